@@ -1,0 +1,67 @@
+"""Words in the user's language.
+
+t("stand.busy", name="lab901")      # [busy] in messages/stand.toml
+counted("common.nodes", 3)          # "3 nodes", "3 узла"
+"""
+
+import functools
+import os
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+LANGUAGES = ("en", "ru")
+
+language = "en"
+
+
+def from_environment(environ: Mapping[str, str]) -> str:
+    names = ("LAB_LANG", "LC_ALL", "LC_MESSAGES", "LANG")
+    setting = next((environ[name] for name in names if environ.get(name)), "")
+    return "ru" if setting.lower().startswith("ru") else "en"
+
+
+@contextmanager
+def speaking(chosen: str) -> Iterator[None]:
+    global language
+    previous, language = language, chosen
+    try:
+        yield
+    finally:
+        language = previous
+
+
+@functools.cache
+def _catalog(area: str) -> dict[str, Any]:
+    # pathlib is avoided here: importing it would show in the time of `lab --help`.
+    path = os.path.join(os.path.dirname(__file__), "messages", f"{area}.toml")  # noqa: PTH118, PTH120
+    with open(path, "rb") as file:  # noqa: PTH123
+        return tomllib.load(file)
+
+
+def _entry(key: str) -> Any:
+    area, name = key.split(".", 1)
+    return _catalog(area)[name][language]
+
+
+def t(key: str, /, **values: object) -> str:
+    return str(_entry(key)).format(**values)
+
+
+def number(value: float) -> str:
+    """At most one decimal, with the language's decimal sign."""
+    text = f"{value:.1f}".removesuffix(".0")
+    return text.replace(".", ",") if language == "ru" else text
+
+
+def counted(key: str, amount: float) -> str:
+    """The amount with its noun. An entry lists the forms: one, many; in Russian one, few, many."""
+    amount = round(amount, 1)
+    if language == "en":
+        form = 0 if amount == 1 else 1
+    elif amount % 1 or (amount % 10 in (2, 3, 4) and amount % 100 not in (12, 13, 14)):
+        form = 1
+    else:
+        form = 0 if amount % 10 == 1 and amount % 100 != 11 else 2
+    return f"{number(amount)} {_entry(key)[form]}"

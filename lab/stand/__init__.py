@@ -1,0 +1,1 @@
+"""The stand: containers, their image, and the local files that reach them."""

@@ -1,0 +1,113 @@
+"""The container engine: finding it, and naming its failures. The only module that imports docker."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from lab.errors import CannotMeasure
+
+if TYPE_CHECKING:
+    from docker import APIClient
+
+CALL_SECONDS = 20
+DEFAULT_SOCKET = Path("/var/run/docker.sock")
+
+
+class EngineLost(CannotMeasure):
+    pass
+
+
+class EngineRefused(CannotMeasure):
+    """The engine answered with an error. Callers that expect one look at `http_status`."""
+
+    def __init__(self, http_status: int, explanation: str) -> None:
+        full = "no space left on device" in explanation.lower()
+        super().__init__("stand.engine_disk_full" if full else "stand.engine_error", explanation)
+        self.http_status = http_status
+
+
+def local_socket(default: Path = DEFAULT_SOCKET) -> Path:
+    runtime = Path(os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}")
+    candidates = (
+        default,
+        runtime / "docker.sock",
+        Path(os.path.expanduser("~/.docker/run/docker.sock")),  # noqa: PTH111 (never raises)
+        runtime / "podman/podman.sock",
+        Path("/run/podman/podman.sock"),
+    )
+    return next((path for path in candidates if os.path.exists(path)), default)  # noqa: PTH110
+
+
+def _chosen_address() -> str:
+    """As the docker command chooses, except that the SDK would pass over an unknown context."""
+    from docker.context import ContextAPI
+    from docker.context.config import get_current_context_name
+
+    if address := os.environ.get("DOCKER_HOST"):
+        return address
+    name = os.environ.get("DOCKER_CONTEXT") or get_current_context_name()
+    if name == "default":
+        return f"unix://{local_socket()}"
+    try:
+        return str(ContextAPI.get_context(name).Host)  # type: ignore[union-attr]
+    except Exception as error:  # The SDK gives None for a missing one, a bare Exception if broken.
+        raise CannotMeasure("stand.unknown_context", name=name) from error
+
+
+def connect() -> "APIClient":
+    # The SDK's ssh:// transport imports paramiko, a third of a second that `clean` need not pay.
+    sys.modules.setdefault("docker.transport.sshconn", None)  # type: ignore[arg-type]
+    import docker
+
+    address = _chosen_address()
+    parts = urlsplit(address if "://" in address else f"tcp://{address}")
+    is_loopback = parts.scheme != "ssh" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+    if parts.scheme != "unix" and not is_loopback:
+        raise CannotMeasure("stand.remote_engine", host=parts.hostname or address)
+    try:
+        tls = docker.utils.kwargs_from_env().get("tls", False) if is_loopback else False
+        api = docker.APIClient(address, "auto", CALL_SECONDS, tls, max_pool_size=32)
+    except docker.errors.DockerException as error:
+        denied = "Permission denied" in str(error)
+        raise EngineLost(
+            "stand.engine_denied" if denied else "stand.no_engine", address=address
+        ) from error
+    api.trust_env = False  # A proxy setting must not divert calls to a local engine.
+    return api
+
+
+def forget_credentials(api: "APIClient") -> None:
+    """Builds ask the credential helper even for local images, and fail if it was uninstalled."""
+    from docker.auth import AuthConfig
+
+    # Not empty, or the SDK would load the user's file again.
+    api._auth_configs = AuthConfig({"auths": {"cm-lab.invalid": {}}})  # type: ignore[attr-defined]
+
+
+@contextmanager
+def calling(*tolerated: int) -> Iterator[None]:
+    """Turn the SDK's several families of exceptions into ours, ignoring these HTTP statuses."""
+    import docker
+    import requests
+    import urllib3
+
+    try:
+        yield
+    except docker.errors.APIError as error:
+        if error.status_code not in tolerated:
+            raise EngineRefused(error.status_code or 0, str(error.explanation)) from error
+    except (requests.RequestException, urllib3.exceptions.HTTPError, ConnectionError) as error:
+        raise EngineLost("stand.engine_lost") from error
+    except (docker.errors.DockerException, docker.credentials.StoreError) as error:
+        raise EngineRefused(0, str(error)) from error
+
+
+def describe(api: "APIClient") -> str:
+    with calling():
+        version: dict[str, Any] = api.version()
+    product = "Podman" if "podman" in str(version.get("Components")).lower() else "Docker"
+    return f"{product} {version['Version']}"

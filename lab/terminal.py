@@ -1,0 +1,89 @@
+"""Everything that reaches the terminal: results on stdout, progress and errors on stderr."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+# Control and direction-changing characters, and the surrogates that stand for undecodable bytes.
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+
+# Off while another program's output is streamed, which a spinner would tear.
+animate = True
+_spinner: Callable[[str], None] | None = None
+
+
+class Styled(str):
+    """A line with a rich style. Its words alone must carry the meaning."""
+
+    style: str
+
+    def __new__(cls, text: str, style: str) -> "Styled":
+        line = super().__new__(cls, text)
+        line.style = style
+        return line
+
+
+def printable(text: str) -> str:
+    """Text from a node or a user's file, made unable to drive the terminal."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def without_colour(text: str) -> str:
+    return _ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n")
+
+
+def width() -> int:
+    return max(40, shutil.get_terminal_size((100, 24)).columns)
+
+
+def _is_fancy(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def show(lines: Iterable[str]) -> None:
+    if _is_fancy(sys.stdout):
+        from rich.console import Console
+        from rich.text import Text
+
+        console = Console(soft_wrap=True)
+        for line in lines:
+            console.print(Text(printable(line), line.style if isinstance(line, Styled) else ""))
+    else:
+        sys.stdout.write("".join(f"{printable(line)}\n" for line in lines))
+    sys.stdout.flush()
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def progress(text: str) -> None:
+    """Say what the current activity is doing now. Only a terminal sees it."""
+    if _spinner:
+        _spinner(text)
+
+
+@contextmanager
+def activity(text: str) -> Iterator[None]:
+    global _spinner
+    if _spinner or not animate or not _is_fancy(sys.stderr):
+        progress(text)
+        yield
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    def caption(words: str) -> Text:
+        return Text(printable(" ".join(words.split()))[: width() - 4])
+
+    with Console(stderr=True).status(caption(text), spinner="line") as status:
+        _spinner = lambda now: status.update(caption(f"{text}: {now}"))  # noqa: E731
+        try:
+            yield
+        finally:
+            _spinner = None
