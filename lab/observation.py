@@ -1,0 +1,88 @@
+"""What an action measured. Nothing here knows what was expected."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+# None is a value that could not be read. It is never equal to anything.
+Value = str | int | None
+Table = dict[str, dict[str, Value]]
+
+# Rows that stand beside the nodes' rows.
+RUN = "run"
+SUMMARY = "summary"
+
+COUNTERS = ("ok", "changed", "failed", "skipped", "ignored", "rescued", "unreachable")
+IN_RECAP = "in_recap"
+FILES_CHANGED = "files_changed"
+_PROVE_NOTHING = {
+    *("setup", "gather_facts", "package_facts", "service_facts", "mount_facts", "set_fact"),
+    *("debug", "assert", "fail", "pause", "meta", "add_host", "group_by", "set_stats"),
+    *("include_vars", "include_tasks", "include_role", "validate_argument_spec"),
+}
+TaskStatus = Literal["ok", "changed", "skipped", "failed", "ignored", "unreachable"]
+
+
+@dataclass
+class TaskResult:
+    """One task on one host. `key` tells apart tasks that share a name."""
+
+    key: str
+    name: str
+    host: str
+    status: TaskStatus
+    module: str = ""
+    source: str = ""
+    message: str = ""
+    diff: str = ""
+    changed: bool = False
+    error_hidden: bool = False
+    on_controller: bool = False
+    delegate: str = ""
+    started: float = 0
+
+    @property
+    def is_evaluated(self) -> bool:
+        """Whether the task really looked at a node, and so can vouch for something."""
+        return (
+            self.status in ("ok", "changed")
+            and self.module not in _PROVE_NOTHING
+            and not (self.error_hidden or self.on_controller)
+        )
+
+
+@dataclass
+class FileChange:
+    node: str
+    path: str
+    kind: Literal["created", "deleted", "content", "attributes", "rewritten"]
+    task: str = ""
+    diff: str = ""
+
+
+@dataclass
+class Observation:
+    """A table of row by property. `problems` says why a row failed or a value is missing."""
+
+    values: Table
+    nodes: list[str]
+    seconds: float = 0
+    commands: list[str] = field(default_factory=list)
+    tasks: list[TaskResult] = field(default_factory=list)
+    changes: list[FileChange] = field(default_factory=list)
+    problems: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def get(self, row: str, name: str) -> Value:
+        return self.values.get(row, {}).get(name)
+
+    def column(self, name: str) -> dict[str, Value]:
+        return {node: self.get(node, name) for node in self.nodes}
+
+    @property
+    def properties(self) -> list[str]:
+        return list(
+            dict.fromkeys(name for node in self.nodes for name in self.values.get(node, {}))
+        )
+
+    @property
+    def milliseconds(self) -> int:
+        return max(1, round(self.seconds * 1000))

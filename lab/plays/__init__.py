@@ -1,0 +1,1 @@
+"""Running Ansible, and reading what it did from its events."""

@@ -1,0 +1,128 @@
+"""From ansible-runner's events to task results and recap counters. Pure."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any
+
+from lab.observation import COUNTERS, TaskResult, TaskStatus, Value
+from lab.terminal import without_colour
+
+Event = dict[str, Any]
+RESULT_EVENTS: dict[str, TaskStatus] = {
+    "runner_on_ok": "ok",
+    "runner_on_failed": "failed",
+    "runner_on_skipped": "skipped",
+    "runner_on_unreachable": "unreachable",
+}
+_STATS_KEYS = {"failed": "failures", "unreachable": "dark"}
+
+
+def recap(events: Iterable[Event]) -> dict[str, dict[str, Value]] | None:
+    """Counters by host, zeros included. None when Ansible never got as far as a recap."""
+    for event in events:
+        if event["event"] == "playbook_on_stats":
+            stats = event["event_data"]
+            return {
+                host: {
+                    name: (stats.get(_STATS_KEYS.get(name, name)) or {}).get(host, 0)
+                    for name in COUNTERS
+                }
+                for host in stats.get("processed") or {}
+            }
+    return None
+
+
+def task_results(events: Iterable[Event], notes: Iterable[Event]) -> list[TaskResult]:
+    noted = {(note["task"], note["host"]): note for note in notes}
+    results = []
+    for event in events:
+        if event["event"] not in RESULT_EVENTS:
+            continue
+        data = event["event_data"]
+        outcome = data.get("res") or {}
+        # A loop's own result carries little; its items have the details.
+        items = outcome.get("results") if data.get("event_loop") else None
+        parts = [part for part in items or [outcome] if isinstance(part, dict)]
+        status = RESULT_EVENTS[event["event"]]
+        if status == "ok" and outcome.get("changed"):
+            status = "changed"
+        elif status == "failed" and data.get("ignore_errors"):
+            status = "ignored"
+        note = noted.get((data.get("task_uuid"), data["host"]), {})
+        name, role = data.get("task", ""), data.get("role")
+        results.append(
+            TaskResult(
+                key=data.get("task_uuid", ""),
+                name=f"{role} : {name}" if role else name,
+                host=data["host"],
+                status=status,
+                module=re.sub(r"^ansible\.(builtin|legacy)\.", "", data.get("task_action", "")),
+                source=data.get("task_path") or "",
+                message="\n".join(filter(None, (_message(part, status) for part in parts))),
+                diff="\n".join(filter(None, map(_diffs, parts))),
+                changed=bool(outcome.get("changed")),
+                error_hidden=status in ("ok", "changed") and all(map(_hides_error, parts)),
+                on_controller=bool(note.get("on_controller")),
+                delegate=note.get("delegate", ""),
+                started=datetime.fromisoformat(data["start"]).timestamp()
+                if data.get("start")
+                else 0,
+            )
+        )
+    return results
+
+
+def _hides_error(part: Mapping[str, Any]) -> bool:
+    """`failed_when: false` turns a failure into ok."""
+    failed = part.get("rc") or part.get("failed_when_suppressed_exception")
+    return "failed_when_result" in part and bool(failed)
+
+
+def _message(part: Mapping[str, Any], status: TaskStatus) -> str:
+    if status in ("failed", "ignored", "unreachable"):
+        if part.get("failed") is False:  # A loop's item that went well.
+            return ""
+        words = (part.get(key) for key in ("msg", "stderr", "module_stderr", "censored"))
+        return "\n".join(without_colour(str(word)).strip() for word in words if word)
+    if status == "changed" and (command := part.get("cmd")):
+        return "$ " + (command if isinstance(command, str) else " ".join(map(str, command))).strip()
+    return ""
+
+
+def _diffs(part: Mapping[str, Any]) -> str:
+    found = part.get("diff") if part.get("changed") else None
+    entries = found if isinstance(found, list) else [found]
+    return "\n".join(filter(None, (_diff(each) for each in entries if isinstance(each, dict))))
+
+
+def _diff(entry: Mapping[str, Any]) -> str:
+    if entry.get("prepared"):
+        return without_colour(str(entry["prepared"])).strip()
+    before, after = entry.get("before") or "", entry.get("after") or ""
+    path = entry.get("before_header") or (before.get("path") if isinstance(before, dict) else "")
+    lines = changed_lines(_as_text(before), _as_text(after))
+    return "\n".join([str(path), *lines] if path and lines else lines)
+
+
+def _as_text(side: object) -> str:
+    if isinstance(side, dict):
+        return "\n".join(f"{key}: {value}" for key, value in sorted(side.items()))
+    return side if isinstance(side, str) else json.dumps(side)
+
+
+def changed_lines(before: str, after: str) -> list[str]:
+    lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=0, lineterm=""))
+    return [line for line in lines[2:] if not line.startswith("@@")]
+
+
+def complaints(events: Iterable[Event]) -> str:
+    """What Ansible said outside any task: its errors, or else its warnings."""
+    loose = (
+        e.get("stdout", "") for e in events if not e["event"].startswith(("runner", "playbook"))
+    )
+    text = without_colour("\n".join(loose))
+    start = re.search(r"^(\[ERROR\]|ERROR|.*: error: )", text, re.MULTILINE)
+    return text[start.start() if start else 0 :].strip()

@@ -1,0 +1,1 @@
+"""Probes: commands that read one property of a host."""

@@ -1,0 +1,1 @@
+"""Scenarios: their format, loading, running and judging."""

@@ -1,0 +1,78 @@
+"""A YAML file as plain text values, with the line of each, within limits on size and depth."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lab.errors import BadInput, BadLine
+from lab.files import read_text
+
+MAX_BYTES = 256 << 10
+MAX_DEPTH = 20
+MAX_VALUES = 20_000
+
+Location = tuple[str | int, ...]
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+@dataclass
+class Document:
+    path: Path
+    data: Any
+    lines: dict[Location, int]
+
+    def error(self, location: Location, key: str, /, **values: object) -> BadLine:
+        while location and location not in self.lines:
+            location = location[:-1]
+        return BadLine(self.path, self.lines.get(location, 1), f"scenario.{key}", **values)
+
+
+def read(path: Path) -> Document:
+    text = read_text(path, MAX_BYTES).unix_text
+    try:
+        # Depth is checked on the event stream, since composing recurses and could overflow.
+        depth = 0
+        for event in yaml.parse(text, _LOADER):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise BadLine(path, event.start_mark.line + 1, "scenario.too_deep", limit=MAX_DEPTH)
+        root = yaml.compose(text, _LOADER)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise BadLine(path, line, "scenario.not_yaml", problem=error.problem) from error
+    except yaml.reader.ReaderError as error:
+        line = text.encode().count(b"\n", 0, error.position) + 1
+        raise BadLine(path, line, "scenario.not_yaml", problem=error.reason) from error
+    if root is None:
+        raise BadInput("scenario.empty", path=path)
+    document = Document(path, None, {(): root.start_mark.line + 1})
+    document.data = _plain(root, (), document)
+    return document
+
+
+def _plain(node: yaml.Node, location: Location, document: Document) -> Any:
+    # Aliases are expanded here, so these two limits also stop a bomb and a cycle.
+    if len(document.lines) > MAX_VALUES:
+        raise document.error(location, "too_many_values", limit=MAX_VALUES)
+    if len(location) > MAX_DEPTH:
+        raise document.error(location, "too_deep", limit=MAX_DEPTH)
+    if isinstance(node, yaml.SequenceNode):
+        items = []
+        for index, item in enumerate(node.value):
+            document.lines[(*location, index)] = item.start_mark.line + 1
+            items.append(_plain(item, (*location, index), document))
+        return items
+    if isinstance(node, yaml.MappingNode):
+        mapping = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise document.error(location, "braces")
+            document.lines[(*location, key.value)] = key.start_mark.line + 1
+            if key.value in mapping:
+                raise document.error((*location, key.value), "key_twice", name=key.value)
+            mapping[key.value] = _plain(value, (*location, key.value), document)
+        return mapping
+    return node.value

@@ -1,0 +1,91 @@
+"""Expected against actual. Pure: observations in, checks out."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from lab.observation import RUN, SUMMARY, Observation, Value
+from lab.scenario.model import ALL, ANY_EXIT, Step
+
+Verdict = Literal["match", "mismatch", "unmeasured"]
+Kind = Literal["equals", "same_as", "differs_from", "slower_than", "readable"]
+
+
+@dataclass(frozen=True)
+class Check:
+    """For same_as and differs_from, `expected` is the earlier step's value."""
+
+    kind: Kind
+    row: str
+    name: str
+    expected: Value | float
+    actual: Value | float
+    verdict: Verdict
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    found = set(verdicts)
+    return "unmeasured" if "unmeasured" in found else "mismatch" if "mismatch" in found else "match"
+
+
+def named_cells(names: Sequence[str], rows: Mapping[str, Collection[str]]) -> list[tuple[str, str]]:
+    """The cells that a comparison's `values` stand for: the nodes', or else the run's."""
+    nodes = [row for row in rows if row not in (RUN, SUMMARY)] or [RUN]
+    if not names:
+        return [(node, name) for node in nodes for name in rows[node]]
+    return [
+        (row, name.rpartition(".")[2])
+        for name in names
+        for row in ([name.rpartition(".")[0]] if "." in name else nodes)
+    ]
+
+
+def judge(step: Step, seen: Observation, earlier: Mapping[str, Observation]) -> list[Check]:
+    checks = [
+        _compare("equals", row, name, expected, seen.get(row, name))
+        for row, values in _expected_values(step, seen).items()
+        for name, expected in values.items()
+    ]
+    for kind in ("same_as", "differs_from"):
+        if since := getattr(step.expect, kind):
+            checks += [
+                _compare(kind, row, name, earlier[since.step].get(row, name), seen.get(row, name))
+                for row, name in named_cells(since.values, seen.values)
+            ]
+    if slower := step.expect.slower_than:
+        ratio = seen.milliseconds / earlier[slower.step].milliseconds
+        verdict: Verdict = "match" if ratio >= slower.times else "mismatch"
+        checks.append(Check("slower_than", RUN, "ratio", slower.times, ratio, verdict))
+    # A value that nobody named still had to be readable: three dead nodes do not agree.
+    judged = {(check.row, check.name) for check in checks}
+    return checks + [
+        Check("readable", node, name, None, None, "unmeasured")
+        for node in seen.nodes
+        for name, value in seen.values[node].items()
+        if value is None and (node, name) not in judged
+    ]
+
+
+def _expected_values(step: Step, seen: Observation) -> dict[str, dict[str, str]]:
+    """What the step states, over what goes without saying: nodes answer and commands succeed."""
+    stated = step.expect.equals
+    expected = {}
+    for row in [*seen.nodes, SUMMARY, RUN]:
+        values = {"exit": "0"} if "exit" in seen.values.get(row, {}) and not step.probe else {}
+        if step.fresh and not step.fresh.keep and row == RUN:
+            values["nodes"] = str(step.fresh.nodes)
+        if row in seen.nodes:
+            values |= stated.get(ALL, {})
+        expected[row] = values | {name: text.strip() for name, text in stated.get(row, {}).items()}
+        if "exit" in values and expected[row]["exit"] == ANY_EXIT:
+            del expected[row]["exit"]
+    return expected
+
+
+def _compare(kind: Kind, row: str, name: str, expected: Value, actual: Value) -> Check:
+    if expected is None or actual is None:
+        return Check(kind, row, name, expected, actual, "unmeasured")
+    if isinstance(actual, int) and isinstance(expected, str) and expected.isdecimal():
+        expected = int(expected)
+    holds = (str(expected) == str(actual)) != (kind == "differs_from")
+    return Check(kind, row, name, expected, actual, "match" if holds else "mismatch")
