@@ -1,0 +1,78 @@
+"""`lab idempotent|check|converge --playbook`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from lab import terminal
+from lab.cli.base import Session
+from lab.i18n import t
+from lab.plays.on_stand import require_loaded
+from lab.plays.own import OwnPlaybook
+from lab.proofs import findings, plans
+from lab.render import layout, proofs
+from lab.render.steps import step_json, step_lines
+from lab.scenario import engine
+from lab.scenario.engine import StepResult
+from lab.scenario.load import Scenario
+from lab.ssh import node_names
+from lab.stand.lifecycle import DEFAULT_NODES, Stand, temporary
+
+
+def _results(stand: Stand, plan: Scenario, own: OwnPlaybook, stream: bool) -> Iterator[StepResult]:
+    for result in engine.run(stand, plan, stream):
+        if result.step.fresh:
+            own.prepare(stand)
+        if result.step.play:
+            require_loaded(result.observation)
+        yield result
+        if result.verdict != "match" and result.step.id == "first":
+            return  # A second run would say nothing about idempotence.
+
+
+def prove(
+    session: Session,
+    kind: str,
+    playbook: Path,
+    groups: Sequence[str],
+    extra_vars: Sequence[str],
+    timeout: int,
+    keep: bool,
+    ignore: Sequence[str] = (),
+) -> str:
+    own = OwnPlaybook(playbook, groups, extra_vars)
+    own.inventory(node_names(DEFAULT_NODES))  # Refuses a bad --group before any container starts.
+    plan = plans.plan(kind, own, ignore, timeout)
+    width = terminal.width()
+    session.document |= {"proof": kind, "playbook": str(playbook), "steps": []}
+    session.show([terminal.Styled(t(f"proof.{kind}_title", playbook=playbook), "bold"), ""])
+    done = []
+    with temporary(session.stand, keep) as stand:
+        try:
+            for result in _results(stand, plan, own, session.verbose):
+                done.append(result)
+                session.document["steps"].append(step_json(result))
+                session.show(step_lines(result, width))
+        finally:
+            if keep and stand.nodes:
+                session.document["stand"] = stand.name
+                terminal.note(t("proof.kept", name=stand.name))
+
+    runs = [result.observation for result in done if result.step.play]
+    notes = findings.emptiness(runs[-1]) + findings.unverified(runs[-1], runs)
+    table = []
+    if done[-1].step.id == "second":
+        notes = findings.repeated_changes(runs[-1]) + notes
+    if kind == "check":
+        compared = findings.predictions(*runs)
+        session.document["predictions"] = [asdict(each) for each in compared]
+        table = proofs.predictions(compared, width)
+        notes = findings.surprises(compared) + notes
+    session.document["notes"] = proofs.notes_json(notes)
+    session.show(
+        line for block in (table, proofs.notes(notes, width)) if block for line in (*block, "")
+    )
+    verdict = engine.verdict_of(done)
+    outcome = "passed" if verdict == "match" else "failed"
+    session.show(layout.verdict(verdict, t(f"proof.{kind}_{outcome}"), width))
+    return verdict

@@ -1,0 +1,1 @@
+"""The lesson's proofs, applied to the user's own playbook."""

@@ -1,0 +1,69 @@
+"""Columns, wrapping and cutting, by the cells that text takes on a terminal."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len, set_cell_size
+
+from lab.i18n import t
+from lab.terminal import Styled, printable
+
+
+def pad(text: str, width: int) -> str:
+    return text + " " * (width - cell_len(text))
+
+
+def cut(text: str, width: int) -> str:
+    text = printable(text).replace("\t", " ")
+    return text if cell_len(text) <= width else set_cell_size(text, width - 3) + "..."
+
+
+def widest(lines: Iterable[str]) -> int:
+    return max(map(cell_len, lines), default=0)
+
+
+def columns(rows: Sequence[Sequence[str]], gap: int = 2) -> list[str]:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    count = max(map(len, cells), default=0)
+    widths = [widest(row[i] for row in cells if i < len(row) - 1) + gap for i in range(count)]
+    return ["".join(map(pad, row, widths)).rstrip() for row in cells]
+
+
+def indent(lines: Iterable[str], spaces: int) -> list[str]:
+    return [restyled(line, " " * spaces + line if line else "") for line in lines]
+
+
+def restyled(original: str, text: str) -> str:
+    return Styled(text, original.style) if isinstance(original, Styled) else text
+
+
+def wrap(text: str, width: int, first: str = "", style: str = "") -> list[str]:
+    lines = []
+    for paragraph in text.splitlines():
+        lines += textwrap.wrap(
+            paragraph,
+            width,
+            initial_indent=" " * len(first) if lines else first,
+            subsequent_indent=" " * len(first),
+            break_long_words=False,
+            break_on_hyphens=False,
+        ) or [""]
+    return [Styled(line, style) for line in lines] if style else lines
+
+
+def at_most(lines: Sequence[str], count: int) -> list[str]:
+    if len(lines) <= count + 1:
+        return list(lines)
+    return [*lines[:count], t("result.more", count=len(lines) - count)]
+
+
+def diff(lines: Sequence[str], count: int = 12, width: int = 160) -> list[str]:
+    styles = {"+": "green", "-": "red"}
+    return [Styled(cut(line, width), styles.get(line[:1], "")) for line in at_most(lines, count)]
+
+
+def verdict(name: str, words: str, width: int) -> list[str]:
+    """A closing line: the verdict's word, then the sentence that goes with it."""
+    word = t(f"result.{name}")
+    style = {"match": "green", "mismatch": "bold red", "unmeasured": "bold yellow"}[name]
+    return wrap(words, width, f"{word}  ", style) or [Styled(word, style)]

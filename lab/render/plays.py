@@ -1,0 +1,85 @@
+"""A play's recap, its tasks by node, and the files that it changed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from lab.i18n import t
+from lab.observation import COUNTERS, IN_RECAP, FileChange, Observation, TaskResult, Value
+from lab.render import layout
+from lab.render.properties import MOST_NODE_COLUMNS, some_of
+
+
+def counters(values: Mapping[str, Value | float]) -> str:
+    if values.get(IN_RECAP) == "no":
+        return t("result.not_in_recap")
+    return "  ".join(f"{name}={values[name]}" for name in COUNTERS if name in values)
+
+
+def telling(values: Mapping[str, Value], also: Iterable[str] = ()) -> dict[str, Value]:
+    """ok and changed, the counters asked for, and any other that is not zero."""
+    wanted = {"ok", "changed", IN_RECAP, *also}
+    return {name: value for name, value in values.items() if value or name in wanted}
+
+
+def recap(seen: Observation) -> list[str]:
+    hosts = [host for host, values in seen.values.items() if IN_RECAP in values]
+    return [f"{host} : {counters(telling(seen.values[host]))}" for host in hosts]
+
+
+def by_task(tasks: Iterable[TaskResult]) -> list[list[TaskResult]]:
+    """In playbook order. With `serial`, a task's batches come together again."""
+    grouped: dict[tuple[str, str], list[TaskResult]] = {}
+    for task in tasks:
+        grouped.setdefault((task.source or task.key, task.name), []).append(task)
+    return [sorted(each, key=lambda task: (len(task.host), task.host)) for each in grouped.values()]
+
+
+def hosts_by_status(results: Iterable[TaskResult]) -> str:
+    hosts: dict[str, list[str]] = {}
+    for task in results:
+        hosts.setdefault(task.status, []).append(task.host)
+    return "; ".join(f"{status}: {some_of(names)}" for status, names in hosts.items())
+
+
+def task_table(seen: Observation, width: int) -> list[str]:
+    if not seen.tasks:
+        return []
+    hosts = list(dict.fromkeys([*seen.nodes, *(task.host for task in seen.tasks)]))
+    is_narrow = len(hosts) <= MOST_NODE_COLUMNS
+    name_width = max(24, width - 9 * len(hosts) - 2) if is_narrow else 40
+    rows = [[t("result.task"), *(hosts if is_narrow else [])]]
+    for results in by_task(seen.tasks):
+        cells = [hosts_by_status(results)]
+        if is_narrow:
+            statuses = ([task.status for task in results if task.host == host] for host in hosts)
+            cells = ["/".join(dict.fromkeys(each)) or "-" for each in statuses]
+        rows.append([layout.cut(results[0].name, name_width), *cells])
+    return layout.columns(rows)
+
+
+def task_details(tasks: Iterable[TaskResult], width: int) -> list[str]:
+    """Node, task, and its diff or error. Nodes with the same story are told once."""
+    stories: dict[tuple[str, str, str, str], list[str]] = {}
+    for task in (task for results in by_task(tasks) for task in results):
+        stories.setdefault((task.name, task.status, task.message, task.diff), []).append(task.host)
+    lines = []
+    for (name, status, message, diff), hosts in stories.items():
+        lines.append(t("result.task_story", nodes=some_of(hosts), task=name, status=status))
+        words = layout.at_most(layout.wrap(message[:4000], width - 2), 8)
+        lines += layout.indent([*words, *layout.diff(diff.splitlines())], 2)
+    return lines
+
+
+def file_changes(changes: Sequence[FileChange]) -> list[str]:
+    stories: dict[tuple[str, str, str], list[FileChange]] = {}
+    for change in changes:
+        stories.setdefault((change.path, change.kind, change.task), []).append(change)
+    lines = []
+    for (path, kind, task), same in list(stories.items())[:10]:
+        nodes = some_of([change.node for change in same])
+        during = t("result.during", task=task) if task else ""
+        lines.append(f"{nodes}: {path} {t(f'result.file_{kind}')}{during}")
+        diff = layout.diff(same[0].diff.splitlines(), 8)
+        if any(change.diff != same[0].diff for change in same):
+            diff.insert(0, f"({same[0].node})")
+        lines += layout.indent(diff, 2)
+    return lines + ([t("result.more", count=len(stories) - 10)] if len(stories) > 10 else [])

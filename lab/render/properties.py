@@ -1,0 +1,120 @@
+"""Properties across nodes: the lesson's table, or groups of equal values when that does not fit."""
+
+import hashlib
+from collections.abc import Collection, Mapping, Sequence
+
+from lab import drift
+from lab.i18n import counted, t
+from lab.observation import Observation, Value
+from lab.plays.events import changed_lines
+from lab.render import layout
+from lab.terminal import Styled, printable
+
+MOST_NODE_COLUMNS = 6
+MOST_GROUPS = 4
+CELL_WIDTH = 40
+
+
+def is_long(value: Value) -> bool:
+    return "\n" in str(value) or len(printable(str(value))) > CELL_WIDTH
+
+
+def brief(value: Value) -> str:
+    """A value in one short line. Two that differ never look alike."""
+    if value is None:
+        return "?"
+    text = str(value)
+    if not is_long(text):
+        return text.replace("\t", "\\t") or t("result.empty")
+    digest = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:6]
+    lines = text.count("\n") + 1
+    return f"{counted('result.lines', lines) if lines > 1 else layout.cut(text, 31)} #{digest}"
+
+
+def some_of(nodes: Sequence[str], most: int = 4) -> str:
+    if len(nodes) <= most:
+        return ", ".join(nodes)
+    return t("result.and_more", names=", ".join(nodes[: most - 1]), count=len(nodes) - most + 1)
+
+
+def marks(states: Mapping[str, drift.State]) -> dict[str, str]:
+    return {name: t(f"result.mark_{state}") for name, state in states.items() if state != "same"}
+
+
+def table(
+    seen: Observation,
+    labels: Mapping[str, str],
+    marked: Mapping[str, str],
+    width: int,
+) -> list[str]:
+    rows = [[t("result.property"), *seen.nodes, ""]]
+    for name in seen.properties:
+        cells = [brief(seen.get(n, name)) if name in seen.values[n] else "-" for n in seen.nodes]
+        rows.append([labels.get(name, name), *cells, marked.get(name, "")])
+    if len(seen.nodes) > MOST_NODE_COLUMNS or layout.widest(layout.columns(rows)) > width:
+        rows = _grouped(seen, labels, marked)
+    lines = layout.columns(rows)
+    return [
+        Styled(line, "yellow") if row[-1] else line for line, row in zip(lines, rows, strict=True)
+    ]
+
+
+def _grouped(
+    seen: Observation, labels: Mapping[str, str], marked: Mapping[str, str]
+) -> list[list[str]]:
+    rows = [[t("result.property"), t("result.value"), t("result.where"), ""]]
+    for name in seen.properties:
+        groups = drift.groups({n: seen.get(n, name) for n in seen.nodes if name in seen.values[n]})
+        for place, (value, nodes) in enumerate(groups[:MOST_GROUPS]):
+            is_majority = place == 0 and len(nodes) > max(2, len(seen.nodes) / 2)
+            where = counted("result.nodes", len(nodes)) if is_majority else some_of(nodes)
+            label, mark = (labels.get(name, name), marked.get(name, "")) if place == 0 else ("", "")
+            rows.append([label, brief(value), where, mark])
+        if rest := [node for _, nodes in groups[MOST_GROUPS:] for node in nodes]:
+            rows.append(["", t("result.other_values"), some_of(rest), ""])
+    return rows
+
+
+def counts(summary: Mapping[str, Value], names: Collection[str] = drift.COUNTS) -> list[str]:
+    lines = [
+        t(f"result.count_{name}", count=summary[name])
+        for name in drift.COUNTS
+        if name in summary and (summary[name] if name == "unknown" else name in names)
+    ]
+    if summary.get("drifted") == 0 and not summary.get("unknown"):
+        lines.append(t("result.no_drift"))
+    return lines
+
+
+def difference(before: Value, after: Value) -> list[str]:
+    lines = changed_lines(str(before), str(after))
+    # Lines that only moved, or differ in characters that a terminal hides, still need showing.
+    return layout.diff(lines or [f"-{before!a}", f"+{after!a}"], 6)
+
+
+def long_differences(seen: Observation, labels: Mapping[str, str]) -> list[str]:
+    """For values too long for the table: each odd group against the commonest value."""
+    lines = []
+    for name in seen.properties:
+        known = [group for group in drift.groups(seen.column(name)) if group[0] is not None]
+        for value, nodes in known[1:3]:
+            usual, usual_nodes = known[0]
+            if is_long(value) or is_long(usual):
+                label = labels.get(name, name)
+                lines.append(
+                    t("result.against", label=label, odd=some_of(nodes), usual=usual_nodes[0])
+                )
+                lines += layout.indent(difference(usual, value), 2)
+    return lines
+
+
+def unread(seen: Observation, labels: Mapping[str, str]) -> list[str]:
+    """Why values are missing: one line a cause, however many hosts share it."""
+    causes: dict[tuple[str, str], list[str]] = {}
+    for node, problems in seen.problems.items():
+        whole_node = len(problems) == len(seen.properties) > 1 and len({*problems.values()}) == 1
+        for name, reason in list(problems.items())[: 1 if whole_node else None]:
+            what = "" if whole_node else f", {labels.get(name, name)}"
+            causes.setdefault((what, " ".join(reason.split())), []).append(node)
+    lines = [f"? {some_of(nodes)}{what}: {why}" for (what, why), nodes in causes.items()]
+    return [Styled(layout.cut(line, 400), "yellow") for line in layout.at_most(lines, 12)]
