@@ -1,0 +1,1 @@
+"""The drift audit, of the stand or of the user's own servers."""
