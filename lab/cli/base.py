@@ -17,7 +17,7 @@ JSON_FORMAT = 1
 
 
 class Session:
-    """A command shows lines, fills `document`, and returns its status; one of the two is printed."""
+    """A command both shows lines and fills `document`; only one of the two is printed."""
 
     def __init__(self, arguments: list[str]) -> None:
         self.arguments = arguments
@@ -109,7 +109,8 @@ class Command(click.Command):
     """Its help, and an option's `help=`, are keys in messages/help.toml."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"add_help_option": False})
+        kwargs["add_help_option"] = False
+        super().__init__(*args, **kwargs)
 
     def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         pieces = [
@@ -149,7 +150,8 @@ def _option_row(ctx: click.Context, option: click.Option) -> tuple[str, str]:
 
 class Group(Command, click.Group):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"no_args_is_help": False})
+        kwargs["no_args_is_help"] = False
+        super().__init__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

@@ -21,7 +21,7 @@ from lab.stand.lifecycle import held
 def show_run(
     session: Session, scenario: Scenario, results: Iterable[StepResult]
 ) -> list[StepResult]:
-    """Show each step as it ends. The document keeps the finished ones even if a later one raises."""
+    """Show each step as it ends. The document keeps them even if a later one raises."""
     done: list[StepResult] = []
     try:
         for result in results:

@@ -118,7 +118,7 @@ def ssh_command(session: Session, name: str, words: tuple[str, ...]) -> str:
     ]
     argv += ["-t"] if sys.stdin.isatty() and sys.stdout.isatty() else []
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execv(processes.require_ssh(), [*argv, "--", name, *([remote] if remote else [])])
+    return os.execv(processes.require_ssh(), [*argv, "--", name, *([remote] if remote else [])])
 
 
 @command("clean")

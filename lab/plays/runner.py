@@ -94,6 +94,7 @@ def run_playbook(
     watch: Watch | None = None,
     stream: bool = False,
     passwords: dict[str, str] | None = None,
+    silence: float | None = None,
 ) -> PlayRun:
     """`environment` is all that Ansible gets. Its owner's folder holds the scratch files."""
     from ansible_runner import Runner, RunnerConfig
@@ -121,12 +122,15 @@ def run_playbook(
     }
     config.suppress_output_file = True
     config.pexpect_timeout = 0.2
+    config.idle_timeout = silence
     supervisor = _Supervisor(private / "notes", seconds, watch, stream)
     # With a cancel callback, runner leaves our signal handlers alone.
     runner = Runner(config, supervisor.should_cancel, event_handler=supervisor.on_event)
     runner.run()
     if supervisor.failure:
         raise supervisor.failure
+    if runner.timed_out:
+        raise CannotMeasure("play.silent", seconds=silence)
     if runner.rc is None:
         raise CannotMeasure("play.killed")
     elapsed = supervisor.last_alive - supervisor.began

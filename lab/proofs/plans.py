@@ -38,7 +38,7 @@ def plan(kind: str, own: OwnPlaybook, ignore: Sequence[str], timeout: int) -> Sc
             }
         )
 
-    blank = Step.model_validate({"id": "fresh", "fresh": Fresh(), **_words("fresh")})
+    blank = Step.model_validate({"id": "fresh", "fresh": Fresh(nodes=3), **_words("fresh")})
     drifted = [blank, steps["script"], steps["month"]]
     real = play("apply", run={"evaluated": "yes"})
     if kind == "idempotent":

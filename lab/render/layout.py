@@ -38,7 +38,7 @@ def restyled(original: str, text: str) -> str:
 
 
 def wrap(text: str, width: int, first: str = "", style: str = "") -> list[str]:
-    lines = []
+    lines: list[str] = []
     for paragraph in text.splitlines():
         lines += textwrap.wrap(
             paragraph,

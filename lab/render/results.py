@@ -18,7 +18,7 @@ from lab.terminal import Styled
 class Figure:
     """A printed value that is not the same in every run, so lessons compare it in their own way."""
 
-    kind: Literal["ms", "ratio", "stamp"]
+    kind: Literal["ms", "ratio", "times", "stamp"]
     step: str
     text: str
     cell: tuple[str, str] = ("", "")
@@ -244,7 +244,7 @@ class _Renderer:
         for check in self._checks("slower_than"):
             least = t("result.at_least", times=counted("result.times", float(check.expected or 0)))
             figure = self.write(
-                Figure("ratio", self.step.id, counted("result.times", float(check.actual or 0)))
+                Figure("times", self.step.id, counted("result.times", float(check.actual or 0)))
             )
             self.out.add(
                 [least],

@@ -38,7 +38,8 @@ def read(path: Path) -> Document:
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
-                raise BadLine(path, event.start_mark.line + 1, "scenario.too_deep", limit=MAX_DEPTH)
+                line = event.start_mark.line + 1 if event.start_mark else 1
+                raise BadLine(path, line, "scenario.too_deep", limit=MAX_DEPTH)
         root = yaml.compose(text, _LOADER)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1

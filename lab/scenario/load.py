@@ -43,7 +43,7 @@ class Scenario:
 
     @property
     def home(self) -> Path:
-        """Where its commands run: above demo/ for the lesson's own, so that they read as printed."""
+        """Where its commands run. Above demo/ for the lesson's own, as the lesson prints them."""
         if self.answer:
             return self.answer
         in_demo = self.folder.parent.parent.name == "demo"

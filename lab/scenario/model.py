@@ -153,6 +153,12 @@ class Expect(Strict):
     differs_from: SinceStep | None = None
     slower_than: SlowerThan | None = None
 
+    @property
+    def is_stated(self) -> bool:
+        return bool(
+            any(self.equals.values()) or self.same_as or self.differs_from or self.slower_than
+        )
+
 
 class Step(Strict):
     id: Name
@@ -204,7 +210,7 @@ class Definition(Strict):
     order: int = 1000
     """The place in `lab list`."""
     image: FileName | None = None
-    """A Dockerfile that adds to the node image, which it gets as the argument BASE."""
+    """A folder whose Dockerfile adds to the node image, which it gets as the argument BASE."""
     requires: list[Requirement] = []
     exercise: Exercise | None = None
     steps: list[Step] = Field(min_length=1, max_length=100)

@@ -11,23 +11,37 @@ from lab.scenario.model import ALL, STARTER, Definition, Step
 from lab.ssh import node_names
 from lab.suggest import nearest
 
-Shape = dict[str, list[str]]
+Shape = dict[str, tuple[str, ...]]
 
 
 def _shape(step: Step, nodes: list[str], probes: Probes) -> Shape:
     """The rows and properties that the step's action measures."""
     if step.fresh:
-        return {RUN: ["nodes"]}
+        return {RUN: ("nodes",)}
     if step.local:
-        return {RUN: ["exit", "output"]}
+        return {RUN: ("exit", "output")}
     if step.shell:
-        return dict.fromkeys(nodes if ALL in step.shell else step.shell, ["exit", "output"])
+        return dict.fromkeys(nodes if ALL in step.shell else step.shell, ("exit", "output"))
     if step.probe:
-        return dict.fromkeys(step.probe.nodes or nodes, list(probes)) | {SUMMARY: list(COUNTS)}
+        return dict.fromkeys(step.probe.nodes or nodes, tuple(probes)) | {SUMMARY: COUNTS}
     counted = [FILES_CHANGED] if step.play and step.play.snapshot else []
-    return dict.fromkeys(nodes, [*COUNTERS, IN_RECAP, *counted]) | {
-        RUN: ["exit", "changed", "evaluated"]
+    return dict.fromkeys(nodes, (*COUNTERS, IN_RECAP, *counted)) | {
+        RUN: ("exit", "changed", "evaluated")
     }
+
+
+def _nodes_by_step(definition: Definition) -> dict[str, list[str]]:
+    count, found = 0, {}
+    for step in definition.steps:
+        if step.fresh:
+            count = max(step.fresh.nodes, count if step.fresh.keep else 0)
+        found[step.id] = node_names(count)
+    return found
+
+
+def shapes(definition: Definition, probes: dict[str, Probes]) -> dict[str, Shape]:
+    nodes = _nodes_by_step(definition)
+    return {step.id: _shape(step, nodes[step.id], probes[step.id]) for step in definition.steps}
 
 
 def check(source: Document, definition: Definition, probes: dict[str, Probes]) -> None:
@@ -40,36 +54,36 @@ def check(source: Document, definition: Definition, probes: dict[str, Probes]) -
         raise source.error(("steps", 0), "starts_fresh")
     if definition.exercise and not (source.path.parent / STARTER).is_dir():
         raise source.error(("exercise",), "no_file", value=STARTER)
-    shapes: dict[str, Shape] = {}
-    count = 0
+    if definition.image and not (source.path.parent / definition.image / "Dockerfile").is_file():
+        raise source.error(("image",), "no_file", value=f"{definition.image}/Dockerfile")
+    if not any(step.expect.is_stated for step in definition.steps):
+        raise source.error(("steps",), "no_expectation")
+    ids = [step.id for step in definition.steps]
+    for index, name in enumerate(ids):
+        if name in ids[:index]:
+            raise source.error(("steps", index, "id"), "key_twice", name=name)
+
+    stand, measured = _nodes_by_step(definition), shapes(definition, probes)
     for index, step in enumerate(definition.steps):
         here: Location = ("steps", index)
-        if step.id in shapes:
-            raise source.error((*here, "id"), "key_twice", name=step.id)
-        if step.fresh:
-            count = max(step.fresh.nodes, count if step.fresh.keep else 0)
-        nodes = node_names(count)
+        nodes, shape = stand[step.id], measured[step.id]
         for node in step.shell or {}:
             require(node, [ALL, *nodes], (*here, "shell", node), "unknown_row")
         for node in step.probe.nodes if step.probe else []:
             require(node, nodes, (*here, "probe", "nodes"), "unknown_row")
-        shape = _shape(step, nodes, probes[step.id])
-        measured = [row for row in shape if row in nodes]
-        rows = shape | ({ALL: shape[measured[0]]} if measured else {})
+        first_row = next(iter(shape))
+        rows = shape | ({ALL: shape[first_row]} if first_row in nodes else {})
         for row, values in step.expect.equals.items():
             require(row, rows, (*here, "expect", "equals", row), "unknown_row")
             for name in values:
                 require(name, rows[row], (*here, "expect", "equals", row, name), "unknown_property")
         for kind in ("same_as", "differs_from", "slower_than"):
-            if comparison := getattr(step.expect, kind):
-                where = (*here, "expect", kind)
-                require(comparison.step, shapes, (*where, "step"), "unknown_step")
-                if kind == "slower_than":
-                    continue
-                for row, name in named_cells(comparison.values, shape):
-                    for side in (shape, shapes[comparison.step]):
-                        require(row, side, (*where, "values"), "unknown_row")
-                        require(name, side[row], (*where, "values"), "unknown_property")
-        shapes[step.id] = shape
-    if not any(step.expect.model_dump(exclude_defaults=True) for step in definition.steps):
-        raise source.error(("steps",), "no_expectation")
+            if not (comparison := getattr(step.expect, kind)):
+                continue
+            where = (*here, "expect", kind)
+            require(comparison.step, ids[:index], (*where, "step"), "unknown_step")
+            cells = [] if kind == "slower_than" else named_cells(comparison.values, shape)
+            for row, name in cells:
+                for side in (shape, measured[comparison.step]):
+                    require(row, side, (*where, "values"), "unknown_row")
+                    require(name, side[row], (*where, "values"), "unknown_property")

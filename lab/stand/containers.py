@@ -23,6 +23,11 @@ CAPABILITIES = (
     *("SETUID", "SETGID", "SYS_CHROOT", "CHOWN", "DAC_OVERRIDE"),
     *("FOWNER", "AUDIT_WRITE", "KILL", "FSETID", "NET_BIND_SERVICE"),
 )
+# Podman's own defaults can exceed what the host allows.
+ULIMITS: list[Any] = [
+    {"Name": "nofile", "Soft": 1024, "Hard": 4096},
+    {"Name": "nproc", "Soft": 16384, "Hard": 16384},
+]
 # The engine's own pools end near 30 networks, and its other users need them. These are 512.
 SUBNETS = ipaddress.ip_network("10.199.0.0/16")
 SUBNET_PREFIX = 25
@@ -104,13 +109,9 @@ class Containers:
             cap_add=list(CAPABILITIES),
             mem_limit="512m",
             pids_limit=256,
-            # Podman's own defaults can exceed what the host allows.
-            ulimits=[
-                {"Name": "nofile", "Soft": 1024, "Hard": 4096},
-                {"Name": "nproc", "Soft": 16384, "Hard": 16384},
-            ],
+            ulimits=ULIMITS,
         )
-        endpoint = self.api.create_endpoint_config(aliases=[node])
+        endpoints: Any = {network: self.api.create_endpoint_config(aliases=[node])}
         deadline = time.monotonic() + CALL_SECONDS
         while time.monotonic() < deadline:
             try:
@@ -122,7 +123,7 @@ class Containers:
                         ports=[22],
                         labels={**self.labels, NODE_LABEL: node},
                         host_config=host_config,
-                        networking_config=self.api.create_networking_config({network: endpoint}),
+                        networking_config=self.api.create_networking_config(endpoints),
                         use_config_proxy=False,
                     )
                 return str(created["Id"])

@@ -1,4 +1,4 @@
-"""The container engine: finding it, and naming its failures. The only module that imports docker."""
+"""Finding the container engine, and naming its failures. Only this module imports docker."""
 
 import os
 import sys
@@ -53,7 +53,7 @@ def _chosen_address() -> str:
     if name == "default":
         return f"unix://{local_socket()}"
     try:
-        return str(ContextAPI.get_context(name).Host)  # type: ignore[union-attr]
+        return str(ContextAPI.get_context(name).Host)
     except Exception as error:  # The SDK gives None for a missing one, a bare Exception if broken.
         raise CannotMeasure("stand.unknown_context", name=name) from error
 
@@ -62,6 +62,7 @@ def connect() -> "APIClient":
     # The SDK's ssh:// transport imports paramiko, a third of a second that `clean` need not pay.
     sys.modules.setdefault("docker.transport.sshconn", None)  # type: ignore[arg-type]
     import docker
+    from docker.utils import kwargs_from_env
 
     address = _chosen_address()
     parts = urlsplit(address if "://" in address else f"tcp://{address}")
@@ -69,7 +70,7 @@ def connect() -> "APIClient":
     if parts.scheme != "unix" and not is_loopback:
         raise CannotMeasure("stand.remote_engine", host=parts.hostname or address)
     try:
-        tls = docker.utils.kwargs_from_env().get("tls", False) if is_loopback else False
+        tls = kwargs_from_env().get("tls", False) if is_loopback else False
         api = docker.APIClient(address, "auto", CALL_SECONDS, tls, max_pool_size=32)
     except docker.errors.DockerException as error:
         denied = "Permission denied" in str(error)
@@ -94,6 +95,7 @@ def calling(*tolerated: int) -> Iterator[None]:
     import docker
     import requests
     import urllib3
+    from docker.credentials import StoreError
 
     try:
         yield
@@ -102,7 +104,7 @@ def calling(*tolerated: int) -> Iterator[None]:
             raise EngineRefused(error.status_code or 0, str(error.explanation)) from error
     except (requests.RequestException, urllib3.exceptions.HTTPError, ConnectionError) as error:
         raise EngineLost("stand.engine_lost") from error
-    except (docker.errors.DockerException, docker.credentials.StoreError) as error:
+    except (docker.errors.DockerException, StoreError) as error:
         raise EngineRefused(0, str(error)) from error
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from lab import processes, terminal
 from lab.assets import SHIPPED
 from lab.errors import CannotMeasure
-from lab.files import read_text
+from lab.files import read_text, read_tree
 from lab.i18n import t
 from lab.parallel import in_parallel
 from lab.stand.containers import CONFLICT, NOT_FOUND
@@ -45,12 +45,12 @@ def node_tag() -> str:
 
 
 def ensure(api: "APIClient", scratch: Path, addition: Path | None = None) -> str:
-    """The tag to start nodes from. `addition` is a scenario's Dockerfile, built on the node image."""
+    """The tag to start nodes from. `addition` is a scenario's folder to build on the node image."""
     tag = node_tag()
     if not _exists(api, tag):
         _build(api, tag, _base(api, scratch), _node_sources())
     if addition:
-        sources = {"Dockerfile": read_text(addition).unix_text}
+        sources = {name: read_text(addition / name).unix_text for name in read_tree(addition)}
         base, tag = tag, _tag("cm-lab-scenario", tag, sources)
         if not _exists(api, tag):
             _build(api, tag, base, sources)
@@ -59,7 +59,7 @@ def ensure(api: "APIClient", scratch: Path, addition: Path | None = None) -> str
 
 def _exists(api: "APIClient", tag: str) -> bool:
     with calling(NOT_FOUND):
-        return bool(api.inspect_image(tag))
+        return bool(api.inspect_image(tag))  # type: ignore[no-untyped-call]
     return False
 
 
@@ -177,7 +177,8 @@ def remove_all(api: "APIClient") -> tuple[list[str], list[str]]:
     """Returns the tags removed, and those kept because a container or an image needs them."""
     with calling():
         images: list[Any] = api.images(filters={"label": IMAGE_LABEL})
-    removed, kept = [], []
+    removed: list[str] = []
+    kept: list[str] = []
     # Newest first, so that an image goes before its base.
     for image in sorted(images, key=lambda image: -image["Created"]):
         for tag in image["RepoTags"] or []:

@@ -1,0 +1,1 @@
+"""Markdown lessons whose numbers the lab writes and verifies."""
