@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import tempfile
 import time
 from pathlib import Path
 
@@ -113,8 +114,9 @@ class Actions:
         if action.script:
             cwd, script = self.scenario.home, self._existing(action.script)
             interpreter, runnable = self._runnable(script)
-            argv = [*interpreter, str(runnable), *self.stand.nodes]
-            shown = shlex.join([*interpreter, self._shown(script), *self.stand.nodes])
+            arguments = action.args or list(self.stand.nodes)
+            argv = [*interpreter, str(runnable), *arguments]
+            shown = shlex.join([*interpreter, self._shown(script), *arguments])
         else:
             cwd, shown = self.scenario.folder, (action.run or "").strip()
             argv = ["sh", "-c", shown]
@@ -135,7 +137,11 @@ class Actions:
         words = words[1:] if words and os.path.basename(words[0]) == "env" else words  # noqa: PTH119
         interpreter = [word.removeprefix("/bin/") for word in words] or ["sh"]
         if source.raw != source.unix_text.encode():
-            script = self.stand.folder.work / script.name
+            # Among links to its neighbours, which it may find through its own path.
+            mirror = Path(tempfile.mkdtemp(dir=self.stand.folder.path))
+            for neighbour in set(script.parent.iterdir()) - {script}:
+                (mirror / neighbour.name).symlink_to(neighbour)
+            script = mirror / script.name
             script.write_bytes(source.unix_text.encode())
         return interpreter, script
 

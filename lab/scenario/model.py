@@ -124,11 +124,13 @@ class Local(Strict):
     run: Command | None = None
     """A command for sh, run in the scenario's folder."""
     script: FileName | None = None
-    """A script, which gets the nodes' names as its arguments."""
+    """A script, run by the interpreter in its first line."""
+    args: list[Scalar] = []
+    """The script's arguments. By default, the nodes' names."""
 
     @model_validator(mode="after")
     def _has_one(self) -> Self:
-        if bool(self.run) == bool(self.script):
+        if bool(self.run) == bool(self.script) or (self.run and self.args):
             raise fault("run_or_script")
         return self
 

@@ -1,0 +1,73 @@
+format: 1
+order: 20
+title: {en: Find and mend four errors, ru: Найти и исправить четыре ошибки}
+exercise:
+  task:
+    en: |
+      `site.yml` has four errors, each of another kind. Mend them, so that on every node of the group `web`:
+
+      1. The user `reporter` exists.
+      2. The directory `/srv/reports/out` belongs to that user.
+      3. `/srv/reports/reports.conf` holds the one line `format=pdf`.
+      4. It works on a blank node, and a second run changes nothing.
+    ru: |
+      В `site.yml` четыре ошибки, все разного рода. Исправьте их, чтобы на каждом узле группы `web`:
+
+      1. Был пользователь `reporter`.
+      2. Каталог `/srv/reports/out` принадлежал ему.
+      3. В `/srv/reports/reports.conf` была одна строка `format=pdf`.
+      4. Плейбук работал на чистом узле, а второй запуск ничего не менял.
+  hints:
+    - en: The first error stops the file from loading. What does YAML make of a value that starts with a brace?
+      ru: Первая ошибка не даёт файлу загрузиться. Чем YAML считает значение, которое начинается с фигурной скобки?
+    - en: The second makes the run succeed with no task at all. Which group are the nodes in?
+      ru: Из-за второй запуск успешен, хотя не выполнено ни одной задачи. В какой группе узлы?
+    - en: "The third shows only on a blank node: one task needs what a later one makes."
+      ru: "Третья видна только на чистом узле: одной задаче нужно то, что создаёт следующая."
+    - en: The fourth shows only in a second run. Describe the file instead of appending to it.
+      ru: Четвёртая видна только при втором запуске. Опишите файл, а не дописывайте в него.
+steps:
+  - id: fresh
+    title: {en: Start three blank nodes on a temporary stand, ru: Поднимаем три чистых узла на временном стенде}
+    fresh: {nodes: 3}
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml}
+    expect:
+      equals:
+        run: {exit: 0, evaluated: yes}
+    advice:
+      en: It has to load, match the nodes (the group web) and end with no failed task.
+      ru: Он должен загрузиться, найти узлы (группа web) и дойти до конца без упавших задач.
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      equals:
+        all: {changed: 0, files_changed: 0}
+        run: {evaluated: yes}
+    advice:
+      en: "The nodes' files are compared too, so changed_when: false does not help. Use a module that describes state."
+      ru: "Сверяются и сами файлы на узлах, так что changed_when: false не поможет. Возьмите модуль, описывающий состояние."
+
+  - id: state
+    title: {en: The nodes are in the described state, ru: Узлы в описанном состоянии}
+    probe:
+      read:
+        user:
+          command: id -un reporter 2>/dev/null || echo absent
+          label: {en: user, ru: пользователь}
+        owner:
+          command: sudo stat -c %U /srv/reports/out 2>/dev/null || echo absent
+          label: {en: directory owner, ru: владелец каталога}
+        config:
+          command: sudo cat /srv/reports/reports.conf 2>/dev/null || echo absent
+          label: {en: config, ru: конфигурация}
+    expect:
+      equals:
+        all: {user: reporter, owner: reporter, config: format=pdf}
+    advice:
+      en: Mend the faulty tasks; do not remove or silence them.
+      ru: Сломанные задачи нужно исправить, а не убрать или заглушить.

@@ -1,0 +1,133 @@
+format: 1
+order: 10
+title: {en: "A directory, a file and one line, with tags", ru: "Каталог, файл и одна строка, с тегами"}
+exercise:
+  task:
+    en: |
+      Write the tasks in `site.yml`. On every node of the group `web`:
+
+      1. The directory `/srv/shop` exists, with mode `0750`.
+      2. `/srv/shop/shop.conf` holds the one line `currency=EUR`, with mode `0640`.
+      3. The existing file `/etc/shop-limits.conf` says `max_clients=200`. Its other lines differ from
+         node to node and must stay.
+      4. The first two have the tag `files`, and the third the tag `limits`.
+      5. `--check` passes on a new node and changes nothing, and a second run changes nothing.
+    ru: |
+      Напишите задачи в `site.yml`. На каждом узле группы `web`:
+
+      1. Есть каталог `/srv/shop` с правами `0750`.
+      2. В `/srv/shop/shop.conf` одна строка `currency=EUR`, права файла — `0640`.
+      3. В существующем файле `/etc/shop-limits.conf` стоит `max_clients=200`. Остальные его строки на
+         узлах разные и должны сохраниться.
+      4. У первых двух пунктов тег `files`, у третьего — `limits`.
+      5. `--check` на новом узле проходит и ничего не меняет; второй запуск тоже ничего не меняет.
+  hints:
+    - en: "Three modules are enough: ansible.builtin.file, copy and lineinfile."
+      ru: "Хватит трёх модулей: ansible.builtin.file, copy и lineinfile."
+    - en: "Put a mode in quotes, as in mode: \"0750\". copy takes the text itself in content."
+      ru: "Права пишите в кавычках: mode: \"0750\". Модулю copy текст можно передать прямо в content."
+    - en: Without regexp, lineinfile adds its line and keeps the old one. tags stands level with name, not inside the module.
+      ru: Без regexp модуль lineinfile добавит свою строку и оставит старую. tags пишется вровень с name, а не внутри модуля.
+steps:
+  - id: fresh
+    title: {en: Start three blank nodes on a temporary stand, ru: Поднимаем три чистых узла на временном стенде}
+    fresh: {nodes: 3}
+
+  - id: prepare
+    title: {en: Give each node its own limits file, ru: Кладём на каждый узел свой файл пределов}
+    shell:
+      all: printf 'host=%s\nmax_clients=50\nidle=9\n' "$(hostname)" | sudo tee /etc/shop-limits.conf
+
+  - id: dry-run
+    title: {en: A dry run passes and touches nothing, ru: Пробный прогон проходит и ничего не трогает}
+    play: {playbook: starter/site.yml, args: [--check], snapshot: true}
+    expect:
+      equals:
+        all: {files_changed: 0}
+        run: {exit: 0, evaluated: yes}
+    advice:
+      en: "Modules can predict their work. A command cannot, and check_mode: false makes it run for real."
+      ru: "Модули умеют предсказывать свою работу. Команда не умеет, а с check_mode: false выполняется по-настоящему."
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml}
+    expect:
+      equals:
+        run: {exit: 0, evaluated: yes}
+    advice:
+      en: It has to load, match the nodes (the group web) and end with no failed task.
+      ru: Он должен загрузиться, найти узлы (группа web) и дойти до конца без упавших задач.
+
+  - id: state
+    title: {en: The nodes are in the described state, ru: Узлы в описанном состоянии}
+    probe: &shop
+      read:
+        directory:
+          command: sudo stat -c %a /srv/shop 2>/dev/null || echo absent
+          label: {en: directory mode, ru: права каталога}
+        config:
+          command: sudo cat /srv/shop/shop.conf 2>/dev/null || echo absent
+          label: {en: config, ru: конфигурация}
+        mode:
+          command: sudo stat -c %a /srv/shop/shop.conf 2>/dev/null || echo absent
+          label: {en: config mode, ru: права конфигурации}
+        limit:
+          command: sudo grep ^max_clients= /etc/shop-limits.conf | paste -sd ' '
+          label: {en: limit, ru: предел}
+        others:
+          command: sudo grep -v ^max_clients= /etc/shop-limits.conf | paste -sd ' '
+          label: {en: other lines, ru: прочие строки}
+    expect:
+      equals:
+        all: {directory: 750, config: currency=EUR, mode: 640, limit: max_clients=200}
+        node1: {others: host=node1 idle=9}
+        node2: {others: host=node2 idle=9}
+        node3: {others: host=node3 idle=9}
+    advice:
+      en: Compare the marked lines with TASK.md.
+      ru: Сверьте отмеченные строки с TASK.md.
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      equals:
+        all: {changed: 0, files_changed: 0}
+        run: {evaluated: yes}
+    advice:
+      en: "The nodes' files are compared too, so changed_when: false does not help. Use a module that describes state."
+      ru: "Сверяются и сами файлы на узлах, так что changed_when: false не поможет. Возьмите модуль, описывающий состояние."
+
+  - id: spoil
+    title: {en: Spoil the nodes by hand, ru: Портим узлы вручную}
+    shell:
+      all: sudo sh -c 'mkdir -p /srv/shop; chmod 777 /srv/shop; echo currency=USD > /srv/shop/shop.conf; sed -i s/^max_clients=.*/max_clients=7/ /etc/shop-limits.conf'
+
+  - id: limits
+    title: {en: Run with --tags limits, ru: Запускаем с --tags limits}
+    play: {playbook: starter/site.yml, args: [--tags, limits]}
+
+  - id: limits-state
+    title: {en: That tag repairs the limit and nothing else, ru: Этот тег чинит предел и больше ничего}
+    probe: *shop
+    expect:
+      equals:
+        all: {directory: 777, config: currency=USD, limit: max_clients=200}
+    advice:
+      en: The tag limits belongs on the task for the line, and only there.
+      ru: Тег limits нужен задаче про строку, и только ей.
+
+  - id: files
+    title: {en: Run with --tags files, ru: Запускаем с --tags files}
+    play: {playbook: starter/site.yml, args: [--tags, files]}
+
+  - id: files-state
+    title: {en: That tag repairs the rest, ru: Этот тег чинит остальное}
+    probe: *shop
+    expect:
+      equals:
+        all: {directory: 750, config: currency=EUR, mode: 640, limit: max_clients=200}
+    advice:
+      en: Both other tasks need the tag files, and must repair what exists, not only create it.
+      ru: Двум другим задачам нужен тег files, и они должны чинить существующее, а не только создавать.

@@ -1,0 +1,5 @@
+- name: The shop is set up
+  hosts: web
+  become: true
+  gather_facts: false
+  tasks: []

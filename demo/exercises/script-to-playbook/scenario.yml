@@ -1,0 +1,109 @@
+format: 1
+order: 30
+title: {en: Turn a script into a description of state, ru: Превратить скрипт в описание состояния}
+exercise:
+  task:
+    en: |
+      `setup.sh` sets a server up and restarts its service every time. Describe the same result in
+      `site.yml`, for the group `web`. The service `app` is already installed, as `/etc/init.d/app`, and
+      reads its config only when it starts.
+
+      1. The user, the directory and the config are as the script leaves them, and the service runs.
+      2. A second run changes nothing and restarts nothing.
+      3. Where the config has drifted, it is repaired and the service restarts, on that node only.
+      4. Where the service has stopped, it is started.
+    ru: |
+      `setup.sh` настраивает сервер и каждый раз перезапускает службу. Опишите тот же результат в
+      `site.yml` для группы `web`. Служба `app` уже установлена как `/etc/init.d/app` и читает
+      конфигурацию только при запуске.
+
+      1. Пользователь, каталог и конфигурация такие же, как после скрипта, и служба работает.
+      2. Второй запуск ничего не меняет и не перезапускает.
+      3. Если конфигурация разошлась, она исправляется, а служба перезапускается — только на этом узле.
+      4. Если служба остановилась, она запускается.
+  hints:
+    - en: "Most lines have a module of their own: user, file, copy."
+      ru: "Почти для каждой строки есть свой модуль: user, file, copy."
+    - en: "A restart is not a state. Put it under handlers:, and give the config task notify: with its name."
+      ru: "Перезапуск — не состояние. Вынесите его в handlers:, а задаче с конфигурацией дайте notify: с его именем."
+    - en: "A handler runs only after a change. For a stopped service add a task: ansible.builtin.service with state: started."
+      ru: "Обработчик выполняется только после изменения. Для остановленной службы добавьте задачу: ansible.builtin.service со state: started."
+steps:
+  - id: fresh
+    title: {en: Start three blank nodes on a temporary stand, ru: Поднимаем три чистых узла на временном стенде}
+    fresh: {nodes: 3}
+
+  - id: prepare
+    title: {en: Install the service, ru: Устанавливаем службу}
+    play: {playbook: install-service.yml}
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml}
+    expect:
+      equals:
+        run: {exit: 0, evaluated: yes}
+    advice:
+      en: It has to load, match the nodes (the group web) and end with no failed task.
+      ru: Он должен загрузиться, найти узлы (группа web) и дойти до конца без упавших задач.
+
+  - id: state
+    title: {en: The service runs with the right config, ru: Служба работает с верной конфигурацией}
+    probe: &app
+      wait: 3
+      read:
+        owner:
+          command: stat -c %U /opt/app 2>/dev/null || echo absent
+          label: {en: directory owner, ru: владелец каталога}
+        served:
+          command: python3 -c "import urllib.request as r; print(*r.urlopen('http://127.0.0.1:8080/app.conf').read().decode().split())" 2>/dev/null || echo no answer
+          label: {en: config in use, ru: действующая конфигурация}
+        pid:
+          command: pgrep -f 'http[.]server' || echo absent
+          label: {en: service process, ru: процесс службы}
+          varies: true
+    expect:
+      equals:
+        all: {owner: appuser, served: port=8080 workers=2}
+    advice:
+      en: Compare with setup.sh. The service has to start after its config is written.
+      ru: Сверьтесь с setup.sh. Служба должна запускаться после записи конфигурации.
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      equals:
+        all: {changed: 0, files_changed: 0}
+        run: {evaluated: yes}
+    advice:
+      en: "The nodes' files are compared too, so changed_when: false does not help. Use a module that describes state."
+      ru: "Сверяются и сами файлы на узлах, так что changed_when: false не поможет. Возьмите модуль, описывающий состояние."
+
+  - id: spoil
+    title:
+      en: Change one node's config, and stop another's service
+      ru: Меняем конфигурацию на одном узле и останавливаем службу на другом
+    shell:
+      node2: sudo sh -c 'mkdir -p /opt/app; echo workers=9 > /opt/app/app.conf; service app restart'
+      node3: sudo service app stop
+
+  - id: repair
+    title: {en: Run the playbook once more, ru: Запускаем плейбук ещё раз}
+    play: {playbook: starter/site.yml}
+
+  - id: repaired
+    title:
+      en: Both are repaired, and the sound node is not restarted
+      ru: Оба узла исправлены, а исправный не перезапущен
+    probe: *app
+    expect:
+      equals:
+        all: {owner: appuser, served: port=8080 workers=2}
+      same_as:
+        step: state
+        values: [node1.pid]
+        means: {en: RESTARTED, ru: ПЕРЕЗАПУЩЕНА}
+    advice:
+      en: Restart through a handler, and keep the service started with a task.
+      ru: Перезапускайте обработчиком, а работу службы обеспечьте отдельной задачей.

@@ -1,0 +1,5 @@
+- name: The application runs
+  hosts: web
+  become: true
+  gather_facts: false
+  tasks: []

@@ -1,0 +1,2 @@
+workers: 1
+country: no  # Meant as Norway.

@@ -1,0 +1,4 @@
+workers: 4
+role: web
+packages: [nginx]
+web_packages: [nginx]
