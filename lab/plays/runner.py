@@ -105,8 +105,6 @@ def run_playbook(
     config = RunnerConfig(str(private), passwords=passwords, quiet=True)
     config.prepare_env()
     artifacts = Path(config.artifact_dir)
-    # Runner saves the whole environment here, and has no setting against it.
-    (artifacts / "command").symlink_to(os.devnull)
     config.command = [*ANSIBLE_PLAYBOOK, *arguments]
     config.cwd = str(cwd)
     config.env = {
@@ -125,7 +123,14 @@ def run_playbook(
     config.idle_timeout = silence
     supervisor = _Supervisor(private / "notes", seconds, watch, stream)
     # With a cancel callback, runner leaves our signal handlers alone.
-    runner = Runner(config, supervisor.should_cancel, event_handler=supervisor.on_event)
+    runner = Runner(
+        config,
+        supervisor.should_cancel,
+        event_handler=supervisor.on_event,
+        # Runner writes the whole environment here and has no setting against it. This removes
+        # it before Ansible starts. A link to /dev/null will not do: runner also sets the mode.
+        status_handler=lambda *_, **__: (artifacts / "command").unlink(missing_ok=True),
+    )
     runner.run()
     if supervisor.failure:
         raise supervisor.failure
