@@ -77,6 +77,8 @@ def read(
         arguments += ["--become"] if become else []
         arguments += ["--ask-become-pass"] if become_password else []
         environment = {
+            # A terminal login is written to the host's wtmp; only sudo or su may need one.
+            **({} if become else {"ANSIBLE_SSH_USETTY": "False"}),
             **os.environ,
             **_OVERRIDES,
             "LC_ALL": processes.UTF8_LOCALE,

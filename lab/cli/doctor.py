@@ -72,14 +72,14 @@ def doctor_command(session: Session) -> str:
     session.show([*layout.wrap(", ".join(found), width), ""])
     with temporary(session.stand) as stand:
         for name, (attempt, needs) in CHECKS.items():
-            status, detail = "skipped", t("doctor.needs_above")
+            status, detail, code = "skipped", t("doctor.needs_above"), None
             if all(outcomes[need]["status"] == "ok" for need in needs):
                 try:
                     with terminal.activity(t(f"doctor.{name}")):
                         status, detail = "ok", attempt(stand)
                 except LabError as error:
-                    status, detail = "failed", str(error)
-            outcomes[name] = {"status": status, "detail": detail}
+                    status, detail, code = "failed", str(error), error.key
+            outcomes[name] = {"status": status, "detail": detail, "code": code}
             start = f"{t(f'doctor.status_{status}'):<10}{t(f'doctor.{name}'):<19}"
             session.show(layout.wrap(detail, width, start, "red" if status == "failed" else ""))
     is_well = all(outcome["status"] == "ok" for outcome in outcomes.values())

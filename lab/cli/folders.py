@@ -1,6 +1,5 @@
 """Commands that write a folder to start from: init and new."""
 
-import json
 import shlex
 from pathlib import Path
 
@@ -51,11 +50,9 @@ def init_command(session: Session, folder: Path) -> str:
 @command("new")
 @click.argument("folder", metavar="DIR", type=Path)
 def new_command(session: Session, folder: Path) -> str:
-    from lab.scenario.model import json_schema
+    from lab.scenario.model import schema_text
 
-    contents = read_tree(TEMPLATES / "scenario") | {
-        "scenario.schema.json": f"{json.dumps(json_schema(), indent=2)}\n".encode()
-    }
+    contents = read_tree(TEMPLATES / "scenario") | {"scenario.schema.json": schema_text().encode()}
     # With ./ a folder called like a built-in scenario is still read as a path.
     path = str(folder) if folder.is_absolute() else f"./{folder}"
     write_folder(session, folder, contents, f"lab run {shlex.quote(path)}")

@@ -116,6 +116,8 @@ def run_playbook(
         "ANSIBLE_LOCAL_TEMP": str(private),
         "ANSIBLE_RETRY_FILES_ENABLED": "False",
         "LAB_NOTES": str(private / "notes"),
+        # Over its default of 700 kB runner drops a result whole, `changed` included.
+        "MAX_EVENT_RES": str(1 << 30),
         "PYTHONWARNINGS": "ignore",
     }
     config.suppress_output_file = True

@@ -74,7 +74,7 @@ class Batch:
         for host, output in outputs.items():
             readings = dict.fromkeys(self.probes, output)
             if isinstance(output, str):
-                # Ansible asks for a terminal, which ends lines with CRLF.
+                # Ansible may ask for a terminal, which ends lines with CRLF.
                 frames = output.replace("\r\n", "\n").split(f"{self.mark}[")[1:]
                 frames += [""] * len(self.probes)
                 readings = dict(zip(self.probes, map(self._parse, frames), strict=False))

@@ -47,16 +47,29 @@ def table(
     marked: Mapping[str, str],
     width: int,
 ) -> list[str]:
+    """The first of three layouts that fits."""
+    layouts = [_by_node(seen, labels, marked, span) for span in (False, True)]
+    fitting = (rows for rows in layouts if layout.widest(layout.columns(rows)) <= width)
+    rows = next(fitting, None) if len(seen.nodes) <= MOST_NODE_COLUMNS else None
+    rows = rows or _grouped(seen, labels, marked)
+    return [
+        Styled(line, "yellow") if row[-1] in marked.values() else line
+        for line, row in zip(layout.columns(rows), rows, strict=True)
+    ]
+
+
+def _by_node(
+    seen: Observation, labels: Mapping[str, str], marked: Mapping[str, str], span: bool
+) -> list[list[str]]:
+    """With `span`, a value that all nodes share is written once, across their columns."""
     rows = [[t("result.property"), *seen.nodes, ""]]
     for name in seen.properties:
         cells = [brief(seen.get(n, name)) if name in seen.values[n] else "-" for n in seen.nodes]
-        rows.append([labels.get(name, name), *cells, marked.get(name, "")])
-    if len(seen.nodes) > MOST_NODE_COLUMNS or layout.widest(layout.columns(rows)) > width:
-        rows = _grouped(seen, labels, marked)
-    lines = layout.columns(rows)
-    return [
-        Styled(line, "yellow") if row[-1] else line for line, row in zip(lines, rows, strict=True)
-    ]
+        if span and len(set(cells)) == 1 and name not in marked:
+            rows.append([labels.get(name, name), t("result.on_all", value=cells[0])])
+        else:
+            rows.append([labels.get(name, name), *cells, marked.get(name, "")])
+    return rows
 
 
 def _grouped(
@@ -68,8 +81,9 @@ def _grouped(
         for place, (value, nodes) in enumerate(groups[:MOST_GROUPS]):
             is_majority = place == 0 and len(nodes) > max(2, len(seen.nodes) / 2)
             where = counted("result.nodes", len(nodes)) if is_majority else some_of(nodes)
-            label, mark = (labels.get(name, name), marked.get(name, "")) if place == 0 else ("", "")
-            rows.append([label, brief(value), where, mark])
+            # The mark stands once, beside the first odd one out.
+            mark = marked.get(name, "") if place == min(1, len(groups) - 1) else ""
+            rows.append(["" if place else labels.get(name, name), brief(value), where, mark])
         if rest := [node for _, nodes in groups[MOST_GROUPS:] for node in nodes]:
             rows.append(["", t("result.other_values"), some_of(rest), ""])
     return rows

@@ -1,5 +1,6 @@
 """The scenario format. The docstrings become the descriptions in its JSON Schema."""
 
+import json
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -223,3 +224,7 @@ def json_schema() -> dict[str, Any]:
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **Definition.model_json_schema(),
     }
+
+
+def schema_text() -> str:
+    return json.dumps(json_schema(), indent=2) + "\n"

@@ -119,6 +119,8 @@ Host *
   ConnectTimeout {ssh.CONNECT_SECONDS}
   ServerAliveInterval 5
   ServerAliveCountMax 3
+
+Host node*
   ControlPath {folder.path}/%r.%p
 {tuning}"""
 

@@ -45,7 +45,8 @@ class Container:
 
 
 def owner() -> str:
-    return str(os.getuid())
+    """Another state folder means other locks and keys, so its stands must be others too."""
+    return f"{os.getuid()}{os.environ.get('LAB_STATE_DIR', '').rstrip('/')}"
 
 
 def stands_in_engine(api: "APIClient") -> set[str]:

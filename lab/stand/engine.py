@@ -42,7 +42,7 @@ def local_socket(default: Path = DEFAULT_SOCKET) -> Path:
     return next((path for path in candidates if os.path.exists(path)), default)  # noqa: PTH110
 
 
-def _chosen_address() -> str:
+def chosen_address() -> str:
     """As the docker command chooses, except that the SDK would pass over an unknown context."""
     from docker.context import ContextAPI
     from docker.context.config import get_current_context_name
@@ -64,7 +64,7 @@ def connect() -> "APIClient":
     import docker
     from docker.utils import kwargs_from_env
 
-    address = _chosen_address()
+    address = chosen_address()
     parts = urlsplit(address if "://" in address else f"tcp://{address}")
     is_loopback = parts.scheme != "ssh" and parts.hostname in ("localhost", "127.0.0.1", "::1")
     if parts.scheme != "unix" and not is_loopback:

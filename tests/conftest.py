@@ -1,0 +1,68 @@
+import os
+import secrets
+import shutil
+
+import pytest
+from support import Lab, connect, unavailable
+
+from lab import i18n
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "engine":
+            item.add_marker(pytest.mark.engine)
+
+
+@pytest.fixture(autouse=True)
+def english():
+    with i18n.speaking("en"):
+        yield
+
+
+@pytest.fixture(scope="session")
+def api():
+    try:
+        return connect()
+    except Exception as error:
+        unavailable(f"NO CONTAINER ENGINE: {error}")
+
+
+def _isolated(cwd):
+    """A state folder of its own makes it another owner, so no test can touch a real stand."""
+    token = secrets.token_hex(3)
+    ours = {
+        k: v for k, v in os.environ.items() if k == "LAB_BASE_IMAGE" or not k.startswith("LAB_")
+    }
+    settings = {
+        "LAB_STATE_DIR": f"/tmp/labtest-{token}",
+        "LAB_STAND": f"t{token}",
+        "LC_ALL": "C.UTF-8",
+    }
+    return Lab(cwd, ours | settings | {"COLUMNS": "100"})
+
+
+def _with_engine(cwd):
+    lab = _isolated(cwd)
+    yield lab
+    lab("clean", "--all")
+    shutil.rmtree(lab.state, ignore_errors=True)
+
+
+@pytest.fixture
+def lab(api, tmp_path):
+    yield from _with_engine(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shared_lab(api, tmp_path_factory):
+    yield from _with_engine(tmp_path_factory.mktemp("shared"))
+
+
+@pytest.fixture
+def offline(tmp_path):
+    """The real command, with no engine behind it."""
+    lab = _isolated(tmp_path)
+    lab.env["DOCKER_HOST"] = f"unix://{lab.state}/no-engine.sock"
+    yield lab
+    shutil.rmtree(lab.state, ignore_errors=True)

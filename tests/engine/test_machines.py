@@ -1,0 +1,196 @@
+"""Other people's machines. Each must measure what a clean one does."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import docker
+import pytest
+from support import ROOT, step, unavailable, wait_for
+
+from lab.stand import engine, image
+
+
+def run(*argv, **options):
+    return subprocess.run(argv, check=True, capture_output=True, text=True, timeout=600, **options)
+
+
+def assert_converges(lab, **options):
+    actual = step(lab.json("converge", **options), "apply")["actual"]
+    assert [actual[f"node{n}"]["changed"] for n in (1, 2, 3)] == [0, 1, 2]
+
+
+def test_a_home_full_of_settings_and_a_folder_from_windows(lab):
+    home = lab.cwd / ("Мои документы 100% " + "x" * 120)
+    lab("init", home / "урок")
+    for path in (home / "урок/demo").rglob("*"):
+        if path.is_file():
+            path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+            path.chmod(0o666)
+    (home / "урок").chmod(0o777)
+    bad_config = (
+        "[defaults]\nstdout_callback = nonsense\nremote_user = nobody\n[tags]\nrun = nothing\n"
+    )
+    lab.write(home / ".ansible.cfg", bad_config)
+    lab.write(home / "урок/ansible.cfg", bad_config)
+    lab.write(home / ".ssh/config", "Host *\n  ProxyCommand false\n  User nobody\n")
+    lab.write(home / "bin/ansible-playbook", "#!/bin/sh\nexit 99\n").chmod(0o755)
+    lab.write(
+        home / ".docker/config.json", '{"credsStore": "uninstalled", "currentContext": "mine"}'
+    )
+    context = {
+        "Name": "mine",
+        "Metadata": {},
+        "Endpoints": {"docker": {"Host": engine.chosen_address()}},
+    }
+    lab.write(
+        home / f".docker/contexts/meta/{hashlib.sha256(b'mine').hexdigest()}/meta.json",
+        json.dumps(context),
+    )
+
+    lab.state.mkdir(0o700)
+    agent_socket = lab.state / "agent"
+    agent = subprocess.Popen(["ssh-agent", "-D", "-a", agent_socket], stdout=subprocess.DEVNULL)
+    env = {
+        "HOME": str(home),
+        "TMPDIR": str(home),
+        "PATH": f"{home}/bin:{lab.env['PATH']}",
+        "LC_ALL": "",
+        "LANG": "ru_RU.UTF-8",
+        "LC_TIME": "xx_XX.UTF-8",
+        "SSH_AUTH_SOCK": str(agent_socket),
+        "ANSIBLE_STDOUT_CALLBACK": "yaml",
+        "ANSIBLE_RUN_TAGS": "nothing",
+        "ANSIBLE_CONFIG": str(home / ".ansible.cfg"),
+        "http_proxy": "http://proxy.invalid:1",
+    }
+    try:
+        wait_for(agent_socket.exists)
+        for number in range(8):
+            run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", lab.cwd / f"key{number}")
+            run("ssh-add", lab.cwd / f"key{number}", env=lab.env | env)
+        before = sorted(home.rglob("*"))
+        assert_converges(lab, env=env, cwd=home / "урок", umask=0o077)
+        assert sorted(home.rglob("*")) == before
+    finally:
+        agent.terminate()
+        agent.wait(10)
+
+
+def test_a_build_survives_a_stale_credential_store(lab, api):
+    lab.write("docker/config.json", '{"credsStore": "uninstalled"}')
+    lab.write("own/image/Dockerfile", f"ARG BASE\nFROM ${{BASE}}\nRUN echo {lab.stand} > /built\n")
+    lab.write(
+        "own/scenario.yml",
+        f"""\
+        format: 1
+        title: {{en: Own}}
+        image: image
+        steps:
+          - {{id: fresh, title: {{en: a}}, fresh: {{nodes: 1}}}}
+          - id: look
+            title: {{en: b}}
+            shell: {{all: cat /built}}
+            expect: {{equals: {{all: {{output: {lab.stand}}}}}}}
+        """,
+    )
+    env = {"DOCKER_CONFIG": str(lab.cwd / "docker"), "DOCKER_HOST": engine.chosen_address()}
+    assert "Building" in lab("run", "own", env=env).stderr
+    assert lab("run", "own", env=env).stderr == ""
+    tag = api.inspect_container(f"{lab.stand}-node1")["Config"]["Image"]
+    lab("clean")
+    api.remove_image(tag)
+
+
+@pytest.fixture
+def public_folder():
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)
+
+
+def test_the_wheel_works_off_path_in_the_c_locale_for_a_user_who_is_not_root(lab, public_folder):
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", public_folder, ROOT)
+    (wheel,) = public_folder.glob("*.whl")
+    # Root's own Python may be out of another user's reach.
+    is_root = os.getuid() == 0
+    python = "/usr/bin/python3" if is_root else sys.executable
+    run(python, "-m", "venv", "--without-pip", public_folder / "venv")
+    installed = public_folder / "venv/bin"
+    pinned = ["--constraint", ROOT / "constraints.txt"] if sys.version_info < (3, 12) else []
+    run(sys.executable, "-m", "pip", "--python", installed / "python", "install", *pinned, wheel)
+    record = next(public_folder.glob("venv/lib/*/site-packages/cm_lab-*/RECORD")).read_text()
+    assert {line.partition("/")[0].partition("-")[0] for line in record.splitlines()} == {
+        "..",
+        "lab",
+        "cm_lab",
+    }
+
+    env = {
+        "PATH": os.defpath,
+        "LC_ALL": "C",
+        "HOME": "/nonexistent",
+        "DOCKER_HOST": engine.chosen_address(),
+    }
+    student = replace(lab, cwd=public_folder, env=lab.env | env, command=(installed / "lab",))
+    identity = {}
+    if is_root:
+        socket = Path(engine.chosen_address().removeprefix("unix://"))
+        outsider = {"user": "nobody", "group": "nogroup", "extra_groups": []}
+        assert student.error("drift", exit=3, **outsider)["code"] == "stand.engine_denied"
+        identity = outsider | {"extra_groups": [socket.stat().st_gid]}
+    try:
+        assert_converges(student, **identity)
+    finally:
+        student("clean", **identity)
+        shutil.rmtree(lab.state)
+
+
+@pytest.fixture
+def podman(public_folder):
+    if not shutil.which("podman") or os.getuid():
+        unavailable("NO PODMAN: this test runs as root, with Debian's podman and catatonit")
+    address = f"unix://{public_folder}/podman.sock"
+    storage = [f"--{name}={public_folder}/{name}" for name in ("root", "runroot", "tmpdir")]
+    command = [
+        "podman",
+        *storage,
+        "--storage-driver=vfs",
+        "--cgroup-manager=cgroupfs",
+        "--events-backend=none",
+    ]
+    service = subprocess.Popen([*command, "system", "service", "--time=0", address])
+    try:
+        wait_for((public_folder / "podman.sock").exists)
+        yield address
+    finally:
+        run(*command, "rm", "--all", "--force")
+        service.terminate()
+        service.wait(20)
+
+
+def test_podman_runs_a_saved_image_and_clean_removes_only_our_images(lab, api, podman):
+    lab("up", "--nodes", "1")
+    lab("clean")
+    other = docker.APIClient(podman, "auto", 300)
+    list(other.load_image(b"".join(api.get_image(image.node_tag()))))
+    other.tag(image.node_tag(), "my-own-image")
+    env = {"DOCKER_HOST": podman}
+    try:
+        assert_converges(lab, env=env)
+    finally:
+        removed = lab.json("clean", "--images", env=env)["removed"]
+    assert (len(removed["containers"]), len(removed["networks"]), len(removed["images"])) == (
+        3,
+        1,
+        1,
+    )
+    assert [tag.rpartition("/")[2] for each in other.images() for tag in each["RepoTags"]] == [
+        "my-own-image:latest"
+    ]

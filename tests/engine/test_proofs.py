@@ -1,0 +1,127 @@
+from support import ROOT, playbook, step
+
+
+def notes(document):
+    return {(note["kind"], note["task"]) for note in document["notes"]}
+
+
+def test_a_good_playbook_with_roles_passes_and_its_gaps_are_listed(lab, api):
+    lab.write("ansible.cfg", "[defaults]\nroles_path = shared roles\nstdout_callback = nonsense\n")
+    lab.write("shared roles/base/templates/t.j2", "{{ colour }} {{ size }}\n")
+    lab.write(
+        "shared roles/base/tasks/main.yml",
+        """\
+        - user: {name: worker}
+        - template: {src: t.j2, dest: /home/worker/t, validate: test -s %s}
+          become_user: worker
+        """,
+    )
+    lab.write("plays/group_vars/all.yml", "colour: blue\n")
+    tasks = """\
+    - {name: package, apt: {name: sudo, state: present}}
+    - {name: guarded, shell: date > /etc/id, args: {creates: /etc/id}}
+    - {name: only db, copy: {dest: /etc/db, content: x}, when: "'db' in group_names"}
+    - {name: here, command: "true", delegate_to: localhost, become: false, changed_when: false}
+    - {name: by variable, ping: , become: false, vars: {ansible_connection: local}}
+    - {name: log, shell: date >> /var/log/own.log, changed_when: false}
+    """
+    lab.write("plays/site.yml", playbook(tasks, roles=["base"], gather_facts=True))
+    options = ("--group", "db=node1", "-e", "size=2", "--ignore", "/var/log/own.*")
+    document = lab.json("idempotent", "--playbook", "plays/site.yml", *options)
+    assert notes(document) == {
+        ("skipped", "only db"),
+        ("on_controller", "here"),
+        ("on_controller", "by variable"),
+    }
+    assert lab.leftovers(api) == []
+
+
+def test_hidden_changes_are_named_with_node_task_path_and_diff(lab):
+    tasks = """\
+    - {name: append, shell: echo more >> /etc/motd, changed_when: false}
+    - {name: rewrite, shell: echo same > /srv/same, changed_when: false}
+    - {name: litter, command: mktemp /tmp/litter.XXX, changed_when: false}
+    - name: disguise
+      shell: date +%N > /srv/sly && touch -d 2020-01-01 /srv/sly
+      changed_when: false
+    - {name: honest, command: "true"}
+    """
+    lab.write("p.yml", playbook(tasks, hosts="node2"))
+    document = lab.json("idempotent", "--playbook", "p.yml", exit=1)
+    changes = step(document, "second")["changes"]
+    assert [(c["node"], c["task"], c["path"][:11], c["kind"]) for c in changes] == [
+        ("node2", "append", "/etc/motd", "content"),
+        ("node2", "rewrite", "/srv/same", "rewritten"),
+        ("node2", "disguise", "/srv/sly", "content"),
+        ("node2", "litter", "/tmp/litter", "created"),
+    ]
+    assert changes[0]["diff"] == "+more"
+    assert ("reports_change", "honest") in notes(document)
+
+
+def test_a_playbook_that_evaluates_nothing_fails(lab):
+    tasks = """\
+    - {ping: , when: false}
+    - debug: {msg: hello}
+    - {command: "false", ignore_errors: true, changed_when: false}
+    - {command: "false", failed_when: false, changed_when: false}
+    - {file: {path: /none, state: file}, failed_when: false}
+    - {ping: , connection: local, become: false}
+    """
+    lab.write("p.yml", playbook(tasks, hosts="node1", gather_facts=True))
+    assert ("nothing_evaluated", "") in notes(lab.json("idempotent", "--playbook", "p.yml", exit=1))
+
+
+def test_no_hosts_fails_and_keep_spares_the_stand_until_clean(lab, api):
+    lab("up", "--nodes", "1")
+    lab.on("node1", "touch by-hand")
+    lab.write("p.yml", playbook("- ping:", hosts="wbe"))
+    document = lab.json("idempotent", "--playbook", "p.yml", "--keep", exit=1)
+    assert notes(document) == {("no_hosts", "")}
+    assert lab("ssh", "--stand", document["stand"], "node3", "hostname").stdout == "node3\n"
+    assert lab.on("node1", "ls") == "by-hand"
+    lab("clean")
+    assert lab.leftovers(api) == []
+
+
+def test_a_syntax_error_gives_file_and_line(lab, api):
+    lab.write("p.yml", playbook("- ping:\n- copy: {dest: {{ x }}/a}"))
+    assert "p.yml:6" in lab("idempotent", "--playbook", "p.yml", exit=2).stderr
+    assert lab.leftovers(api) == []
+
+
+def test_check_explains_what_a_correct_playbook_could_not_predict(lab):
+    tasks = """\
+    - {name: owner, file: {path: /opt/app, owner: appuser}}
+    - {name: make, shell: echo a > /etc/made}
+    - {name: edit, lineinfile: {path: /etc/made, line: b}}
+    - {name: last, ping: }
+    """
+    lab.write("p.yml", playbook(tasks, hosts="node3"))
+    document = lab.json("check", "--playbook", "p.yml")
+    assert [(p["task"], p["predicted"], p["real"]) for p in document["predictions"]] == [
+        ("owner", "changed", "changed"),
+        ("make", "skipped", "changed"),
+        ("edit", "failed", "changed"),
+        ("last", None, "ok"),
+    ]
+    assert {
+        ("not_predicted", "make"),
+        ("dry_run_failed", "edit"),
+        ("not_reached", "last"),
+    } <= notes(document)
+
+
+def test_check_fails_when_the_dry_run_touches_a_node(lab):
+    lab.write("p.yml", playbook("- {name: sly, shell: echo x > /etc/x, check_mode: false}"))
+    assert (
+        '/etc/x was created, during the task "sly"'
+        in lab("check", "--playbook", "p.yml", exit=1).stdout
+    )
+
+
+def test_converge_passes_only_when_no_drift_is_left(lab):
+    lab("converge", "--playbook", ROOT / "demo/site.yml")
+    lab.write("p.yml", playbook("- file: {path: /opt/app, owner: appuser}"))
+    document = lab.json("converge", "--playbook", "p.yml", exit=1)
+    assert step(document, "after")["actual"]["summary"]["drifted"] == 3

@@ -1,0 +1,114 @@
+import shutil
+import subprocess
+
+import pytest
+from support import ROOT, step, unavailable
+
+from lab.scenario import load
+
+# These run in the test of the docs, which fails unless each one matches.
+IN_THE_DOCS = ("drift", "converge", "idempotent", "check", "scale")
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in load.built_in("scenarios") if name not in IN_THE_DOCS]
+)
+def test_scenario_matches(lab, name):
+    if name == "terraform" and not (shutil.which("tofu") or shutil.which("terraform")):
+        unavailable("NO OPENTOFU: see tools/fetch-tofu.sh")
+    assert f"OK  {name}: every step went as expected." in lab("run", name).stdout
+
+
+def test_the_numbers_in_the_docs_are_measured(lab):
+    docs = ("README.md", "docs/guide.md", "docs/guide.ru.md")
+    result = lab("lesson", "check", "--skip-timings", *docs, cwd=ROOT)
+    assert [
+        line.split()[1].rstrip(".")
+        for line in result.stderr.splitlines()
+        if line.startswith("Measuring")
+    ].count("converge") == 1
+    assert all(f"Measuring {name}..." in result.stderr for name in IN_THE_DOCS)
+
+
+def test_the_commands_on_screen_can_be_pasted(lab):
+    lab("init", ".")
+    screen = lab("converge").stdout.splitlines()
+    preamble = next(line.partition(": ")[2] for line in screen if line.startswith("To repeat"))
+    commands = [line.strip()[2:] for line in screen if line.strip().startswith("$ ")]
+    path = f"{lab.command[0].rpartition('/')[0]}:{lab.env['PATH']}"
+    pasted = subprocess.run(
+        ["sh", "-c", "\n".join([preamble, *commands])],
+        cwd=lab.cwd,
+        env=lab.env | {"PATH": path},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=180,
+    )
+    assert pasted.returncode == 0, pasted.stderr
+    assert "drifted: 4" in pasted.stdout
+    assert "changed=2" in pasted.stdout
+    assert pasted.stdout.endswith("the nodes are identical: no drift\n")
+
+
+def test_a_sweep_probes_every_size_and_draws_a_chart(lab, api):
+    document = lab.json("scale", "--nodes", "1,4", "--repeat", "1", "--plot", "chart.svg")
+    assert [size["nodes"] for size in document["sizes"]] == [1, 4]
+    assert document["identical"] is True
+    assert str(document["sizes"][1]["playbook"]["median_ms"]) in (lab.cwd / "chart.svg").read_text()
+    assert lab.leftovers(api) == []
+
+
+def test_an_own_scenario_feeds_a_lesson_unless_the_lesson_is_edited_meanwhile(lab):
+    lab("new", "мой опыт")
+    text = "<!-- lab: ./мой опыт.apply -->\n<!-- /lab -->\n"
+    lesson = lab.write("lesson.md", text)
+    running = lab.start("lesson", "update", "lesson.md", "--save", "saved.json")
+    assert running.stderr.readline().startswith("Measuring")
+    lesson.write_text(text + "typed meanwhile\n", "utf-8")
+    assert "was edited" in lab.finish(running, exit=2).stderr
+    assert lesson.read_text("utf-8") == text + "typed meanwhile\n"
+
+    lab(
+        "lesson", "update", "lesson.md", "--from", "saved.json", env={"DOCKER_HOST": "unix:///none"}
+    )
+    assert "node2 : ok=1  changed=1" in lesson.read_text("utf-8")
+
+
+@pytest.fixture
+def lesson(lab):
+    lab("init", ".")
+    return lab
+
+
+def test_a_shell_task_in_place_of_a_module_is_caught(lesson):
+    module = "ansible.builtin.user:\n        name: appuser"
+    lesson.edit("demo/site.yml", module, "ansible.builtin.shell: id appuser || useradd -m appuser")
+    screen = lesson("idempotent", exit=1).stdout
+    assert "Using your files" in screen
+    assert "second run:  node1: ok=3  changed=1   <- expected changed=0" in screen
+    assert 'node1, node2, node3: task "User appuser exists": changed' in screen
+
+
+def test_removing_the_drift_is_caught(lesson):
+    lesson.edit("demo/scenarios/drift/scenario.yml", "sudo ", "echo ")
+    document = lesson.json("drift", exit=1)
+    assert step(document, "after")["actual"]["summary"]["drifted"] == 0
+
+
+def test_a_wrong_condition_is_caught_on_the_nodes(lesson):
+    lesson.edit(
+        "demo/site.yml",
+        "      ansible.builtin.copy:",
+        "      when: false\n      ansible.builtin.copy:",
+    )
+    document = lesson.json("converge", exit=1)
+    assert step(document, "apply")["actual"]["run"]["exit"] == 0
+    assert step(document, "after")["actual"]["node2"]["workers"] == "4"
+
+
+def test_editing_an_expectation_leaves_the_actual_value(lesson):
+    lesson.edit("demo/scenarios/drift/scenario.yml", "node2: {workers: 4}", "node2: {workers: 5}")
+    checks = step(lesson.json("drift", exit=1), "after")["checks"]
+    wrong = [(each["expected"], each["actual"]) for each in checks if each["verdict"] != "match"]
+    assert wrong == [("5", "4")]

@@ -1,0 +1,159 @@
+import errno
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from lab import __version__, cli
+from lab.stand.engine import local_socket
+
+
+def test_help_starts_with_the_lessons_six_commands(offline):
+    listed = [line.split()[0] for line in offline("--help").stdout.splitlines() if line[:2] == "  "]
+    assert listed[:6] == ["drift", "converge", "idempotent", "check", "scale", "clean"]
+
+
+def test_help_imports_nothing_heavy(offline):
+    log = offline("--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.split()[-1] for line in log.splitlines()}
+    assert "click" in imported
+    assert not imported & {"docker", "paramiko", "ansible_runner", "pydantic", "rich", "yaml"}
+
+
+def test_version(offline):
+    assert offline("--version").stdout == f"cm-lab {__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        ("drfit", "cli.no_command"),
+        ("drift --nope", "cli.no_option"),
+        ("drift now", "cli.extra"),
+        ("drift --stand ../x", "cli.bad_stand"),
+        ("up --nodes 101", "cli.need_number"),
+        ("run", "cli.missing"),
+        ("run convrege", "scenario.unknown_scenarios"),
+        ("idempotent --keep", "cli.only_with"),
+        ("idempotent --playbook none.yml", "files.missing"),
+        ("idempotent --playbook a.yml -i hosts", "play.no_inventory"),
+        ("check --playbook a.yml --group db=node9", "play.bad_group"),
+        ("play a.yml -i hosts", "play.no_inventory"),
+        ("audit --probe uname", "probe.bad_option"),
+        ("audit --baseline a.yml", "files.not_saved_by"),
+        ("audit --save none/x.json", "files.bad_output"),
+        ("scale --nodes 3,x", "sweep.bad_sizes"),
+        ("scale --plot x.pdf", "sweep.bad_plot"),
+        ("exercise grade", "exercise.not_started"),
+        ("lesson check a.yml", "lesson.no_markers"),
+    ],
+)
+def test_bad_usage_is_exit_2_in_one_document_before_any_engine(offline, arguments, code):
+    offline.write("a.yml", "- hosts: all\n")
+    document = offline.json(*arguments.split(), "--lang", "ru", exit=2)
+    assert (document["status"], document["error"]["code"]) == ("invalid", code)
+    assert any("а" <= letter <= "я" for letter in document["error"]["message"])
+
+
+def test_no_engine_is_one_short_message(offline):
+    result = offline("drift", "--lang", "ru", exit=3)
+    assert result.stderr.startswith("lab: стенд не поднялся: ")
+    assert result.stderr.count("\n") == 1
+    assert offline.processes() == []
+    assert list(offline.state.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("env", "code"),
+    [
+        ({"DOCKER_HOST": "", "DOCKER_CONTEXT": "no-such"}, "stand.unknown_context"),
+        ({"DOCKER_HOST": "ssh://me@engine.invalid"}, "stand.remote_engine"),
+        ({"DOCKER_HOST": "tcp://engine.invalid:2375"}, "stand.remote_engine"),
+        ({"PATH": "/nonexistent"}, "stand.no_ssh"),
+    ],
+)
+def test_an_unfit_machine_is_named(offline, env, code):
+    assert offline.error("up", env=env, exit=3)["code"] == code
+
+
+def test_a_missing_program_says_how_to_install_it(offline):
+    error = offline.error("run", "terraform", env={"PATH": "/nonexistent"}, exit=3)
+    assert "conda-forge" in error["message"]
+
+
+def test_doctor_does_not_pass_without_an_engine(offline):
+    checks = offline.json("doctor", exit=3)["checks"]
+    assert [each["status"] for each in checks.values()] == ["ok", "ok", "failed", *["skipped"] * 3]
+
+
+def test_a_state_folder_that_others_can_enter_is_refused(offline):
+    offline.state.mkdir()
+    offline.state.chmod(0o777)
+    assert offline.error("up", exit=3)["code"] == "stand.unsafe_state_dir"
+
+
+def test_native_windows_is_pointed_to_wsl(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert cli.run(["drift"]) == 3
+    assert "WSL2" in capsys.readouterr().err
+
+
+def test_a_full_disk_is_named():
+    error = cli._explained(None, OSError(errno.ENOSPC, "No space left on device", "/tmp/x"))
+    assert (error.key, error.exit_code) == ("cli.disk_full", 3)
+
+
+@pytest.mark.parametrize("name", ["docker.sock", "podman/podman.sock"])
+def test_rootless_sockets_are_found_when_the_default_is_absent(tmp_path, monkeypatch, name):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "podman").mkdir()
+    (tmp_path / name).touch()
+    default = tmp_path / "default.sock"
+    assert local_socket(default) == tmp_path / name
+    default.touch()
+    assert local_socket(default) == default
+
+
+@pytest.mark.parametrize(("encoding", "word"), [("ascii", "Identical"), ("koi8-r", "Одинаковые")])
+def test_output_in_other_encodings(offline, encoding, word):
+    env = offline.env | {"PYTHONIOENCODING": encoding}
+    output = subprocess.check_output(
+        [*offline.command, "list", "--lang", "ru"], env=env, timeout=60
+    )
+    assert word in output.decode(encoding)
+
+
+def test_init_overwrites_nothing_and_its_launchers_work_off_path(offline):
+    offline.write("урок 1/demo/site.yml", "mine")
+    document = offline.json("init", "урок 1", "--lang", "ru")
+    folder = offline.cwd / "урок 1"
+    assert document["kept"] == ["demo/site.yml"]
+    assert (folder / "demo/site.yml").read_text() == "mine"
+    assert "Аудит" in (folder / "drift-audit.md").read_text("utf-8")
+    assert offline.json("init", "урок 1")["written"] == []
+
+    env = offline.env | {"PATH": os.defpath}
+    listed = subprocess.check_output(
+        [folder / "lab-cm-concepts.sh", "list", "--json"], env=env, timeout=60
+    )
+    assert json.loads(listed)["scenarios"][0]["path"] == str(folder / "demo/scenarios/drift")
+    usage = subprocess.check_output(
+        [sys.executable, folder / "drift-report.py", "-h"], env=env, timeout=60
+    )
+    assert usage.startswith(b"Usage: lab audit")
+
+
+def test_exercise_start_keeps_work_and_hints_come_in_order(offline):
+    offline("exercise", "start", "layers", "work")
+    answer = offline.write("work/group_vars/all.yml", "mine: 1\n")
+    assert offline.json("exercise", "start", "layers", "work")["written"] == []
+    assert answer.read_text() == "mine: 1\n"
+    assert (
+        offline.error("exercise", "start", "first-playbook", "work", exit=2)["code"]
+        == "exercise.other"
+    )
+    left = [offline.json("exercise", "hint", cwd=answer.parent)["left"] for _ in range(4)]
+    assert left == [2, 1, 0, 0]

@@ -1,0 +1,86 @@
+import random
+
+import pytest
+
+from lab import drift
+from lab.observation import Observation
+from lab.render import properties
+from lab.scenario.judge import judge, worst
+from lab.scenario.model import Step
+
+PROBE = {"probe": {"read": {"x": {"command": "true"}}}}
+LOCAL = {"local": {"run": "true"}}
+
+
+def nodes(*values, seconds=1):
+    table = {f"node{n}": {"x": value} for n, value in enumerate(values, 1)}
+    return Observation(table, list(table), seconds)
+
+
+def ended(code):
+    return Observation({"run": {"exit": code}}, [])
+
+
+@pytest.mark.parametrize(
+    ("action", "expect", "seen", "verdict"),
+    [
+        (PROBE, {"equals": {"all": {"x": "a"}}}, nodes("a", "a"), "match"),
+        (PROBE, {"equals": {"all": {"x": "a"}}}, nodes("a", "b"), "mismatch"),
+        (PROBE, {"equals": {"all": {"x": "a"}, "node2": {"x": "b"}}}, nodes("a", "b"), "match"),
+        (PROBE, {"equals": {"all": {"x": "0644"}}}, nodes("644"), "mismatch"),
+        (PROBE, {"equals": {"all": {"x": ""}}}, nodes(None), "unmeasured"),
+        (PROBE, {"equals": {"node1": {"x": "a"}}}, nodes("a", None), "unmeasured"),
+        (PROBE, {"same_as": {"step": "before"}}, nodes("a", "b"), "match"),
+        (PROBE, {"same_as": {"step": "before"}}, nodes("a", "c"), "mismatch"),
+        (PROBE, {"same_as": {"step": "before", "values": ["node1.x"]}}, nodes("a", "c"), "match"),
+        (PROBE, {"differs_from": {"step": "before"}}, nodes("c", "c"), "match"),
+        (PROBE, {"differs_from": {"step": "before"}}, nodes("c", "b"), "mismatch"),
+        (PROBE, {"differs_from": {"step": "before"}}, nodes("c", None), "unmeasured"),
+        (PROBE, {"slower_than": {"step": "before", "times": 2}}, nodes("a", seconds=2), "match"),
+        (
+            PROBE,
+            {"slower_than": {"step": "before", "times": 2}},
+            nodes("a", seconds=1.9),
+            "mismatch",
+        ),
+        (LOCAL, {}, ended(0), "match"),
+        (LOCAL, {}, ended(1), "mismatch"),
+        (LOCAL, {"equals": {"run": {"exit": "2"}}}, ended(2), "match"),
+        (LOCAL, {"equals": {"run": {"exit": "2"}}}, ended(0), "mismatch"),
+        (LOCAL, {"equals": {"run": {"exit": "any"}}}, ended(5), "match"),
+    ],
+)
+def test_verdicts(action, expect, seen, verdict):
+    step = Step.model_validate({"id": "s", "title": {"en": "s"}, "expect": expect, **action})
+    assert worst(each.verdict for each in judge(step, seen, {"before": nodes("a", "b")})) == verdict
+
+
+@pytest.mark.parametrize(
+    ("values", "state"),
+    [
+        (("a", "a", "a"), "same"),
+        (("", "", ""), "same"),
+        (("a", "a", "b"), "drifted"),
+        (("a", "b", None), "drifted"),
+        (("a", "a", None), "unknown"),
+        ((None, None, None), "unknown"),
+    ],
+)
+def test_dead_nodes_do_not_agree(values, state):
+    assert drift.states(nodes(*values)) == {"x": state}
+
+
+def test_different_values_never_look_alike():
+    chance = random.Random(3)
+    values = {
+        "x" * chance.choice([0, 50]) + "".join(chance.choices("ab\n", k=6)) for _ in range(500)
+    }
+    assert len({properties.brief(value) for value in values}) == len(values)
+
+
+def test_thirty_hosts_fit_a_screen_and_the_odd_one_is_named():
+    seen = nodes(*["8080"] * 16, "8081", *["8080"] * 13)
+    assert [line.split() for line in properties.table(seen, {}, {"x": "<-"}, 80)[1:]] == [
+        ["x", "8080", "29", "nodes"],
+        ["8081", "node17", "<-"],
+    ]

@@ -1,0 +1,127 @@
+"""Driving the real command, and looking at what it left."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import pytest
+
+from lab.stand.engine import connect
+
+__all__ = ["ROOT", "Lab", "connect", "playbook", "step", "unavailable", "wait_for"]
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def unavailable(reason):
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the awaited state never came"
+        time.sleep(0.05)
+    return found
+
+
+@dataclass
+class Lab:
+    cwd: Path
+    env: dict
+    command: tuple = (sys.executable, "-m", "lab")
+
+    @property
+    def stand(self):
+        return self.env["LAB_STAND"]
+
+    @property
+    def state(self):
+        return Path(self.env["LAB_STATE_DIR"])
+
+    @property
+    def folder(self):
+        return self.state / f"{self.stand}.stand"
+
+    def start(self, *arguments, env=None, cwd=None, **options):
+        return subprocess.Popen(
+            [*self.command, *map(str, arguments)],
+            cwd=cwd or self.cwd,
+            env=self.env | (env or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            **options,
+        )
+
+    def __call__(self, *arguments, exit=0, **options):
+        return self.finish(self.start(*arguments, **options), exit)
+
+    @staticmethod
+    def finish(process, exit=0, seconds=600):
+        try:
+            out, err = process.communicate(timeout=seconds)
+        finally:
+            process.kill()
+        assert "Traceback" not in out + err, out + err
+        assert process.returncode == exit, f"exit {process.returncode}\n{out[-6000:]}\n{err}"
+        return subprocess.CompletedProcess(process.args, exit, out, err)
+
+    def json(self, *arguments, **options):
+        document = json.loads(self(*arguments, "--json", **options).stdout)
+        assert document["format"] == 1
+        return document
+
+    def error(self, *arguments, exit, **options):
+        return self.json(*arguments, exit=exit, **options)["error"]
+
+    def on(self, node, command):
+        return self("ssh", node, command).stdout.strip()
+
+    def write(self, name, text):
+        path = self.cwd / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text), "utf-8")
+        return path
+
+    def edit(self, name, old, new):
+        path = self.cwd / name
+        text = path.read_text("utf-8")
+        assert old in text
+        path.write_text(text.replace(old, new), "utf-8")
+
+    def leftovers(self, api):
+        """Found by name, so that a fault in our own labels would not hide them."""
+        names = [each["Names"][0][1:] for each in api.containers(all=True)]
+        names += [each["Name"] for each in api.networks()]
+        files = [str(path) for path in self.state.rglob("*")]
+        return [name for name in names if name.startswith(self.stand)] + files + self.processes()
+
+    def processes(self):
+        found = []
+        for process in psutil.process_iter(["cmdline", "environ"]):
+            title = " ".join(process.info["cmdline"] or [])
+            if title and str(self.state) in title + str(process.info["environ"]):
+                found.append(title)
+        return found
+
+
+def playbook(tasks, **play):
+    head = {"hosts": "all", "become": True, "gather_facts": False, **play}
+    lines = "\n  ".join(f"{key}: {json.dumps(value)}" for key, value in head.items())
+    return f"- {lines}\n  tasks:\n{textwrap.indent(textwrap.dedent(tasks), '    ')}\n"
+
+
+def step(document, name):
+    steps = document["steps"] if "steps" in document else document["scenarios"][0]["steps"]
+    return next(each for each in steps if each["id"] == name)
