@@ -130,6 +130,8 @@ def clean_command(session: Session, everything: bool, images: bool) -> str:
     session.document["removed"] = asdict(removed)
     stands = ", ".join(f"{name}-*" for name in removed.stands or [session.stand])
     lines = [t("stand.cleaned" if removed.stands else "stand.nothing_to_clean", stands=stands)]
+    if removed.networks_in_use:
+        lines = [t("stand.network_in_use", networks=", ".join(removed.networks_in_use))]
     if removed.stands:
         amounts = {
             kind: len(getattr(removed, kind)) for kind in ("containers", "networks", "folders")
@@ -142,4 +144,4 @@ def clean_command(session: Session, everything: bool, images: bool) -> str:
     if removed.busy:
         lines.append(t("stand.left_busy", stands=", ".join(removed.busy)))
     session.show(lines)
-    return "unmeasured" if removed.busy and everything else "ok"
+    return "unmeasured" if removed.networks_in_use or (removed.busy and everything) else "ok"

@@ -12,6 +12,7 @@ class Removed:
     stands: list[str] = field(default_factory=list)
     containers: list[str] = field(default_factory=list)
     networks: list[str] = field(default_factory=list)
+    networks_in_use: list[str] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
     processes: int = 0
     images: list[str] = field(default_factory=list)
@@ -31,7 +32,7 @@ def clean(stand: str, everything: bool, images: bool) -> Removed:
             with folder.locked() as leftovers:
                 removed.processes += leftovers
                 gone = containers.remove_all()
-                networks = containers.remove_networks()
+                networks, stuck = containers.remove_networks()
                 folders = [str(folder.path)] if folder.empty() else []
         except Busy:
             if name == stand and not everything:
@@ -40,6 +41,7 @@ def clean(stand: str, everything: bool, images: bool) -> Removed:
             continue
         removed.containers += gone
         removed.networks += networks
+        removed.networks_in_use += stuck
         removed.folders += folders
         if gone or networks or folders:
             removed.stands.append(name)

@@ -1,8 +1,10 @@
 """A stand's containers and network. Labels, not names or local files, say what is ours."""
 
+import contextlib
 import ipaddress
 import os
 import random
+import threading
 import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -42,6 +44,7 @@ class Container:
     node: str
     state: str
     port: int
+    networks: tuple[str, ...]
 
 
 def owner() -> str:
@@ -61,6 +64,9 @@ class Containers:
         self.api = api
         self.stand = stand
         self.labels = {OWNER_LABEL: owner(), STAND_LABEL: stand}
+        # Docker can miscount a network's members when several join or leave it at once, and then
+        # cannot remove it until a restart (moby/moby#42119). So they take turns.
+        self._turn = threading.Lock()
         self._ours: dict[str, Any] = {"label": [f"{k}={v}" for k, v in self.labels.items()]}
 
     def find(self) -> dict[str, Container]:
@@ -72,6 +78,7 @@ class Containers:
                 item["Labels"].get(NODE_LABEL, ""),
                 item["State"],
                 next((p["PublicPort"] for p in item["Ports"] or [] if p.get("PublicPort")), 0),
+                tuple(item["NetworkSettings"]["Networks"] or ()),
             )
             for item in listed
         ]
@@ -148,7 +155,8 @@ class Containers:
         deadline = time.monotonic() + CALL_SECONDS
         with calling():
             self.api.put_archive(container, "/etc/ssh", keys)
-            self.api.start(container)
+            with self._turn:
+                self.api.start(container)
             while time.monotonic() < deadline:  # Docker Desktop is reported to publish late.
                 details = self.api.inspect_container(container)
                 if bound := (details["NetworkSettings"]["Ports"] or {}).get("22/tcp"):
@@ -159,7 +167,7 @@ class Containers:
         raise CannotMeasure("stand.did_not_start", self.logs(container), name=details["Name"][1:])
 
     def stop(self, container: Container) -> None:
-        with calling():
+        with calling(), self._turn:
             self.api.stop(container.id, timeout=2)
 
     def unpause(self, container: Container) -> None:
@@ -174,6 +182,13 @@ class Containers:
         with calling(NOT_FOUND, CONFLICT):  # Gone already, or on its way out.
             self.api.remove_container(container, force=True, v=True)
 
+    def _leave_and_remove(self, container: Container) -> None:
+        if container.port:
+            for network in container.networks:
+                with contextlib.suppress(EngineRefused), calling(), self._turn:
+                    self.api.disconnect_container_from_network(container.id, network, force=True)
+        self._remove(container.id)
+
     def remove_all(self) -> list[str]:
         """Returns the names of the containers that went."""
         removed: dict[str, Container] = {}
@@ -181,14 +196,19 @@ class Containers:
         while found := self.find():
             if removed and time.monotonic() > deadline:
                 raise CannotMeasure("stand.not_removed", nodes=", ".join(found))
-            in_parallel(self._remove, [each.id for each in found.values()], workers=AT_ONCE)
+            in_parallel(self._leave_and_remove, found.values(), workers=AT_ONCE)
             deadline = deadline or time.monotonic() + CALL_SECONDS
             removed |= found
         return [f"{self.stand}-{node}" for node in removed]
 
-    def remove_networks(self) -> list[str]:
-        networks = self._networks()
-        for network in networks:
-            with calling(NOT_FOUND):
-                self.api.remove_network(network["Id"])
-        return [network["Name"] for network in networks]
+    def remove_networks(self) -> tuple[list[str], list[str]]:
+        """Returns the names of the networks that went, and of those that the engine holds on to."""
+        removed, stuck = [], []
+        for network in self._networks():
+            try:
+                with calling(NOT_FOUND):
+                    self.api.remove_network(network["Id"])
+                removed.append(network["Name"])
+            except EngineRefused:
+                stuck.append(network["Name"])
+        return removed, stuck

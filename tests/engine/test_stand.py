@@ -153,6 +153,22 @@ def test_what_is_not_ours_is_left_alone(lab, api):
         shutil.rmtree(other_user["LAB_STATE_DIR"], ignore_errors=True)
 
 
+def test_a_network_that_cannot_go_is_reported_and_the_rest_still_goes(lab, api):
+    lab("up", "--nodes", "1")
+    (network,) = [each["Name"] for each in api.networks() if each["Name"].startswith(lab.stand)]
+    guest = api.create_container(
+        image.node_tag(),
+        entrypoint=["sleep", "600"],
+        host_config=api.create_host_config(network_mode=network),
+    )
+    try:
+        api.start(guest)
+        assert lab.json("clean", exit=3)["removed"]["networks_in_use"] == [network]
+        assert lab.leftovers(api) == [network]
+    finally:
+        api.remove_container(guest, force=True)
+
+
 def test_doctor_really_pings_and_prints_no_secret(lab, api):
     screen = lab("doctor", env={"MY_TOKEN": "hunter2"}).stdout
     assert "answered through OpenSSH" in screen
