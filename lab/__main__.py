@@ -1,6 +1,7 @@
 """The process: signals first, then the command line, then a prompt exit."""
 
 import contextlib
+import gc
 import os
 import sys
 
@@ -8,6 +9,7 @@ from lab import interrupt
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # A command is short, and imports make little garbage.
     code = interrupt.EXIT_CODE
     with contextlib.suppress(KeyboardInterrupt):
         interrupt.install()

@@ -3,6 +3,7 @@
 import logging
 import select
 import socket
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,8 @@ USER = "student"
 CONNECT_SECONDS = 10
 OUTPUT_LIMIT = 128 << 20
 
+# paramiko spends half its import on this optional package, for ssh_config files that we never read.
+sys.modules.setdefault("invoke", None)  # type: ignore[arg-type]
 # Without a handler, paramiko prints a traceback for every refused connection.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
 

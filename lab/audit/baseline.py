@@ -4,15 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel
-
 from lab.errors import BadInput
 from lab.observation import Observation
 from lab.probes.definition import Probes
 from lab.saved import read_saved
 
 
-class Saved(BaseModel):
+@dataclass
+class Saved:
     """The part of an audit's JSON that a later audit reads."""
 
     format: Literal[1]

@@ -16,12 +16,14 @@ from lab.ssh import Node, NodeLost
 VALUE_LIMIT = 256 << 10
 CONNECTION_SECONDS = 20
 
-# Prints the probe's stdout, then a mark, its stderr, a mark and its exit code. Both streams are
-# capped, and nothing is written to disk. It all runs under one `timeout`, which therefore also
-# ends a background child that keeps the output open.
+# Prints the probe's capped stdout, then a mark, the end of its stderr, a mark and its exit code.
+# Nothing is written to disk, and built-ins do what they can, since starting programs is most of
+# an audit's time. It all runs under one `timeout`, which therefore also ends a background child
+# that keeps the output open.
 _ONE_PROBE = """\
-{{ {{ {{ sh -c "$1" 3>&-; printf '{mark}:%s' $? >&2; }} | head -c {limit} >&3; }} 2>&1 |
-  {{ rest=$(tail -c 400); printf '{mark}:%s' "$rest"; }}; }} 3>&1"""
+{{ {{ {{ (eval "set --; $1") 3>&-; printf '\\n{mark}:%s' $? >&2; }} | head -c {limit} >&3; }} 2>&1 |
+  {{ last=; while read -r line; do last=${{line:-$last}}; done
+    printf '{mark}:%.400s%s' "$last" "$line"; }}; }} 3>&1"""
 _SCRIPT = """\
 LC_ALL=C; export LC_ALL
 limit=; timeout -s KILL 5 true 2>/dev/null && limit='timeout -s KILL {seconds}'
@@ -65,8 +67,7 @@ class Batch:
         value, complaint, status = (part.strip() for part in parts)
         # `cat missing | sort` succeeds and prints nothing, yet nothing was read.
         if status != "0" or (complaint and not value):
-            last_line = complaint.rpartition("\n")[2]
-            return Unread(t("probe.failed", status=status, words=last_line).rstrip(": "))
+            return Unread(t("probe.failed", status=status, words=complaint).rstrip(": "))
         return value
 
     def observation(self, outputs: Mapping[str, str | Unread]) -> Observation:

@@ -18,6 +18,8 @@ SSH_TUNING = {
     "ControlMaster": "auto",
     "ControlPersist": "60",
 }
+# On one machine, polling and compressing only take the processor from the nodes.
+ANSIBLE_TUNING = {"internal_poll_interval": "0.01", "module_compression": "ZIP_STORED"}
 
 
 def _new_key() -> tuple[bytes, str]:
@@ -126,6 +128,7 @@ Host node*
 
 
 def _ansible_config(folder: StandFolder) -> str:
+    tuning = "".join(f"{name} = {value}\n" for name, value in ANSIBLE_TUNING.items())
     return f"""[defaults]
 home = {folder.path}/ansible
 inventory = {folder.inventory}
@@ -135,7 +138,7 @@ forks = {FORKS}
 interpreter_python = /usr/bin/python3
 host_key_checking = true
 nocows = true
-
+{tuning}
 [inventory]
 any_unparsed_is_failed = true
 

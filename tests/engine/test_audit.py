@@ -152,7 +152,10 @@ def test_on_the_stand_an_audit_changes_nothing_and_a_baseline_sees_common_drift(
         env={"ANSIBLE_CONFIG": str(lab.folder / "ansible.cfg")},
     )
     after = snapshot.take(stand)
-    assert all(before[node].entries == after[node].entries for node in stand.nodes)
+    for node in stand.nodes:
+        moved = {path for path, _ in before[node].entries.items() ^ after[node].entries.items()}
+        # On fuse-overlayfs the root's own time still catches up with the container's start.
+        assert moved <= {"/"}
 
     for node in stand.nodes.values():
         node.run("sudo useradd -s /bin/sh eve", 30)

@@ -1,0 +1,160 @@
+"""The lab against Molecule, bare Ansible and itself, in one run: `make bench`."""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from rival import write_project
+
+from lab import processes, versions
+from lab.assets import SHIPPED
+from lab.probes.definition import from_file
+from lab.stand import access, engine
+from lab.stand.folder import StandFolder
+
+BIN = Path(sys.executable).parent
+SITE = ["-i", SHIPPED / "demo/inventory.ini", SHIPPED / "demo/site.yml"]
+MOLECULE = "Molecule create + converge + idempotence"
+# Work, against, whether the ratio is "times faster", must reach, aim.
+ROWS = [
+    ("lab idempotent", MOLECULE, True, 2, 2.7),
+    ("lab idempotent", "two bare ansible-playbook runs", False, 1.5, 1.15),
+    ("lab drift", MOLECULE, True, 6, 9),
+    ("lab clean", "molecule destroy", True, 5, 10),
+    ("lab --help", "python -c 'import click'", False, 3, 1.5),
+    ("lab audit -i, 30 nodes", "ansible all -m raw", False, 1.3, None),
+    ("lab audit, 30 nodes", "ansible all -m raw", False, None, 0.3),
+    ("lab up, 30 nodes", "lab up, 3 nodes", False, 10, 4),
+]
+
+
+class Bench:
+    def __init__(self, project, venv):
+        self.project = project
+        self.seconds = defaultdict(list)
+        self.megabytes = defaultdict(int)
+        self.folder = StandFolder(project.name)
+        # Everyone gets compiled bytecode, and nobody gets the user's Ansible settings.
+        unwanted = ("ANSIBLE_", "PYTHONDONTWRITEBYTECODE")
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith(unwanted)}
+        self.env |= access.variables(self.folder)
+        self.lab("up")
+        for suffix in ("", ".pub"):
+            shutil.copy(self.folder.client_key.with_suffix(suffix), project)
+        self.lab("clean")
+        self.rival_env = write_project(project, venv, project / "client_key")
+        self.molecule = venv.absolute() / "bin/molecule"
+
+    def run(self, name, *commands, env=None):
+        began = time.perf_counter()
+        for argv in commands:
+            with tempfile.TemporaryFile() as log:
+                process = subprocess.Popen(
+                    argv,
+                    cwd=self.project,
+                    env=self.env | (env or {}),
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                )
+                _, status, usage = os.wait4(process.pid, 0)
+                if status:
+                    log.seek(0)
+                    sys.exit(f"{argv} failed:\n{log.read().decode()[-3000:]}")
+        self.seconds[name].append(time.perf_counter() - began)
+        peak = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+        self.megabytes[name] = max(self.megabytes[name], peak)
+
+    def lab(self, *arguments, name=None):
+        self.run(name, [BIN / "lab", *arguments])
+
+    def rival(self):
+        self.run(MOLECULE, [self.molecule, "test", "--destroy", "never"], env=self.rival_env)
+        self.destroy_rival("molecule destroy")
+
+    def destroy_rival(self, name=None):
+        self.run(name, [self.molecule, "destroy"], env=self.rival_env)
+
+    def lesson(self):
+        self.lab("idempotent", name="lab idempotent")
+        self.lab("clean", name="lab clean")
+        self.lab("drift", name="lab drift")
+        self.lab("clean")
+
+    def bare(self):
+        self.lab("up", name="lab up, 3 nodes")
+        self.run("two bare ansible-playbook runs", *[[BIN / "ansible-playbook", *SITE]] * 2)
+        self.lab("clean")
+
+    def fleet(self):
+        self.lab("up", "--nodes", "30", name="lab up, 30 nodes")
+        ten = ["--probes", SHIPPED / "demo/audit-probes.txt"]
+        # Ansible runs the same ten commands, with none of the audit's guards around them.
+        same = "; ".join(f"({probe.command})" for probe in from_file(ten[1]).values())
+        for name, argv in (
+            ("ansible all -m raw", [BIN / "ansible", "all", "-m", "raw", "-a", same, "-f", "30"]),
+            ("lab audit -i, 30 nodes", [BIN / "lab", "audit", "-i", self.folder.inventory, *ten]),
+            ("lab audit, 30 nodes", [BIN / "lab", "audit", *ten]),
+        ):
+            processes.end_all(self.folder.path)  # Each starts with no open connection.
+            self.run(name, argv)
+        self.lab("clean")
+
+    def start_up(self):
+        for _ in range(10):
+            self.lab("--help", name="lab --help")
+            self.run("python -c 'import click'", [sys.executable, "-c", "import click"])
+
+    def report(self):
+        print(
+            "| Work | Median | Against | Median | Ratio | Must reach | Aim |\n" + "|---" * 7 + "|"
+        )
+        for work, against, faster, *targets in ROWS:
+            ours, theirs = (statistics.median(self.seconds[name]) for name in (work, against))
+            ratio = theirs / ours if faster else ours / theirs
+            reached = (
+                f"{target}x: {'met' if (ratio >= target if faster else ratio <= target) else 'MISSED'}"
+                if target
+                else "-"
+                for target in targets
+            )
+            shown = f"{ratio:.2f}x {'faster' if faster else 'the time'}"
+            print(
+                f"| {work} | {ours:.2f} s | {against} | {theirs:.2f} s | {shown} | {' | '.join(reached)} |"
+            )
+        print(
+            f"\nPeak memory of `lab up`, 30 nodes: {self.megabytes['lab up, 30 nodes']} MB (limit 150)."
+        )
+        print(", ".join(versions.describe(engine.describe(engine.connect())).values()))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("molecule_venv", type=Path)
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    project = Path(f"/tmp/bench{os.getpid()}")
+    project.mkdir(mode=0o700)
+    bench = Bench(project, options.molecule_venv)
+    parts = [bench.rival, bench.lesson, bench.bare, bench.fleet, bench.start_up]
+    try:
+        for turn in range(options.rounds):
+            print(f"round {turn + 1} of {options.rounds}", file=sys.stderr)
+            for part in parts[::-1] if turn % 2 else parts:
+                part()
+    finally:
+        bench.lab("clean")
+        bench.destroy_rival()
+        shutil.rmtree(project)
+    bench.report()
+
+
+if __name__ == "__main__":
+    main()
