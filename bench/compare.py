@@ -119,19 +119,14 @@ class Bench:
         for work, against, faster, *targets in ROWS:
             ours, theirs = (statistics.median(self.seconds[name]) for name in (work, against))
             ratio = theirs / ours if faster else ours / theirs
-            reached = (
-                f"{target}x: {'met' if (ratio >= target if faster else ratio <= target) else 'MISSED'}"
-                if target
-                else "-"
-                for target in targets
-            )
-            shown = f"{ratio:.2f}x {'faster' if faster else 'the time'}"
-            print(
-                f"| {work} | {ours:.2f} s | {against} | {theirs:.2f} s | {shown} | {' | '.join(reached)} |"
-            )
-        print(
-            f"\nPeak memory of `lab up`, 30 nodes: {self.megabytes['lab up, 30 nodes']} MB (limit 150)."
-        )
+            cells = [work, f"{ours:.2f} s", against, f"{theirs:.2f} s"]
+            cells.append(f"{ratio:.2f}x {'faster' if faster else 'the time'}")
+            for target in targets:
+                is_met = target and (ratio >= target if faster else ratio <= target)
+                cells.append(f"{target}x: {'met' if is_met else 'missed'}" if target else "-")
+            print(f"| {' | '.join(cells)} |")
+        peak = self.megabytes["lab up, 30 nodes"]
+        print(f"\nPeak memory of `lab up`, 30 nodes: {peak} MB (limit 150).")
         print(", ".join(versions.describe(engine.describe(engine.connect())).values()))
 
 

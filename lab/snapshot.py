@@ -106,7 +106,7 @@ def _compare(node: str, path: str, old: Entry | None, new: Entry | None) -> File
     if not old or not new:
         diff = changed_lines((old and old.text) or "", (new and new.text) or "")
         return FileChange(node, path, "deleted" if old else "created", diff="\n".join(diff))
-    if old.digest and old.digest != new.digest:
+    if old.digest and new.digest and old.digest != new.digest:
         readable = old.text is not None and new.text is not None
         diff = changed_lines(old.text or "", new.text or "") if readable else []
         return FileChange(node, path, "content", diff="\n".join(diff))

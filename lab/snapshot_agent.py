@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import stat
+import time
 
 KERNEL_TREES = ("/proc", "/sys", "/dev")
 TEXT_LIMIT = 64 << 10
@@ -25,8 +26,15 @@ def contents(path: str, size: int) -> tuple[str, str | None]:
     return digest.hexdigest(), first.decode(errors="replace") if is_text else None
 
 
+def start_of_node() -> float:
+    """When process 1 began, in nanoseconds. Unlike a file's time, no playbook can move it."""
+    with open("/proc/1/stat") as status:  # noqa: PTH123
+        since_boot = int(status.read().rpartition(")")[2].split()[19]) / os.sysconf("SC_CLK_TCK")
+    return (time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + since_boot) * 1e9
+
+
 def main() -> None:
-    started = os.lstat("/etc/ssh/lab_host_key").st_ctime_ns
+    started = start_of_node()
     entries = {}
     budget = TEXT_BUDGET
     waiting = ["/dev/shm", "/"]

@@ -9,8 +9,7 @@ from pathlib import Path
 import yaml
 
 from lab import processes, terminal
-from lab.errors import BadInput, BadLine, CannotMeasure
-from lab.files import MEBIBYTE, read_text
+from lab.errors import BadInput, CannotMeasure
 from lab.i18n import t
 from lab.observation import Observation
 from lab.plays import events
@@ -38,24 +37,6 @@ _SAFE_FAILURE = re.compile(
     r"|you must install the sshpass program|Host Key checking is enabled|Timed out after \d+ second"
     r"|\w+ is not in the sudoers file|sudo: (command )?not found|a password is required"
 )
-
-
-def require_readable(source: str) -> None:
-    """Ansible finds no hosts, or garbled ones, in these files and blames something else."""
-    path = Path(source)
-    if path.is_dir() or ("," in source and not path.exists()):
-        return
-    if os.access(path, os.X_OK) and path.is_file():  # A program, or a file on a Windows drive.
-        with path.open("rb") as file:
-            if file.read(2) in (b"#!", b"\x7fE"):
-                return
-    saved = read_text(path, 16 * MEBIBYTE)
-    is_yaml = path.suffix in (".yml", ".yaml") and saved.encoding == "utf-8"
-    if saved.mark and not is_yaml:
-        raise BadInput("audit.inventory_mark", path=path, encoding=saved.encoding.upper())
-    if not is_yaml and (found := re.search("[\ufeff\u00a0\u200b]", saved.text)):
-        line = saved.text.count("\n", 0, found.start()) + 1
-        raise BadLine(path, line, "audit.invisible", code=f"U+{ord(found[0]):04X}")
 
 
 def read(

@@ -102,6 +102,8 @@ def _explained(session: Session, error: BaseException) -> LabError:
         where = error.filename or os.environ.get("LAB_STATE_DIR") or "/tmp"
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             return CannotMeasure("cli.disk_full", path=where)
+        if isinstance(error, FileNotFoundError) and not os.stat(os.curdir).st_nlink:  # noqa: PTH116
+            return BadInput("cli.no_folder")
         if error.filename:
             return BadInput("files.unreadable", path=where, reason=error.strerror)
     return CannotMeasure("cli.bug", f"{type(error).__name__}: {error}")

@@ -16,6 +16,7 @@ from lab.files import require_writable
 from lab.i18n import t
 from lab.limits import PROBE_SECONDS
 from lab.observation import Observation
+from lab.plays.readable import require_inventory
 from lab.probes import definition
 from lab.probes.batch import Batch
 from lab.probes.definition import Probes
@@ -44,7 +45,15 @@ def _read_stand(name: str, batch: Batch, become: bool) -> Observation:
 
     stand = Stand(name)
     stand.attach()
-    return batch.read(stand.nodes, become=become, lost=stand.losses())
+    lost = stand.losses()
+
+    def drop_lost() -> None:
+        """A node paused in mid-answer would otherwise hold the report until its deadline."""
+        lost.update(stand.losses())
+        for node in lost:
+            stand.nodes[node].close()
+
+    return batch.read(stand.nodes, watch=drop_lost, become=become, lost=lost)
 
 
 @command("audit")
@@ -91,7 +100,7 @@ def audit_command(
         from lab.audit import servers
 
         for source in inventories:
-            servers.require_readable(source)
+            require_inventory(source)
         if ask_become_pass and not sys.stdin.isatty():
             raise BadInput("audit.no_terminal")
         password = getpass.getpass(t("audit.password")) if ask_become_pass else None

@@ -42,6 +42,7 @@ def init_command(session: Session, folder: Path) -> str:
     installed = scripts_folder()
     for name, literal in ((LAUNCHER, shlex.quote(installed)), ("drift-report.py", repr(installed))):
         contents[name] = (TEMPLATES / name).read_bytes().replace(b'"@SCRIPTS@"', literal.encode())
+    contents[".gitattributes"] = b"*.sh text eol=lf\n*.py text eol=lf\n"
     contents |= read_tree(TEMPLATES / f"homework-{i18n.language}")
     write_folder(session, folder, contents, f"cd {shlex.quote(str(folder))} && ./{LAUNCHER} drift")
     return "ok"

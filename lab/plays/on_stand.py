@@ -12,6 +12,8 @@ from lab.plays import events
 from lab.plays.runner import run_playbook
 from lab.stand.lifecycle import Stand
 
+CALLBACKS = str(Path(__file__).with_name("callback"))
+
 
 def play(
     stand: Stand,
@@ -25,7 +27,7 @@ def play(
     """`diffs` collects them in case they are needed, at the cost of a round trip a file."""
     environment = stand.environment() | {"ANSIBLE_DIFF_ALWAYS": str(diffs)}
     with stand.watched():
-        run = run_playbook(arguments, cwd, environment, seconds, stand.verify, stream)
+        run = run_playbook(arguments, cwd, environment, seconds, stand.verify, stream, [CALLBACKS])
         tasks = events.task_results(run.events, run.notes)
         # Ansible also says "unreachable" for a playbook's own wrong user or address, so ask the
         # node: if it does not answer us either, nothing was measured.

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.errors import BadInput
-from lab.files import MEBIBYTE, read_text
+from lab.files import read_text
+from lab.plays.readable import require_playbook
 from lab.stand import access
 from lab.stand.lifecycle import Stand
 
@@ -22,7 +23,7 @@ class OwnPlaybook:
     extra_vars: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        read_text(self.path, 16 * MEBIBYTE)  # Names a missing file or a wrong encoding early.
+        require_playbook(self.path)
 
     @property
     def arguments(self) -> list[str]:

@@ -7,7 +7,6 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 
 from lab import terminal
@@ -23,7 +22,6 @@ PROMPT_SECONDS = 4
 # saves it a tenth of its time.
 _LAUNCH = "import gc; gc.set_threshold(100_000); from ansible.cli.playbook import main; main()"
 ANSIBLE_PLAYBOOK = (sys.executable, "-P", "-c", _LAUNCH)
-_OWN_CALLBACKS = str(Path(__file__).with_name("callback"))
 
 
 @dataclass
@@ -96,6 +94,7 @@ def run_playbook(
     seconds: float = PLAY_SECONDS,
     watch: Watch | None = None,
     stream: bool = False,
+    callbacks: Sequence[str] = (),
     passwords: dict[str, str] | None = None,
     silence: float | None = None,
 ) -> PlayRun:
@@ -114,12 +113,10 @@ def run_playbook(
         **environment,
         "AWX_ISOLATED_DATA_DIR": str(artifacts),
         "ANSIBLE_STDOUT_CALLBACK": "awx_display",
-        "ANSIBLE_CALLBACK_PLUGINS": os.pathsep.join([get_callback_dir(), _OWN_CALLBACKS]),
+        "ANSIBLE_CALLBACK_PLUGINS": os.pathsep.join([get_callback_dir(), *callbacks]),
         "ANSIBLE_HOST_KEY_CHECKING": "True",
         "ANSIBLE_LOCAL_TEMP": str(private),
         "ANSIBLE_RETRY_FILES_ENABLED": "False",
-        # By version, since a stand can outlive an upgrade.
-        "LAB_PACKS": str(private.parent / f"packs-{metadata.version('ansible-core')}"),
         "LAB_NOTES": str(private / "notes"),
         # Over its default of 700 kB runner drops a result whole, `changed` included.
         "MAX_EVENT_RES": str(1 << 30),

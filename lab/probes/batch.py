@@ -26,7 +26,7 @@ _ONE_PROBE = """\
     printf '{mark}:%.400s%s' "$last" "$line"; }}; }} 3>&1"""
 _SCRIPT = """\
 LC_ALL=C; export LC_ALL
-limit=; timeout -s KILL 5 true 2>/dev/null && limit='timeout -s KILL {seconds}'
+limit=; command -v timeout >/dev/null && limit='timeout -s KILL {seconds}'
 for command in {commands}; do
   printf '{mark}['; $limit sh -c {one_probe} probe "$command" </dev/null; printf '{mark}]'
 done 2>/dev/null"""
@@ -103,7 +103,7 @@ class Batch:
             try:
                 output = node.run(("sudo -n " if become else "") + self.command, self.host_seconds)
             except NodeLost as error:
-                return Unread(str(error))
+                return Unread(str((lost or {}).get(node.name, error)))
             return output.stdout or Unread(output.stderr.strip() or t("probe.cut_off"))
 
         began = time.monotonic()

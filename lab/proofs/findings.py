@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from lab.observation import Observation, TaskResult
+from lab.observation import RUN, Observation, TaskResult
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,12 @@ def on_controller(tasks: Sequence[TaskResult]) -> list[Note]:
 
 def unverified(last: Observation, every: Sequence[Observation]) -> list[Note]:
     """The gaps in the run that a verdict rests on."""
+    # In a run that succeeded, a failed task is one that a `rescue` caught.
+    passed_over = ("skipped", "ignored", *(() if last.get(RUN, "exit") else ("failed",)))
     hidden = [
         ("skipped" if task.status == "skipped" else "error_ignored", task.name, task.host)
         for task in last.tasks
-        if task.status in ("skipped", "ignored") or task.error_hidden
+        if task.status in passed_over or task.error_hidden
     ]
     reached = {task.delegate or task.host for task in last.tasks if task.is_evaluated}
     idle = [("untouched", "", node) for node in last.nodes if reached and node not in reached]

@@ -78,6 +78,8 @@ def _grouped(
     rows = [[t("result.property"), t("result.value"), t("result.where"), ""]]
     for name in seen.properties:
         groups = drift.groups({n: seen.get(n, name) for n in seen.nodes if name in seen.values[n]})
+        # A dead host would add a row to every property; the lines below the table name it once.
+        groups = [group for group in groups if group[0] is not None] or groups
         for place, (value, nodes) in enumerate(groups[:MOST_GROUPS]):
             is_majority = place == 0 and len(nodes) > max(2, len(seen.nodes) / 2)
             where = counted("result.nodes", len(nodes)) if is_majority else some_of(nodes)

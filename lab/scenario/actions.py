@@ -12,6 +12,7 @@ from lab.files import read_text
 from lab.observation import RUN, SUMMARY, Observation, Value
 from lab.parallel import in_parallel
 from lab.plays import on_stand
+from lab.plays.readable import require_inventory, require_playbook
 from lab.probes.batch import Batch
 from lab.probes.definition import Probes
 from lab.scenario.load import Scenario
@@ -80,7 +81,9 @@ class Actions:
     def play(self, action: Play, seconds: int) -> Observation:
         arguments = []
         for name in action.inventory:
+            require_inventory(str(self._existing(name)))
             arguments += ["-i", self._shown(self._existing(name))]
+        require_playbook(self._existing(action.playbook))
         arguments += [self._shown(self._existing(action.playbook)), *action.args]
         before = snapshot.take(self.stand) if action.snapshot else None
         observation = on_stand.play(

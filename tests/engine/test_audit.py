@@ -119,8 +119,8 @@ def test_unruly_probes_harm_neither_the_report_nor_the_terminal(fleet):
 @pytest.mark.parametrize(
     ("saved", "code"),
     [
-        ("a\nc\n".encode("utf-8-sig"), "audit.inventory_mark"),
-        ("a\nc\n".encode("utf-16"), "audit.inventory_mark"),
+        ("a\nc\n".encode("utf-8-sig"), "play.marked_file"),
+        ("a\nc\n".encode("utf-16"), "play.marked_file"),
         ("# узлы\na\nc\n".encode("cp1251"), "files.encoding"),
         (f"a ansible_password=x {SECRET}\nc\n".encode(), "audit.bad_inventory"),
         (b"", "audit.too_few"),

@@ -74,6 +74,15 @@ def test_a_node_stopped_during_a_scenario_is_not_a_verdict(lab, api):
     assert "node3" in lab.finish(running, exit=3, seconds=30).stderr
 
 
+def test_a_node_paused_during_an_audit_is_unknown(lab, api):
+    lab("up")
+    slow = "slow=[ $(hostname) != node2 ] || sleep 600"
+    running = lab.start("audit", "--probe", slow, "--timeout", "600")
+    wait_for(lambda: lab.start("ssh", "node2", "pgrep -fx 'sleep 600'").wait(30) == 0)
+    api.pause(f"{lab.stand}-node2")
+    assert "node2 is paused" in lab.finish(running, exit=3, seconds=30).stdout
+
+
 @contextlib.contextmanager
 def relay(path, target):
     """A way to the real engine that can be cut."""

@@ -1,7 +1,7 @@
 """An Ansible callback that lets later plays reuse the modules that an earlier one packed.
 
 Packing is a quarter of a short play, and Ansible throws the packs away when it exits. They are
-kept in LAB_PACKS until the stand is reset. If Ansible moves its cache, this just finds nothing.
+kept in the stand's folder until a reset. If Ansible moves its cache, this just finds nothing.
 """
 
 import contextlib
@@ -11,6 +11,7 @@ from typing import Any
 
 from ansible import constants
 from ansible.plugins.callback import CallbackBase
+from ansible.release import __version__
 
 
 def _link_packs(source: Path, target: Path) -> None:
@@ -28,7 +29,8 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
     CALLBACK_NAME = "lab_packs"
 
     def v2_playbook_on_start(self, playbook: Any) -> None:
-        self._kept = Path(os.environ["LAB_PACKS"])
+        # By version, since a stand can outlive an upgrade.
+        self._kept = Path(os.environ["LAB_PROCESS_OF"], f"packs-{__version__}")
         self._live = Path(constants.DEFAULT_LOCAL_TMP, "ansiballz_cache")
         _link_packs(self._kept, self._live)
 
