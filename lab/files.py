@@ -69,6 +69,7 @@ def _writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            error.filename = path  # A failed write does not say where.
             raise
         raise BadInput("files.unwritable", path=path, reason=error.strerror) from error
 

@@ -78,7 +78,7 @@ def read(
             silence=batch.host_seconds + 60,
         )
     if events.recap(run.events) is None:
-        raise _refusal(events.complaints(run.events), inventories, limit)
+        raise _refusal(events.loose_text(run.events), inventories, limit)
     outputs = {}
     for event in run.events:
         if event["event"] in events.RESULT_EVENTS:
@@ -130,7 +130,9 @@ def _refusal(complaint: str, inventories: Sequence[str], limit: str | None) -> E
     if re.search(r"vault|decrypt", complaint, re.IGNORECASE):
         return BadInput("audit.vault")
     if re.search(r"pars(e|ing)", complaint, re.IGNORECASE):
-        return BadInput("audit.bad_inventory", path=", ".join(inventories), command=try_it)
+        place = re.search(r"^Origin: (.+?:\d+)", complaint, re.MULTILINE)
+        where = place[1] if place else ", ".join(inventories)
+        return BadInput("audit.bad_inventory", path=where, command=try_it)
     return CannotMeasure("audit.ansible_refused", command=try_it)
 
 

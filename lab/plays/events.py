@@ -118,11 +118,14 @@ def changed_lines(before: str, after: str) -> list[str]:
     return [line for line in lines[2:] if not line.startswith("@@")]
 
 
+def loose_text(events: Iterable[Event]) -> str:
+    """What Ansible said outside any task."""
+    loose = (each for each in events if not each["event"].startswith(("runner", "playbook")))
+    return without_colour("\n".join(each.get("stdout", "") for each in loose))
+
+
 def complaints(events: Iterable[Event]) -> str:
-    """What Ansible said outside any task: its errors, or else its warnings."""
-    loose = (
-        e.get("stdout", "") for e in events if not e["event"].startswith(("runner", "playbook"))
-    )
-    text = without_colour("\n".join(loose))
+    """Its errors, or else its warnings."""
+    text = loose_text(events)
     start = re.search(r"^(\[ERROR\]|ERROR|.*: error: )", text, re.MULTILINE)
     return text[start.start() if start else 0 :].strip()

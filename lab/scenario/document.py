@@ -1,5 +1,6 @@
 """A YAML file as plain text values, with the line of each, within limits on size and depth."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,12 @@ def read(path: Path) -> Document:
         root = yaml.compose(text, _LOADER)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        # Pasted text brings these, and the parser blames whatever follows them.
+        if found := re.search(r"^ *\t|:\u00a0|^ *\u00a0|^```", text, re.MULTILINE):
+            line = text.count("\n", 0, found.start()) + 1
+            raise BadLine(
+                path, line, "scenario.pasted", text=ascii(found[0].lstrip(" "))
+            ) from error
         raise BadLine(path, line, "scenario.not_yaml", problem=error.problem) from error
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
