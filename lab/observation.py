@@ -35,6 +35,7 @@ class TaskResult:
     message: str = ""
     diff: str = ""
     changed: bool = False
+    secret: bool = False
     error_hidden: bool = False
     on_controller: bool = False
     delegate: str = ""
@@ -69,6 +70,7 @@ class Observation:
     commands: list[str] = field(default_factory=list)
     tasks: list[TaskResult] = field(default_factory=list)
     changes: list[FileChange] = field(default_factory=list)
+    plays_without_hosts: list[str] = field(default_factory=list)
     problems: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def get(self, row: str, name: str) -> Value:

@@ -5,9 +5,20 @@ from pathlib import Path
 from typing import TypeVar
 
 from lab.errors import BadInput
-from lab.files import MEBIBYTE, read_text, write_atomically
+from lab.files import MEBIBYTE, read_text, require_writable, write_atomically
 
+SIZE_LIMIT = 256 * MEBIBYTE
 Model = TypeVar("Model")
+
+
+def require_saveable(path: Path) -> None:
+    """An earlier save may be replaced. A lesson or a probe file named by a slip may not."""
+    require_writable(path)
+    if path.exists() and path.stat().st_size:
+        try:
+            json.loads(read_text(path, SIZE_LIMIT).text)["format"]
+        except (BadInput, ValueError, LookupError, TypeError, RecursionError) as error:
+            raise BadInput("files.save_over", path=path) from error
 
 
 def write_saved(path: Path, document: object) -> None:
@@ -18,7 +29,7 @@ def read_saved(path: Path, model: type[Model], made_by: str) -> Model:
     from pydantic import TypeAdapter  # Slow to import, and most audits read no baseline.
 
     try:
-        document = json.loads(read_text(path, 256 * MEBIBYTE).text)
+        document = json.loads(read_text(path, SIZE_LIMIT).text)
         version = document.get("format") if isinstance(document, dict) else None
         if isinstance(version, int) and version > 1:
             raise BadInput("files.newer_format", path=path, version=version)

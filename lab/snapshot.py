@@ -97,7 +97,10 @@ def changes(
         if not old and posixpath.basename(path) == ".ansible":
             continue
         if change := _compare(node, path, old, new):
-            change.task = _culprit(path, after, ran_here)
+            culprit = _culprit(path, after, ran_here)
+            change.task = culprit.name if culprit else ""
+            if (culprit and culprit.secret) or path.startswith(("/etc/shadow", "/etc/gshadow")):
+                change.diff = ""
             found.append(change)
     return found
 
@@ -121,10 +124,10 @@ def _compare(node: str, path: str, old: Entry | None, new: Entry | None) -> File
     return FileChange(node, path, "rewritten") if old.mtime != new.mtime else None
 
 
-def _culprit(path: str, after: Snapshot, tasks: Sequence[TaskResult]) -> str:
+def _culprit(path: str, after: Snapshot, tasks: Sequence[TaskResult]) -> TaskResult | None:
     """The task that was running when the path, or the folder that it left, was last written."""
     while path not in after.entries:
         path = posixpath.dirname(path)
     moment = after.entries[path].ctime / 1e9 + after.clock_offset
     earlier = [task for task in tasks if task.started <= moment]
-    return max(earlier, key=lambda task: task.started).name if earlier else ""
+    return max(earlier, key=lambda task: task.started, default=None)

@@ -12,7 +12,6 @@ from lab.audit import baseline
 from lab.audit.report import Report
 from lab.cli.base import JSON_FORMAT, Session, command
 from lab.errors import BadInput
-from lab.files import require_writable
 from lab.i18n import t
 from lab.limits import PROBE_SECONDS
 from lab.observation import Observation
@@ -21,7 +20,7 @@ from lab.probes import definition
 from lab.probes.batch import Batch
 from lab.probes.definition import Probes
 from lab.render import audit as render
-from lab.saved import write_saved
+from lab.saved import require_saveable, write_saved
 
 
 def _probes(options: tuple[str, ...], files: tuple[Path, ...], on_stand: bool) -> Probes:
@@ -95,7 +94,7 @@ def audit_command(
     batch = Batch(_probes(options, files, on_stand=not inventories), timeout)
     saved = baseline.load(earlier) if earlier else None
     if save:
-        require_writable(save)
+        require_saveable(save)
     if inventories:
         from lab.audit import servers
 

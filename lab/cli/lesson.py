@@ -18,7 +18,7 @@ from lab.lessons.measurements import Measurements, Renderer
 from lab.lessons.staleness import Review
 from lab.render import layout
 from lab.render.steps import scenario_json, step_lines
-from lab.saved import read_saved, write_saved
+from lab.saved import read_saved, require_saveable, write_saved
 from lab.scenario import engine, load
 from lab.scenario.engine import StepResult
 from lab.scenario.judge import Verdict
@@ -50,9 +50,7 @@ def _read(paths: tuple[Path, ...], save: Path | None) -> tuple[list[Mention], di
     known = names.Names()
     distinct = {path.resolve(): path for path in paths}
     if save:
-        require_writable(save)
-        if save.resolve() in distinct:
-            raise BadInput("lesson.save_over", path=save)
+        require_saveable(save)
     return [
         each for path in distinct.values() for each in lesson.read(path, known)
     ], known.scenarios
@@ -192,6 +190,8 @@ def check(
                 *layout.indent(layout.columns(sides), 2),
             ]
         )
+    if any(each.is_timing for each in stale):
+        session.show(layout.wrap(t("lesson.timings_group", percent=tolerance), terminal.width()))
     if stale:
         return _close(session, "mismatch", t("lesson.stale", count=len(stale)))
     return _close(session, "match", t("lesson.fresh", count=len(mentions)))

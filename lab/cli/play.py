@@ -50,7 +50,7 @@ def play_command(
             stand, arguments, Path.cwd(), seconds=timeout, diffs=False, stream=session.verbose
         )
     on_stand.require_loaded(seen)
-    notes = findings.on_controller(seen.tasks)
+    notes = findings.unmatched_plays(seen) + findings.on_controller(seen.tasks)
     session.document |= {
         "stand": session.stand,
         **observation_json(seen),

@@ -29,6 +29,7 @@ class Stale:
     line: int
     printed: str
     measured: str
+    is_timing: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class _Printed:
 
     @property
     def stale(self) -> Stale:
-        return Stale(self.mention, self.line, self.text, self.figure.text)
+        return Stale(
+            self.mention, self.line, self.text, self.figure.text, self.figure.kind != "stamp"
+        )
 
 
 def _group(mention: Mention, figure: Figure) -> Group:

@@ -3,6 +3,7 @@
 import difflib
 import json
 import re
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
@@ -36,43 +37,57 @@ def recap(events: Iterable[Event]) -> dict[str, dict[str, Value]] | None:
 
 
 def task_results(events: Iterable[Event], notes: Iterable[Event]) -> list[TaskResult]:
-    noted = {(note["task"], note["host"]): note for note in notes}
-    results = []
-    for event in events:
-        if event["event"] not in RESULT_EVENTS:
-            continue
-        data = event["event_data"]
-        outcome = data.get("res") or {}
-        # A loop's own result carries little; its items have the details.
-        items = outcome.get("results") if data.get("event_loop") else None
-        parts = [part for part in items or [outcome] if isinstance(part, dict)]
-        status = RESULT_EVENTS[event["event"]]
-        if status == "ok" and outcome.get("changed"):
-            status = "changed"
-        elif status == "failed" and data.get("ignore_errors"):
-            status = "ignored"
-        note = noted.get((data.get("task_uuid"), data["host"]), {})
-        name, role = data.get("task", ""), data.get("role")
-        results.append(
-            TaskResult(
-                key=data.get("task_uuid", ""),
-                name=f"{role} : {name}" if role else name,
-                host=data["host"],
-                status=status,
-                module=re.sub(r"^ansible\.(builtin|legacy)\.", "", data.get("task_action", "")),
-                source=data.get("task_path") or "",
-                message="\n".join(filter(None, (_message(part, status) for part in parts))),
-                diff="\n".join(filter(None, map(_diffs, parts))),
-                changed=bool(outcome.get("changed")),
-                error_hidden=status in ("ok", "changed") and all(map(_hides_error, parts)),
-                on_controller=bool(note.get("on_controller")),
-                delegate=note.get("delegate", ""),
-                started=datetime.fromisoformat(data["start"]).timestamp()
-                if data.get("start")
-                else 0,
-            )
-        )
-    return results
+    noted: dict[tuple[str, str], list[Event]] = {}
+    for note in notes:
+        noted.setdefault((note["task"], note["host"]), []).append(note)
+    return [
+        _task_result(event, noted.get((data.get("task_uuid"), data["host"]), []))
+        for event in events
+        if event["event"] in RESULT_EVENTS and (data := event["event_data"])
+    ]
+
+
+def _task_result(event: Event, notes: list[Event]) -> TaskResult:
+    data, note = event["event_data"], ChainMap(*notes)
+    outcome = data.get("res") or {}
+    # A loop's own result carries little; its items have the details.
+    items = found if isinstance(found := outcome.get("results"), list) else []
+    parts = [
+        item
+        for item in items
+        if isinstance(item, dict) and "ansible_loop_var" in item and not item.get("skipped")
+    ] or [outcome]
+    changed = bool(outcome.get("changed") or note.get("changed"))
+    status = RESULT_EVENTS[event["event"]]
+    if status == "ok" and changed:
+        status = "changed"
+    elif status == "failed" and data.get("ignore_errors"):
+        status = "ignored"
+    # Under no_log nobody can tell whether `failed_when: false` hid an error, so assume it.
+    hidden = note.get("cannot_fail") or all(map(_hides_error, parts))
+    places = [each["on_controller"] for each in notes if "on_controller" in each]
+    name, role = data.get("task", ""), data.get("role")
+    return TaskResult(
+        key=data.get("task_uuid", ""),
+        name=f"{role} : {name}" if role else name,
+        host=data["host"],
+        status=status,
+        module=re.sub(r"^ansible\.(builtin|legacy)\.", "", data.get("task_action", "")),
+        source=data.get("task_path") or "",
+        message="\n".join(filter(None, (_message(part, status) for part in parts))),
+        diff="\n".join(filter(None, map(_diffs, parts))),
+        changed=changed,
+        secret=bool(note.get("secret")),
+        error_hidden=status in ("ok", "changed") and bool(hidden),
+        on_controller=bool(places) and all(places),
+        delegate=note.get("delegate", ""),
+        started=datetime.fromisoformat(data["start"]).timestamp() if data.get("start") else 0,
+    )
+
+
+def plays_without_hosts(events: Iterable[Event]) -> list[str]:
+    unmatched = (each for each in events if each["event"] == "playbook_on_no_hosts_matched")
+    return [each["event_data"].get("play", "") for each in unmatched]
 
 
 def _hides_error(part: Mapping[str, Any]) -> bool:
@@ -85,7 +100,7 @@ def _message(part: Mapping[str, Any], status: TaskStatus) -> str:
     if status in ("failed", "ignored", "unreachable"):
         if part.get("failed") is False:  # A loop's item that went well.
             return ""
-        words = (part.get(key) for key in ("msg", "stderr", "module_stderr", "censored"))
+        words = (part.get(key) for key in ("msg", "reason", "stderr", "module_stderr", "censored"))
         return "\n".join(without_colour(str(word)).strip() for word in words if word)
     if status == "changed" and (command := part.get("cmd")):
         return "$ " + (command if isinstance(command, str) else " ".join(map(str, command))).strip()

@@ -47,6 +47,7 @@ def play(
     }
     observation = Observation(values, list(stand.nodes), run.seconds, tasks=tasks)
     observation.commands = [shlex.join(["ansible-playbook", *arguments])]
+    observation.plays_without_hosts = events.plays_without_hosts(run.events)
     if run.exit and counters is None:
         observation.problems[RUN] = {"exit": events.complaints(run.events)}
     return observation

@@ -44,6 +44,11 @@ def on_controller(tasks: Sequence[TaskResult]) -> list[Note]:
     return _grouped(("on_controller", task.name, task.host) for task in tasks if task.on_controller)
 
 
+def unmatched_plays(seen: Observation) -> list[Note]:
+    """Where nothing ran at all, the verdict already says so."""
+    return [Note("play_unmatched", name, ()) for name in seen.plays_without_hosts if seen.tasks]
+
+
 def unverified(last: Observation, every: Sequence[Observation]) -> list[Note]:
     """The gaps in the run that a verdict rests on."""
     # In a run that succeeded, a failed task is one that a `rescue` caught.
@@ -55,7 +60,11 @@ def unverified(last: Observation, every: Sequence[Observation]) -> list[Note]:
     ]
     reached = {task.delegate or task.host for task in last.tasks if task.is_evaluated}
     idle = [("untouched", "", node) for node in last.nodes if reached and node not in reached]
-    return _grouped([*hidden, *idle]) + on_controller([t for seen in every for t in seen.tasks])
+    return (
+        unmatched_plays(last)
+        + _grouped([*hidden, *idle])
+        + on_controller([t for seen in every for t in seen.tasks])
+    )
 
 
 def predictions(dry: Observation, real: Observation) -> list[Prediction]:

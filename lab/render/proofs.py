@@ -15,7 +15,7 @@ def notes(found: Sequence[Note], width: int) -> list[str]:
     for kind in dict.fromkeys(note.kind for note in found):
         lines += layout.wrap(t(f"proof.note_{kind}"), width, style="yellow")
         items = [
-            f"{some_of(n.hosts)}: {n.task}".removesuffix(": ") for n in found if n.kind == kind
+            ": ".join(filter(None, (some_of(n.hosts), n.task))) for n in found if n.kind == kind
         ]
         lines += layout.indent(layout.at_most(items, 20), 2)
     return lines

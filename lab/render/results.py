@@ -112,9 +112,12 @@ class _Renderer:
                 if check.row == RUN
                 else f"{check.row} {self._label(check.name)}"
             )
-            expected, actual = (_named(name, value) for value in (check.expected, check.actual))
+            both = [check.expected, check.actual]
+            if check.name == "evaluated" and not self.step.probe:
+                both = [t(f"result.{value}") for value in both]
+            expected, actual = (_named(name, value) for value in both)
             if check.verdict != "match":
-                actual[0] = _flag(actual[0], [properties.brief(str(check.expected))])
+                actual[0] = _flag(actual[0], [properties.brief(str(both[0]))])
             self.out.add(expected, actual)
 
     def _recap(self, checks: list[Check]) -> None:
@@ -138,7 +141,7 @@ class _Renderer:
         if totals:
             # Nodes that agree as expected need no table, and the lesson prints none.
             states = drift.states(self.seen)
-            if _wrong(self.result.checks) or any(state != "same" for state in states.values()):
+            if _wrong(self.result.checks) or not cells or {*states.values()} != {"same"}:
                 expected = self._table(wanted, properties.marks(drift.states(wanted)))
                 actual = self._table(
                     self._readings(), properties.marks(states) | self._flags(cells)

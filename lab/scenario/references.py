@@ -7,7 +7,7 @@ from lab.observation import COUNTERS, FILES_CHANGED, IN_RECAP, RUN, SUMMARY
 from lab.probes.definition import Probes
 from lab.scenario.document import Document, Location
 from lab.scenario.judge import named_cells
-from lab.scenario.model import ALL, STARTER, Definition, Step
+from lab.scenario.model import ALL, ANY_EXIT, STARTER, Definition, Step
 from lab.ssh import node_names
 from lab.suggest import nearest
 
@@ -28,6 +28,14 @@ def _shape(step: Step, nodes: list[str], probes: Probes) -> Shape:
     return dict.fromkeys(nodes, (*COUNTERS, IN_RECAP, *counted)) | {
         RUN: ("exit", "changed", "evaluated")
     }
+
+
+def _impossible(name: str, value: str) -> str | None:
+    """Why one of the lab's own properties could never have this value."""
+    if name in (IN_RECAP, "evaluated"):
+        return None if value in ("yes", "no") else "need_yes_or_no"
+    is_possible = name == "output" or value.isdecimal() or (name, value) == ("exit", ANY_EXIT)
+    return None if is_possible else "need_number"
 
 
 def _nodes_by_step(definition: Definition) -> dict[str, list[str]]:
@@ -75,8 +83,15 @@ def check(source: Document, definition: Definition, probes: dict[str, Probes]) -
         rows = shape | ({ALL: shape[first_row]} if first_row in nodes else {})
         for row, values in step.expect.equals.items():
             require(row, rows, (*here, "expect", "equals", row), "unknown_row")
-            for name in values:
-                require(name, rows[row], (*here, "expect", "equals", row, name), "unknown_property")
+            if not values:
+                raise source.error((*here, "expect", "equals", row), "need_something", name=row)
+            for name, value in values.items():
+                cell = (*here, "expect", "equals", row, name)
+                if step.play and name == FILES_CHANGED and not step.play.snapshot:
+                    raise source.error(cell, "needs_snapshot")
+                require(name, rows[row], cell, "unknown_property")
+                if (not step.probe or row == SUMMARY) and (fault := _impossible(name, value)):
+                    raise source.error(cell, fault, name=name)
         for kind in ("same_as", "differs_from", "slower_than"):
             if not (comparison := getattr(step.expect, kind)):
                 continue

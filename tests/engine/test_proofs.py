@@ -45,8 +45,10 @@ def test_hidden_changes_are_named_with_node_task_path_and_diff(lab):
       shell: date +%N > /srv/sly && touch -d 2020-01-01 /srv/sly
       changed_when: false
     - {name: honest, command: "true"}
+    - {name: secret, shell: echo hunter2 >> /var/secret, no_log: true}
     """
-    lab.write("p.yml", playbook(tasks, hosts="node2"))
+    forgotten = playbook("- ping:", hosts="db", name="databases")
+    lab.write("p.yml", playbook(tasks, hosts="node2") + forgotten)
     document = lab.json("idempotent", "--playbook", "p.yml", exit=1)
     changes = step(document, "second")["changes"]
     assert [(c["node"], c["task"], c["path"][:11], c["kind"]) for c in changes] == [
@@ -54,9 +56,15 @@ def test_hidden_changes_are_named_with_node_task_path_and_diff(lab):
         ("node2", "rewrite", "/srv/same", "rewritten"),
         ("node2", "disguise", "/srv/sly", "content"),
         ("node2", "litter", "/tmp/litter", "created"),
+        ("node2", "secret", "/var/secret", "content"),
     ]
     assert changes[0]["diff"] == "+more"
-    assert ("reports_change", "honest") in notes(document)
+    assert "hunter2" not in str(document)
+    assert notes(document) >= {
+        ("reports_change", "honest"),
+        ("reports_change", "secret"),
+        ("play_unmatched", "databases"),
+    }
 
 
 def test_a_playbook_that_evaluates_nothing_fails(lab):
@@ -67,6 +75,9 @@ def test_a_playbook_that_evaluates_nothing_fails(lab):
     - {command: "false", failed_when: false, changed_when: false}
     - {file: {path: /none, state: file}, failed_when: false}
     - {ping: , connection: local, become: false}
+    - {file: {path: "/{{ item }}", state: file}, loop: [a, b], failed_when: false}
+    - {command: "false", no_log: true, failed_when: false, changed_when: false}
+    - {ping: , delegate_to: "{{ item }}", loop: [localhost], become: false}
     """
     lab.write("p.yml", playbook(tasks, hosts="node1", gather_facts=True))
     assert ("nothing_evaluated", "") in notes(lab.json("idempotent", "--playbook", "p.yml", exit=1))

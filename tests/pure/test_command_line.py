@@ -44,6 +44,7 @@ def test_version(offline):
         ("audit --probe uname", "probe.bad_option"),
         ("audit --baseline a.yml", "files.not_saved_by"),
         ("audit --save none/x.json", "files.bad_output"),
+        ("audit --save a.yml", "files.save_over"),
         ("scale --nodes 3,x", "sweep.bad_sizes"),
         ("scale --plot x.pdf", "sweep.bad_plot"),
         ("exercise grade", "exercise.not_started"),

@@ -51,6 +51,8 @@ def test_values_stay_as_written_however_the_file_was_saved(tmp_path, encoding, n
         ("nodes: 2", "nodes: 101", 6, "limit is 100"),
         ("node2:", "node3:", 15, "no node or row node3"),
         ("all: {mode", "all: {mdoe", 14, "Did you mean mode?"),
+        ("node2: {mode: no}", "summary: {same: one}", 15, "must be a number"),
+        ("node2: {mode: no}", "node2: {}", 15, "node2 is empty"),
         ("id: look", "id: fresh", 7, "twice"),
         ("id: look", "id: a.b", 7, "will not do"),
         ("    title: {en: Look}\n", "", 7, "title is missing"),

@@ -109,7 +109,7 @@ steps:
     play: {playbook: starter/site.yml, args: [--tags, limits]}
 
   - id: limits-state
-    title: {en: That tag repairs the limit and nothing else, ru: Этот тег чинит предел и больше ничего}
+    title: {en: The tag limits repairs the limit and nothing else, ru: Тег limits чинит предел и больше ничего}
     probe: *shop
     expect:
       equals:
@@ -123,7 +123,7 @@ steps:
     play: {playbook: starter/site.yml, args: [--tags, files]}
 
   - id: files-state
-    title: {en: That tag repairs the rest, ru: Этот тег чинит остальное}
+    title: {en: The tag files repairs the rest, ru: Тег files чинит остальное}
     probe: *shop
     expect:
       equals:

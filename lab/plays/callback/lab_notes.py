@@ -29,14 +29,23 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         if task.action.endswith("pause") and not {"seconds", "minutes"} & set(task.args):
             self._note(task, host, prompt=True)
 
-    def v2_runner_on_ok(self, result: Any, **_: object) -> None:
+    def _note_place(self, result: Any) -> None:
         task, host = result.task, result.host
         variables = self._play.get_variable_manager().get_vars(self._play, host, task)
         connection = str(variables.get("ansible_connection") or task.connection)
         delegate = str(task.delegate_to or "")
-        if connection.rpartition(".")[2] == "local" or delegate in _THIS_MACHINE:
-            self._note(task, host, on_controller=True)
-        elif delegate:
-            self._note(task, host, delegate=delegate)
+        is_local = connection.rpartition(".")[2] == "local" or delegate in _THIS_MACHINE
+        self._note(task, host, on_controller=is_local, delegate=delegate)
+
+    def v2_runner_on_ok(self, result: Any, **_: object) -> None:
+        task = result.task
+        if not (task.loop or task.loop_with):  # In a loop, each item has its own place.
+            self._note_place(result)
+        # Of a no_log result, runner drops even `changed`.
+        if "censored" in result.result:
+            cannot_fail = [str(each).lower() for each in task.failed_when] == ["false"]
+            changed = bool(result.result.get("changed"))
+            self._note(task, result.host, secret=True, changed=changed, cannot_fail=cannot_fail)
 
     v2_runner_on_failed = v2_runner_on_ok
+    v2_runner_item_on_ok = v2_runner_item_on_failed = _note_place
