@@ -25,8 +25,3 @@ def demo_folders() -> list[Path]:
     """Best first. The shipped one backs up a lesson folder made before a file was added."""
     own = lesson_folder()
     return [own / "demo", SHIPPED / "demo"] if own else [SHIPPED / "demo"]
-
-
-def demo_file(name: str) -> Path:
-    candidates = [folder / name for folder in demo_folders()]
-    return next((path for path in candidates if path.exists()), candidates[-1])

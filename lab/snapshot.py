@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from lab.diff import changed_lines
 from lab.errors import CannotMeasure
 from lab.observation import FileChange, TaskResult
 from lab.parallel import in_parallel
-from lab.plays.events import changed_lines
 from lab.ssh import Node
 from lab.stand.lifecycle import Stand
 

@@ -3,9 +3,10 @@ import secrets
 import shutil
 
 import pytest
-from support import Lab, connect, unavailable
+from support import Lab, unavailable
 
 from lab import i18n
+from lab.stand.engine import connect
 
 
 def pytest_collection_modifyitems(items):

@@ -12,10 +12,6 @@ from pathlib import Path
 import psutil
 import pytest
 
-from lab.stand.engine import connect
-
-__all__ = ["ROOT", "Lab", "connect", "playbook", "step", "unavailable", "wait_for"]
-
 ROOT = Path(__file__).resolve().parents[1]
 
 

@@ -17,12 +17,13 @@ from lab.i18n import t
 COMMANDS = {
     "lesson": {
         **dict.fromkeys(("drift", "converge", "idempotent", "check", "scale"), "steps"),
-        "clean": "stand",
+        "clean": "clean",
         **dict.fromkeys(("list", "run"), "scenarios"),
         "init": "folders",
     },
     "stand": {
-        **dict.fromkeys(("up", "status", "ssh"), "stand"),
+        **dict.fromkeys(("up", "status"), "stand"),
+        "ssh": "ssh",
         "play": "play",
         "doctor": "doctor",
     },

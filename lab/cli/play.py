@@ -73,6 +73,6 @@ def play_command(
         plays.recap(seen),
         proofs.notes(notes, width),
     )
-    session.show(line for block in blocks if block for line in (*block, ""))
+    session.show(layout.paragraphs(*blocks))
     session.show(layout.verdict(verdict, t(f"play.{outcome}"), width))
     return verdict

@@ -69,9 +69,7 @@ def prove(
         table = proofs.predictions(compared, width)
         notes = findings.surprises(compared) + notes
     session.document["notes"] = proofs.notes_json(notes)
-    session.show(
-        line for block in (table, proofs.notes(notes, width)) if block for line in (*block, "")
-    )
+    session.show(layout.paragraphs(table, proofs.notes(notes, width)))
     verdict = engine.verdict_of(done)
     outcome = "passed" if verdict == "match" else "failed"
     session.show(layout.verdict(verdict, t(f"proof.{kind}_{outcome}"), width))

@@ -11,8 +11,8 @@ from lab.errors import BadInput
 from lab.i18n import counted, number, t
 from lab.lessons.lesson import Mention
 from lab.observation import Observation
-from lab.render import markdown, plays, results
-from lab.render.results import Figure, Write
+from lab.render import layout, markdown, plays, results
+from lab.render.results.view import Figure, Write, as_measured
 from lab.scenario.engine import StepResult, judged
 from lab.scenario.load import Scenario
 
@@ -43,7 +43,7 @@ class Renderer:
         self.measurements = measurements
         self.judged = judged
 
-    def lines(self, mention: Mention, write: Write = results.as_measured) -> list[str]:
+    def lines(self, mention: Mention, write: Write = as_measured) -> list[str]:
         with i18n.speaking(mention.language):
             target = mention.target
             if target.kind == "versions":
@@ -54,7 +54,7 @@ class Renderer:
                 return plays.task_table(chosen[0].observation, WIDTH) or [t("result.empty")]
             if target.kind == "block":
                 blocks = [results.sides(each, WIDTH, write).actual for each in chosen]
-                return [line for block in blocks for line in (*block, "")][:-1]
+                return layout.paragraphs(*blocks)[:-1]
             return [self._value(mention, chosen[0], write)]
 
     def _value(self, mention: Mention, result: StepResult, write: Write) -> str:
@@ -63,11 +63,7 @@ class Renderer:
             return write(Figure("ms", step, str(result.observation.milliseconds)))
         if kind == "value":
             text = markdown.escape(str(result.observation.get(*cell))) or t("result.empty")
-            return (
-                write(Figure("stamp", step, text, cell))
-                if results.varies(result, cell[1])
-                else text
-            )
+            return write(Figure("stamp", step, text, cell)) if result.step.varies(cell[1]) else text
         ratio = self.ratio(mention.target.scenario, step)
         if kind == "ratio":
             return write(Figure("ratio", step, number(ratio)))

@@ -34,7 +34,7 @@ class Target:
 def targets(scenario: Scenario) -> dict[str, Target]:
     """By the part of the name that follows the scenario's."""
     steps, name = scenario.definition.steps, scenario.name
-    bases = {step.expect.slower_than.step for step in steps if step.expect.slower_than}
+    bases = scenario.definition.timing_bases
     measured = shapes(scenario.definition, scenario.probes)
     # A ratio's block repeats the time that it is measured against.
     whole = tuple(step.id for step in steps if step.expect.is_stated and step.id not in bases)

@@ -8,7 +8,7 @@ from itertools import combinations, zip_longest
 from lab import i18n
 from lab.lessons.lesson import Mention
 from lab.lessons.measurements import Renderer
-from lab.render.results import Figure
+from lab.render.results.view import Figure
 
 # A figure stands in a rendered line as one private-use character, and is read back by pattern.
 _FIRST_SLOT = 0xF0000

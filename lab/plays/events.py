@@ -1,6 +1,5 @@
 """From ansible-runner's events to task results and recap counters. Pure."""
 
-import difflib
 import json
 import re
 from collections import ChainMap
@@ -8,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
+from lab.diff import changed_lines
 from lab.observation import COUNTERS, TaskResult, TaskStatus, Value
 from lab.terminal import without_colour
 
@@ -126,11 +126,6 @@ def _as_text(side: object) -> str:
     if isinstance(side, dict):
         return "\n".join(f"{key}: {value}" for key, value in sorted(side.items()))
     return side if isinstance(side, str) else json.dumps(side)
-
-
-def changed_lines(before: str, after: str) -> list[str]:
-    lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=0, lineterm=""))
-    return [line for line in lines[2:] if not line.startswith("@@")]
 
 
 def loose_text(events: Iterable[Event]) -> str:

@@ -48,7 +48,7 @@ def text(report: Report, width: int) -> list[str]:
     )
     blocks = [table, *_details(report)]
     return [
-        *(line for block in blocks if block for line in (*block, "")),
+        *layout.paragraphs(*blocks),
         *properties.counts(report.summary),
     ]
 
@@ -72,4 +72,4 @@ def as_markdown(report: Report) -> list[str]:
         [f"- {line}" for line in properties.counts(report.summary)],
         *(markdown.fenced(block) for block in _details(report) if block),
     ]
-    return [line for block in blocks for line in (*block, "")][:-1]
+    return layout.paragraphs(*blocks)[:-1]

@@ -33,6 +33,11 @@ def indent(lines: Iterable[str], spaces: int) -> list[str]:
     return [restyled(line, " " * spaces + line if line else "") for line in lines]
 
 
+def paragraphs(*blocks: Sequence[str]) -> list[str]:
+    """The blocks that have lines, each followed by a blank one."""
+    return [line for block in blocks if block for line in (*block, "")]
+
+
 def restyled(original: str, text: str) -> str:
     return Styled(text, original.style) if isinstance(original, Styled) else text
 

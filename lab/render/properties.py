@@ -1,12 +1,12 @@
 """Properties across nodes: the lesson's table, or groups of equal values when that does not fit."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from lab import drift
+from lab.diff import changed_lines
 from lab.i18n import counted, t
 from lab.observation import Observation, Value
-from lab.plays.events import changed_lines
 from lab.render import layout
 from lab.terminal import Styled, printable
 
@@ -91,11 +91,11 @@ def _grouped(
     return rows
 
 
-def counts(summary: Mapping[str, Value], names: Collection[str] = drift.COUNTS) -> list[str]:
+def counts(summary: Mapping[str, Value]) -> list[str]:
     lines = [
         t(f"result.count_{name}", count=summary[name])
         for name in drift.COUNTS
-        if name in summary and (summary[name] if name == "unknown" else name in names)
+        if name in summary and (summary[name] or name != "unknown")
     ]
     if summary.get("drifted") == 0 and not summary.get("unknown"):
         lines.append(t("result.no_drift"))

@@ -8,6 +8,7 @@ from lab.i18n import t
 from lab.observation import RUN, Observation
 from lab.probes.definition import labels
 from lab.render import layout, plays, properties, results
+from lab.render.results.view import View
 from lab.scenario.engine import StepResult, verdict_of
 from lab.scenario.load import Scenario
 from lab.terminal import Styled
@@ -22,7 +23,7 @@ def heading(number: int, total: int, title: str, commands: list[str]) -> list[st
     return [Styled(f"[{number}/{total}] {title}", "bold"), *shown, ""]
 
 
-def side_by_side(sides: results.Sides, width: int) -> list[str]:
+def side_by_side(sides: View, width: int) -> list[str]:
     left = [Styled(t("result.expected"), "dim"), *sides.expected]
     right = [Styled(t("result.actual"), "dim"), *sides.actual]
     column = max(layout.widest(left) + GAP, 28)
@@ -34,21 +35,19 @@ def side_by_side(sides: results.Sides, width: int) -> list[str]:
     ]
 
 
-def paragraphs(*blocks: list[str]) -> list[str]:
-    return layout.indent([line for block in blocks if block for line in (*block, "")], MARGIN)
-
-
 def step_lines(result: StepResult, screen_width: int) -> list[str]:
     step, seen, steps = result.step, result.observation, result.scenario.definition.steps
     width = screen_width - MARGIN
     words = step.explain if result.verdict == "match" else step.advice
     fallback = "" if result.verdict == "match" else t("result.default_advice")
-    return heading(steps.index(step) + 1, len(steps), str(step.title), seen.commands) + paragraphs(
+    body = layout.paragraphs(
         plays.task_table(seen, width),
         side_by_side(results.sides(result, width - 2), width),
         evidence(result, width),
         layout.verdict(result.verdict, str(words or fallback), width),
     )
+    top = heading(steps.index(step) + 1, len(steps), str(step.title), seen.commands)
+    return top + layout.indent(body, MARGIN)
 
 
 def evidence(result: StepResult, width: int) -> list[str]:

@@ -187,6 +187,9 @@ class Step(Strict):
             raise fault("one_action")
         return self
 
+    def varies(self, name: str) -> bool:
+        return bool(self.probe and name in self.probe.read and self.probe.read[name].varies)
+
     @property
     def action(self) -> str:
         return next(action for action in ACTIONS if getattr(self, action) is not None)
@@ -217,6 +220,11 @@ class Definition(Strict):
     requires: list[Requirement] = []
     exercise: Exercise | None = None
     steps: list[Step] = Field(min_length=1, max_length=100)
+
+    @property
+    def timing_bases(self) -> set[str]:
+        """The steps whose time another step is measured against."""
+        return {step.expect.slower_than.step for step in self.steps if step.expect.slower_than}
 
 
 def json_schema() -> dict[str, Any]:

@@ -1,0 +1,52 @@
+"""Results that are held against an earlier step: what stayed, what changed, how much slower."""
+
+from lab.i18n import counted, t
+from lab.render import layout
+from lab.render.results.view import Figure, View, flagged, wrong
+
+
+def since(view: View, kind: str) -> None:
+    step, checks = view.result.step, view.checks(kind)
+    if not checks:
+        return
+    comparison, should_stay = getattr(step.expect, kind), kind == "same_as"
+    if should_stay and not comparison.values:  # Everything is compared: show only what moved.
+        moved = wrong(checks)
+        wanted, found = (t("result.compared", count=len(checks), moved=n) for n in (0, len(moved)))
+        view.add([wanted], [flagged(found, ["0"] if moved else [])])
+        checks = moved
+    changed = str(comparison.means or t("result.changed"))
+    stayed = t("result.stayed_rightly" if should_stay else "result.stayed")
+    expected, actual = [], []
+    for check in checks:
+        name = view.title(check.row, check.name)
+        outcome = stayed if str(check.expected) == str(check.actual) else changed
+        outcome = t("result.not_read") if check.verdict == "unmeasured" else outcome
+        before, after = (view.value(at, check.row, check.name) for at in (comparison.step, step.id))
+        if should_stay and not step.varies(check.name):
+            expected.append([f"{name}:", before])
+            actual.append([f"{name}:", after, f"({outcome})"])
+        else:
+            expected.append([f"{name}:", t("result.stayed") if should_stay else changed])
+            actual.append([t("result.before", name=name), before])
+            actual.append([t("result.after", name=name), after, f"({outcome})"])
+    view.add(layout.columns(expected), layout.columns(actual))
+
+
+def timing(view: View) -> None:
+    result, slower = view.result, view.result.step.expect.slower_than
+    rows = []
+    for step in result.scenario.definition.steps:
+        if step.id in (result.step.id, slower and slower.step):
+            nodes = counted("result.nodes", result.node_count(step.id))
+            figure = Figure("ms", step.id, str(result.observations[step.id].milliseconds))
+            time = t("result.ms", ms=view.write(figure))
+            rows.append([f"{step.label or step.title}, {nodes}:", time])
+    view.add([] if slower else [t("result.any_time")], layout.columns(rows, 3))
+    for check in view.checks("slower_than"):
+        least, found = (
+            counted("result.times", float(n or 0)) for n in (check.expected, check.actual)
+        )
+        wanted = t("result.at_least", times=least)
+        line = t("result.slower", times=view.write(Figure("times", result.step.id, found)))
+        view.add([wanted], [flagged(line, [wanted] if wrong([check]) else [])])

@@ -1,0 +1,71 @@
+"""What the parts of a step's result are drawn with."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lab.i18n import t
+from lab.observation import COUNTERS, IN_RECAP, RUN
+from lab.probes.definition import labels
+from lab.render.properties import brief
+from lab.scenario.engine import StepResult
+from lab.scenario.judge import Check
+from lab.terminal import Styled
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A printed value that is not the same in every run, so lessons compare it in their own way."""
+
+    kind: Literal["ms", "ratio", "times", "stamp"]
+    step: str
+    text: str
+    cell: tuple[str, str] = ("", "")
+
+
+Write = Callable[[Figure], str]
+
+
+def as_measured(figure: Figure) -> str:
+    return figure.text
+
+
+@dataclass
+class View:
+    result: StepResult
+    width: int
+    write: Write
+    expected: list[str] = field(default_factory=list)
+    actual: list[str] = field(default_factory=list)
+
+    def add(self, expected: Iterable[str], actual: Iterable[str]) -> None:
+        self.expected += expected
+        self.actual += actual
+
+    def checks(self, kind: str) -> list[Check]:
+        return [check for check in self.result.checks if check.kind == kind]
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return labels(self.result.scenario.probes[self.result.step.id])
+
+    def title(self, row: str, name: str) -> str:
+        keeps_name = self.result.step.probe or (row != RUN and name in (*COUNTERS, IN_RECAP))
+        label = self.labels.get(name, name) if keeps_name else t(f"result.name_{name}")
+        return label if row == RUN else f"{row} {label}"
+
+    def value(self, step: str, row: str, name: str) -> str:
+        value = self.result.observations[step].get(row, name)
+        if value is None or not self.result.step.varies(name):
+            return brief(value)
+        return self.write(Figure("stamp", step, brief(value), (row, name)))
+
+
+def wrong(checks: Iterable[Check]) -> list[Check]:
+    return [check for check in checks if check.verdict != "match"]
+
+
+def flagged(line: str, wanted: Iterable[str]) -> str:
+    """The line, marked with what was expected instead, if anything."""
+    instead = ", ".join(wanted)
+    return Styled(f"{line}   {t('result.wanted', value=instead)}", "red") if instead else line
