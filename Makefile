@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 LAB := $(BIN)/lab
 MARKED_DOCS := README.md docs/guide.md docs/guide.ru.md
 # Where tools/fetch-tofu.sh puts OpenTofu.
-export PATH := $(PATH):$(CURDIR)/.tools/tofu/bin
+export PATH := $(CURDIR)/.tools/tofu/bin:$(PATH)
 
 .PHONY: help setup image demo test lint quick docs bench
 .NOTPARALLEL:

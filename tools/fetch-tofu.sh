@@ -3,7 +3,8 @@
 # Where that cannot be done, the test skips and says so.
 set -eu
 
-if command -v tofu >/dev/null || command -v terraform >/dev/null || ! command -v micromamba >/dev/null; then
+# A Terraform that is already installed may have no way to get the provider, so it does not count.
+if [ -d .tools/tofu/plugins ] || ! command -v micromamba >/dev/null; then
     exit 0
 fi
 echo "Fetching OpenTofu from conda-forge into .tools/tofu" >&2

@@ -1,5 +1,6 @@
 """Running a scenario: each step acts, and only then is judged."""
 
+import os
 import shutil
 import time
 from collections.abc import Iterator, Mapping
@@ -74,7 +75,15 @@ def run(stand: Stand, scenario: Scenario, stream: bool = False) -> Iterator[Step
         # In an exercise, a playbook that does not load is an answer to grade like any other.
         if step.play and result.verdict != "match" and not scenario.definition.exercise:
             require_loaded(result.observation)
+        if step.local and result.verdict != "match":
+            _require_available(step, result.observation)
         yield result
+
+
+def _require_available(step: Step, seen: Observation) -> None:
+    if seen.get(RUN, "exit") == os.EX_UNAVAILABLE:
+        detail = f"{seen.problems[RUN]['exit']}\n{step.advice or ''}"
+        raise CannotMeasure("scenario.unavailable", detail, step=step.title)
 
 
 def _act(actions: Actions, step: Step) -> Observation:

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import ROOT, step, unavailable
@@ -14,8 +15,10 @@ IN_THE_DOCS = ("drift", "converge", "idempotent", "check", "scale")
     "name", [name for name in load.built_in("scenarios") if name not in IN_THE_DOCS]
 )
 def test_scenario_matches(lab, name):
-    if name == "terraform" and not (shutil.which("tofu") or shutil.which("terraform")):
-        unavailable("NO OPENTOFU: see tools/fetch-tofu.sh")
+    # With the provider beside it, so that the test asks no registry.
+    plugins = Path(shutil.which("tofu") or "/none/none").parent.parent / "plugins"
+    if name == "terraform" and not plugins.is_dir():
+        unavailable("NO OPENTOFU FROM CONDA-FORGE: see tools/fetch-tofu.sh")
     assert f"OK  {name}: every step went as expected." in lab("run", name).stdout
 
 
@@ -73,6 +76,13 @@ def test_an_own_scenario_feeds_a_lesson_unless_the_lesson_is_edited_meanwhile(la
         "lesson", "update", "lesson.md", "--from", "saved.json", env={"DOCKER_HOST": "unix:///none"}
     )
     assert "node2 : ok=1  changed=1" in lesson.read_text("utf-8")
+
+
+def test_a_program_that_cannot_get_its_provider_is_not_a_verdict(lab):
+    lab.write("bin/tofu", "#!/bin/sh\necho no registry >&2; exit 1\n").chmod(0o755)
+    error = lab.error("run", "terraform", env={"PATH": f"{lab.cwd}/bin:{lab.env['PATH']}"}, exit=3)
+    assert "no registry" in error["message"]
+    assert "terraform-provider-local" in error["message"]
 
 
 @pytest.fixture

@@ -9,13 +9,11 @@ cd "$LAB_WORK"
 umask 022
 export CHECKPOINT_DISABLE=1 TF_IN_AUTOMATION=1
 
-if [ ! -d .terraform ]; then
+if [ ! -e .terraform.lock.hcl ]; then
     # conda-forge puts providers beside the program, and then no registry is needed.
     plugins="$(dirname "$program")/../plugins"
-    if [ -d "$plugins" ]; then
-        "$program" init -no-color -plugin-dir="$plugins"
-    else
-        "$program" init -no-color
-    fi
+    [ -d "$plugins" ] || plugins=
+    # 69 tells the lab that something is missing, rather than that the experiment went wrong.
+    "$program" init -no-color ${plugins:+"-plugin-dir=$plugins"} || exit 69
 fi
 exec "$program" "$@" -no-color -input=false
