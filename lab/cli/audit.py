@@ -10,7 +10,7 @@ import click
 from lab import assets, terminal
 from lab.audit import baseline
 from lab.audit.report import Report
-from lab.cli.base import JSON_FORMAT, Session, command
+from lab.cli.base import Session, command
 from lab.errors import BadInput
 from lab.i18n import t
 from lab.limits import PROBE_SECONDS
@@ -120,5 +120,5 @@ def audit_command(
         render.as_markdown(report) if form == "markdown" else render.text(report, terminal.width())
     )
     if save:
-        write_saved(save, {"format": JSON_FORMAT, "status": report.status, **report.as_json()})
+        write_saved(save, session.as_json(report.status))
     return report.status

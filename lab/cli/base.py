@@ -59,12 +59,14 @@ class Session:
         if not self.json:
             terminal.show(lines)
 
+    def as_json(self, status: str) -> dict[str, Any]:
+        return {"format": JSON_FORMAT, "status": status, **self.document}
+
     def finish(self, status: str) -> None:
         if self.json:
             import json
 
-            document = {"format": JSON_FORMAT, "status": status, **self.document}
-            print(json.dumps(document, indent=2))
+            print(json.dumps(self.as_json(status), indent=2))
 
 
 def _apply(ctx: click.Context, option: click.Parameter, value: Any) -> None:

@@ -69,7 +69,7 @@ class Names:
 
     def __init__(self) -> None:
         self.scenarios: dict[str, Scenario] = {}
-        self._loaded: dict[tuple[str, Path], Scenario] = {}
+        self._targets: dict[tuple[str, Path], dict[str, Target]] = {}
 
     def resolve(self, name: str, beside: Path) -> Target:
         if name == VERSIONS:
@@ -78,20 +78,23 @@ class Names:
         folder, slash, last = name.rpartition("/")
         first, dot, rest = last.partition(".")
         reference = folder + slash + first
-        built_in = load.built_in("scenarios")
-        if reference not in built_in and not (beside / reference / load.FILE_NAME).is_file():
-            like = nearest(reference, [*built_in, VERSIONS])
-            if like != VERSIONS:
-                like += nearest(dot + rest, targets(load.find(like))) if rest else ""
-            raise BadInput("lesson.unknown", name=name, nearest=like)
-        if (reference, beside) not in self._loaded:
-            self._loaded[reference, beside] = load.find(reference, beside=beside)
-        scenario = self._loaded[reference, beside]
-        if self.scenarios.setdefault(scenario.name, scenario).folder != scenario.folder:
-            raise BadInput("lesson.same_name", name=scenario.name)
-        known = targets(scenario)
+        if (reference, beside) not in self._targets:
+            self._targets[reference, beside] = targets(self._load(reference, dot + rest, beside))
+        known = self._targets[reference, beside]
         if dot + rest not in known:
             raise BadInput(
                 "lesson.unknown", name=name, nearest=reference + nearest(dot + rest, known)
             )
         return known[dot + rest]
+
+    def _load(self, reference: str, rest: str, beside: Path) -> Scenario:
+        built_in = load.built_in("scenarios")
+        if reference not in built_in and not (beside / reference / load.FILE_NAME).is_file():
+            like = nearest(reference, [*built_in, VERSIONS])
+            if like != VERSIONS and rest.removeprefix("."):
+                like += nearest(rest, targets(load.find(like)))
+            raise BadInput("lesson.unknown", name=reference + rest, nearest=like)
+        scenario = load.find(reference, beside=beside)
+        if self.scenarios.setdefault(scenario.name, scenario).folder != scenario.folder:
+            raise BadInput("lesson.same_name", name=scenario.name)
+        return scenario

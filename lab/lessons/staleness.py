@@ -70,9 +70,7 @@ class Review:
         self._members: dict[Group, set[Mention]] = {}
         self._printed: dict[Group, list[_Printed]] = {}
         for mention in mentions:
-            if mention.target.kind != "versions" and not (
-                skip_timings and mention.target.is_timing
-            ):
+            if mention.target.kind != "versions":
                 self._read(mention)
         for (scenario, kind), printed in self._printed.items():
             if kind == "stamps":

@@ -34,21 +34,22 @@ def play(
         for name in {task.host for task in tasks if task.status == "unreachable"} & {*stand.nodes}:
             stand.nodes[name].close()
             stand.nodes[name].connect()
-    counters = events.recap(run.events)
+    recap = events.recap(run.events)
+    counters = recap or {}
     values: Table = {
-        host: (counters or {}).get(host, dict.fromkeys(COUNTERS, 0))
-        | {IN_RECAP: "yes" if host in (counters or {}) else "no"}
-        for host in dict.fromkeys([*stand.nodes, *(counters or {})])
+        host: counters.get(host, dict.fromkeys(COUNTERS, 0))
+        | {IN_RECAP: "yes" if host in counters else "no"}
+        for host in dict.fromkeys([*stand.nodes, *counters])
     }
     values[RUN] = {
         "exit": run.exit,
-        "changed": sum(int(host["changed"] or 0) for host in (counters or {}).values()),
+        "changed": sum(int(host["changed"] or 0) for host in counters.values()),
         "evaluated": "yes" if any(task.is_evaluated for task in tasks) else "no",
     }
     observation = Observation(values, list(stand.nodes), run.seconds, tasks=tasks)
     observation.commands = [shlex.join(["ansible-playbook", *arguments])]
     observation.plays_without_hosts = events.plays_without_hosts(run.events)
-    if run.exit and counters is None:
+    if run.exit and recap is None:
         observation.problems[RUN] = {"exit": events.complaints(run.events)}
     return observation
 

@@ -80,11 +80,12 @@ class Actions:
 
     def play(self, action: Play, seconds: int) -> Observation:
         arguments = []
-        for name in action.inventory:
-            require_inventory(str(self._existing(name)))
-            arguments += ["-i", self._shown(self._existing(name))]
-        require_playbook(self._existing(action.playbook))
-        arguments += [self._shown(self._existing(action.playbook)), *action.args]
+        for inventory in map(self._existing, action.inventory):
+            require_inventory(str(inventory))
+            arguments += ["-i", self._shown(inventory)]
+        playbook = self._existing(action.playbook)
+        require_playbook(playbook)
+        arguments += [self._shown(playbook), *action.args]
         before = snapshot.take(self.stand) if action.snapshot else None
         observation = on_stand.play(
             self.stand,
