@@ -1,13 +1,14 @@
 """What the scenarios measured, as kept by --save, and each marker's lines made from it."""
 
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
-from lab import i18n
-from lab.errors import BadInput
+from lab import i18n, terminal
+from lab.errors import BadInput, BadLine
 from lab.i18n import counted, number, t
 from lab.lessons.lesson import Mention
 from lab.observation import Observation
@@ -27,13 +28,25 @@ class Measurements(BaseModel):
     scenarios: dict[str, dict[str, Observation]]
 
     def results(self, scenario: Scenario, path: Path | None) -> dict[str, StepResult]:
-        """Judged anew, so that saved numbers are held to the scenario as it is now."""
+        """Judged anew, so that saved numbers are held to the scenario as it is now.
+
+        Steps that it has gained since the save are left out, and so are comparisons with them.
+        """
         observations = self.scenarios.get(scenario.name, {})
-        steps = scenario.definition.steps
-        try:
-            return {step.id: judged(scenario, step, observations) for step in steps}
-        except KeyError as error:
-            raise BadInput("lesson.not_saved", path=path, name=scenario.name) from error
+        steps = []
+        for step in scenario.definition.steps:
+            if step.id in observations:
+                steps.append(step.model_copy(update={"expect": step.expect.within(observations)}))
+        if not (steps and steps[0].fresh):
+            raise BadInput("lesson.not_saved", path=path, name=scenario.name)
+        if gained := [step.id for step in scenario.definition.steps if step.id not in observations]:
+            terminal.note(
+                t("lesson.steps_gained", path=path, name=scenario.name, steps=", ".join(gained))
+            )
+        saved = replace(
+            scenario, definition=scenario.definition.model_copy(update={"steps": steps})
+        )
+        return {step.id: judged(saved, step, observations) for step in steps}
 
 
 class Renderer:
@@ -49,7 +62,16 @@ class Renderer:
             if target.kind == "versions":
                 versions = ", ".join(self.measurements.versions.values())
                 return [markdown.escape(f"{versions}, {self.measurements.day}")]
-            chosen = [self.judged[target.scenario][step] for step in target.steps]
+            saved = self.judged[target.scenario]
+            chosen = [saved[step] for step in target.steps if step in saved]
+            lacks_ratio = target.kind in ("ratio", "times") and not (
+                chosen and chosen[0].step.expect.slower_than
+            )
+            if not chosen or lacks_ratio:
+                marker = mention.marker
+                raise BadLine(
+                    mention.source.path, marker.line, "lesson.marker_not_saved", name=marker.name
+                )
             if target.kind == "tasks":
                 return plays.task_table(chosen[0].observation, WIDTH) or [t("result.empty")]
             if target.kind == "block":

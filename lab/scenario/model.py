@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Container
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -161,6 +162,15 @@ class Expect(Strict):
         return bool(
             any(self.equals.values()) or self.same_as or self.differs_from or self.slower_than
         )
+
+    def within(self, steps: Container[str]) -> Self:
+        """Without the comparisons that name any other step."""
+        dropped = {}
+        for kind in ("same_as", "differs_from", "slower_than"):
+            comparison = getattr(self, kind)
+            if comparison and comparison.step not in steps:
+                dropped[kind] = None
+        return self.model_copy(update=dropped)
 
 
 class Step(Strict):

@@ -1,0 +1,33 @@
+"""What users stored with a release still runs, and its JSON fields are still there."""
+
+import shutil
+
+import pytest
+from released import STORED, assert_nothing_lost, on_temporary_stands, on_the_stand, unpack
+from support import ROOT, step
+
+
+@pytest.mark.parametrize("commands", [on_the_stand, on_temporary_stands])
+def test_json_fields(lab, commands):
+    assert_nothing_lost(commands(lab))
+
+
+def test_lesson_folder_probe_file_and_baseline(lab):
+    unpack("lesson-folder", lab.cwd)
+    document = lab.json("drift")
+    assert document["scenarios"][0]["path"] == str(lab.cwd / "demo/scenarios/drift")
+    assert step(document, "script")["commands"] == ["sh demo/setup-by-hand.sh node1 node2 node3"]
+    stored = ("--probes", STORED / "probes.txt", "--baseline", STORED / "baseline.json")
+    unmoved = {"moves": [], "not_compared": {}, "missing_hosts": []}
+    assert lab.json("audit", *stored, exit=1)["baseline"] == unmoved
+
+
+def test_new_scenario(lab):
+    unpack("new-scenario", lab.cwd / "own")
+    assert step(lab.json("run", "own"), "apply")["actual"]["node2"]["changed"] == 1
+
+
+def test_exercise_folder(lab):
+    unpack("exercise-folder", lab.cwd)
+    shutil.copy(ROOT / "demo/exercises/first-playbook/solution/site.yml", lab.cwd)
+    assert lab.json("exercise", "grade")["status"] == "match"

@@ -1,0 +1,87 @@
+"""Every command that prints JSON, run the same way as when data/0.1.0/json-fields.json was made."""
+
+import json
+import shutil
+import tarfile
+
+from support import ROOT, playbook
+
+STORED = ROOT / "tests/data/0.1.0"
+
+
+def unpack(name, target):
+    """A copy of something that the release wrote, so that no test can change the original."""
+    with tarfile.open(STORED / f"{name}.tar.gz") as archive:
+        archive.extractall(target, filter="data")
+
+
+def fields(value, path=""):
+    """Each path in a document with the type found there, as in `.nodes[].port: int`."""
+    found = {f"{path}: {type(value).__name__}"}
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            found |= fields(inner, f"{path}.{key}")
+    elif isinstance(value, list):
+        for inner in value:
+            found |= fields(inner, f"{path}[]")
+    return found
+
+
+def assert_nothing_lost(documents):
+    released = json.loads((STORED / "json-fields.json").read_text("utf-8"))
+    for name, document in documents:
+        assert document["status"] == released[name]["status"], name
+        assert set(released[name]["fields"]) - fields(document) == set(), name
+
+
+def without_an_engine(lab):
+    yield "help", lab.json("--help")
+    yield "version", lab.json("--version")
+    yield "usage error", lab.json("drfit", exit=2)
+    yield "no engine", lab.json("drift", exit=3)
+    yield "no engine for a proof", lab.json("check", "--playbook", ROOT / "demo/site.yml", exit=3)
+    yield "doctor, unwell", lab.json("doctor", exit=3)
+    yield "list", lab.json("list")
+    yield "validate", lab.json("run", "--validate", "drift")
+    yield "init", lab.json("init", "course")
+    yield "init again", lab.json("init", "course")
+    yield "new", lab.json("new", "own")
+    yield "exercise list", lab.json("exercise", "list")
+    yield "exercise start", lab.json("exercise", "start", "layers")
+    yield "exercise hint", lab.json("exercise", "hint", "layers")
+    yield "lesson markers", lab.json("lesson", "markers", "scale")
+    lab.write("a.md", "<!-- lab: converge.apply -->\n<!-- /lab -->\n")
+    saved = ("a.md", "--from", STORED / "measurements.json")
+    yield "lesson check", lab.json("lesson", "check", *saved, exit=1)
+    yield "lesson update", lab.json("lesson", "update", *saved)
+    lab.edit("course/demo/scenarios/converge/scenario.yml", "changed: 2}", "changed: 9}")
+    shutil.copy(lab.cwd / "a.md", lab.cwd / "course")
+    yield "lesson unfit", lab.json("lesson", "check", *saved, cwd=lab.cwd / "course", exit=1)
+
+
+def on_the_stand(lab):
+    yield "status, down", lab.json("status")
+    yield "scenario", lab.json("drift")
+    yield "up", lab.json("up")
+    yield "status", lab.json("status")
+    yield "status --env", lab.json("status", "--env")
+    yield "ssh", json.loads(lab("ssh", "--json", "node1", "hostname").stdout)
+    tasks = "- copy: {dest: /etc/a, content: a}\n- {ping: , connection: local, become: false}"
+    yield "play", lab.json("play", lab.write("p.yml", playbook(tasks, hosts="node1")), "--diff")
+    lab("audit", "--probe", "n=echo 1; cat /etc/b 2>/dev/null || true", "--save", "b.json")
+    lab.on("node2", "echo 2 | sudo tee /etc/b")
+    probes = ("--probe", "n=echo 1; cat /etc/b 2>/dev/null || true", "--probe", "a=cat /etc/a")
+    yield "audit", lab.json("audit", *probes, "--baseline", "b.json", exit=3)
+    yield "clean", lab.json("clean")
+
+
+def on_temporary_stands(lab):
+    yield "doctor", lab.json("doctor")
+    tasks = "- {shell: echo x >> /etc/x, check_mode: false}\n- {ping: , when: false}"
+    own = ("--playbook", lab.write("p.yml", playbook(tasks, hosts="node1")))
+    yield "idempotent", lab.json("idempotent", *own, "--keep", exit=1)
+    yield "check", lab.json("check", *own, exit=1)
+    yield "converge", lab.json("converge", *own, exit=1)
+    yield "sweep", lab.json("scale", "--nodes", "1", "--repeat", "1")
+    lab("exercise", "start", "broken-playbook")
+    yield "exercise grade", lab.json("exercise", "grade", "broken-playbook", exit=1)
