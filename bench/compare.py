@@ -13,9 +13,9 @@ from pathlib import Path
 
 from rival import write_project
 
-from lab import processes, versions
-from lab.assets import SHIPPED
-from lab.probes.definition import from_file
+from lab.base import processes, versions
+from lab.base.assets import SHIPPED
+from lab.measure.probes.definition import from_file
 from lab.stand import access, engine
 from lab.stand.folder import StandFolder
 

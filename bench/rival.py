@@ -7,7 +7,7 @@ import socket
 import tarfile
 from pathlib import Path
 
-from lab.assets import SHIPPED
+from lab.base.assets import SHIPPED
 from lab.stand import access, image
 
 

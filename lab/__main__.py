@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 
-from lab import interrupt
+from lab.base import interrupt
 
 
 def main() -> None:

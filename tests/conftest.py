@@ -5,7 +5,7 @@ import shutil
 import pytest
 from support import Lab, unavailable
 
-from lab import i18n
+from lab.base import i18n
 from lab.stand.engine import connect
 
 

@@ -8,10 +8,11 @@ import sys
 
 import click
 
-from lab import __version__, i18n, interrupt
+from lab import __version__
+from lab.base import i18n, interrupt
+from lab.base.errors import BadInput, CannotMeasure, LabError
+from lab.base.i18n import t
 from lab.cli.base import Group, Session, shared_options, usage_error
-from lab.errors import BadInput, CannotMeasure, LabError
-from lab.i18n import t
 
 # Each command's module in this package, under the headings of `lab --help`.
 COMMANDS = {
@@ -111,7 +112,7 @@ def _explained(session: Session, error: BaseException) -> LabError:
 
 
 def _report(session: Session, error: LabError) -> str:
-    from lab import terminal
+    from lab.base import terminal
 
     terminal.note(f"lab: {error}")
     session.document["error"] = {"code": error.key, "message": str(error)}

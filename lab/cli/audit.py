@@ -7,20 +7,20 @@ from pathlib import Path
 
 import click
 
-from lab import assets, terminal
-from lab.audit import baseline
-from lab.audit.report import Report
+from lab.base import assets, terminal
+from lab.base.errors import BadInput
+from lab.base.i18n import t
+from lab.base.limits import PROBE_SECONDS
+from lab.base.saved import require_saveable, write_saved
 from lab.cli.base import Session, command
-from lab.errors import BadInput
-from lab.i18n import t
-from lab.limits import PROBE_SECONDS
-from lab.observation import Observation
-from lab.plays.readable import require_inventory
-from lab.probes import definition
-from lab.probes.batch import Batch
-from lab.probes.definition import Probes
-from lab.render import audit as render
-from lab.saved import require_saveable, write_saved
+from lab.facts.observation import Observation
+from lab.features.audit import baseline
+from lab.features.audit import screen as render
+from lab.features.audit.report import Report
+from lab.measure.ansible.readable import require_inventory
+from lab.measure.probes import definition
+from lab.measure.probes.batch import Batch
+from lab.measure.probes.definition import Probes
 
 
 def _probes(options: tuple[str, ...], files: tuple[Path, ...], on_stand: bool) -> Probes:
@@ -96,7 +96,7 @@ def audit_command(
     if save:
         require_saveable(save)
     if inventories:
-        from lab.audit import servers
+        from lab.features.audit import servers
 
         for source in inventories:
             require_inventory(source)

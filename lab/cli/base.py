@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from lab import i18n
-from lab.errors import BadInput
-from lab.i18n import t
-from lab.limits import DEFAULT_STAND
+from lab.base import i18n
+from lab.base.errors import BadInput
+from lab.base.i18n import t
+from lab.base.limits import DEFAULT_STAND
 
 JSON_FORMAT = 1
 
@@ -54,7 +54,7 @@ class Session:
             self.speak(found[1])
 
     def show(self, lines: Iterable[str]) -> None:
-        from lab import terminal
+        from lab.base import terminal
 
         if not self.json:
             terminal.show(lines)
@@ -80,7 +80,7 @@ def _apply(ctx: click.Context, option: click.Parameter, value: Any) -> None:
     elif option.name == "json":
         session.json = True
     elif option.name == "verbose":
-        from lab import terminal
+        from lab.base import terminal
 
         session.verbose, terminal.animate = True, False
     else:
@@ -169,7 +169,7 @@ class Group(Command, click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         command = self.get_command(ctx, args[0])
         if not command:
-            from lab.suggest import nearest
+            from lab.base.suggest import nearest
 
             ctx.obj.guess_options()
             like = nearest(args[0], self.list_commands(ctx))

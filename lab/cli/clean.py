@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 import click
 
-from lab import terminal
+from lab.base import terminal
+from lab.base.i18n import t
 from lab.cli.base import Session, command
-from lab.i18n import t
 from lab.stand import cleanup
 
 

@@ -3,12 +3,13 @@
 import platform
 from collections.abc import Callable
 
-from lab import __version__, processes, terminal, versions
+from lab import __version__
+from lab.base import processes, terminal, versions
+from lab.base.errors import CannotMeasure, LabError
+from lab.base.i18n import t
 from lab.cli.base import Session, command
-from lab.errors import CannotMeasure, LabError
-from lab.i18n import t
-from lab.plays import on_stand
-from lab.plays.runner import ANSIBLE_PLAYBOOK
+from lab.measure.ansible import on_stand
+from lab.measure.ansible.runner import ANSIBLE_PLAYBOOK
 from lab.render import layout
 from lab.stand import engine, image
 from lab.stand.lifecycle import Stand, temporary

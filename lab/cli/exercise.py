@@ -8,16 +8,16 @@ from typing import Literal
 import click
 from pydantic import BaseModel, NonNegativeInt
 
-from lab import terminal
+from lab.base import terminal
+from lab.base.errors import BadInput
+from lab.base.files import read_tree
+from lab.base.i18n import t
+from lab.base.saved import read_saved, write_saved
 from lab.cli.base import Group, Session, command, shared_options
 from lab.cli.folders import write_folder
 from lab.cli.scenarios import show_list, show_run, show_title
-from lab.errors import BadInput
-from lab.files import read_tree
-from lab.i18n import t
 from lab.render import layout
-from lab.saved import read_saved, write_saved
-from lab.scenario import engine, load
+from lab.scenario import load, running
 from lab.scenario.load import Scenario
 from lab.scenario.model import STARTER, Exercise
 from lab.stand.lifecycle import temporary
@@ -107,10 +107,10 @@ def hint(session: Session, folder: Path) -> str:
 def grade(session: Session, folder: Path) -> str:
     folder = _started(folder)
     scenario = replace(_find(_progress(folder).exercise)[0], answer=folder)
-    engine.require_programs(scenario)
+    running.require_programs(scenario)
     show_title(session, scenario)
     with temporary(session.stand) as stand:
-        done = show_run(session, scenario, engine.run(stand, scenario, session.verbose))
+        done = show_run(session, scenario, running.run(stand, scenario, session.verbose))
     unmet = [f"- {each.step.title}" for each in done if each.verdict != "match"]
     # A probe that cannot read what a wrong answer left is that answer's fault, not the lab's.
     verdict = "mismatch" if unmet else "match"

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from lab import i18n
-from lab.assets import LAUNCHER, SHIPPED
+from lab.base import i18n
+from lab.base.assets import LAUNCHER, SHIPPED
+from lab.base.files import read_tree, write_new
+from lab.base.i18n import t
+from lab.base.processes import scripts_folder
 from lab.cli.base import Session, command
-from lab.files import read_tree, write_new
-from lab.i18n import t
-from lab.processes import scripts_folder
 from lab.render.properties import some_of
 
 TEMPLATES = SHIPPED / "demo/templates"

@@ -7,22 +7,22 @@ from pathlib import Path
 
 import click
 
-from lab import terminal, versions
+from lab.base import terminal, versions
+from lab.base.errors import BadInput
+from lab.base.files import require_writable, write_atomically
+from lab.base.i18n import t
+from lab.base.saved import read_saved, require_saveable, write_saved
 from lab.cli.base import Group, Session, command, shared_options
-from lab.errors import BadInput
-from lab.files import require_writable, write_atomically
-from lab.i18n import t
-from lab.lessons import lesson, names
-from lab.lessons.lesson import Mention
-from lab.lessons.measurements import Measurements, Renderer
-from lab.lessons.staleness import Review
+from lab.features.markers import lesson, names
+from lab.features.markers.lesson import Mention
+from lab.features.markers.measurements import Measurements, Renderer
+from lab.features.markers.staleness import Review
 from lab.render import layout
 from lab.render.steps import scenario_json, step_lines
-from lab.saved import read_saved, require_saveable, write_saved
-from lab.scenario import engine, load
-from lab.scenario.engine import StepResult
+from lab.scenario import load, running
 from lab.scenario.judge import Verdict
 from lab.scenario.load import Scenario
+from lab.scenario.running import StepResult
 from lab.stand import engine as container_engine
 from lab.stand.lifecycle import temporary
 
@@ -58,12 +58,12 @@ def _read(paths: tuple[Path, ...], save: Path | None) -> tuple[list[Mention], di
 
 def _measure(session: Session, scenarios: list[Scenario]) -> Measurements:
     for scenario in scenarios:
-        engine.require_programs(scenario)
+        running.require_programs(scenario)
     measured = {}
     with temporary(session.stand) as stand:
         for scenario in scenarios:
             terminal.note(t("lesson.running", name=scenario.name))
-            results = engine.run(stand, scenario, session.verbose)
+            results = running.run(stand, scenario, session.verbose)
             measured[scenario.name] = {result.step.id: result.observation for result in results}
         found = versions.describe(container_engine.describe(stand.containers.api))
     return Measurements(format=1, versions=found, day=date.today(), scenarios=measured)

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
-from lab import terminal
+from lab.base import terminal
+from lab.base.i18n import t
 from lab.cli.base import Session, command
 from lab.cli.playbook import playbook_options
-from lab.i18n import t
-from lab.observation import RUN
-from lab.plays import on_stand
-from lab.plays.own import OwnPlaybook
-from lab.proofs import findings
-from lab.render import layout, plays, proofs
+from lab.facts.observation import RUN
+from lab.features.playbook import findings, screen
+from lab.features.playbook.project import OwnPlaybook
+from lab.measure.ansible import on_stand
+from lab.render import layout, plays
 from lab.render.steps import observation_json
 from lab.stand.lifecycle import held
 
@@ -54,7 +54,7 @@ def play_command(
     session.document |= {
         "stand": session.stand,
         **observation_json(seen),
-        "notes": proofs.notes_json(notes),
+        "notes": screen.notes_json(notes),
     }
 
     outcome = "applied"
@@ -71,7 +71,7 @@ def play_command(
         plays.task_table(seen, width),
         plays.task_details(telling, width),
         plays.recap(seen),
-        proofs.notes(notes, width),
+        screen.notes(notes, width),
     )
     session.show(layout.paragraphs(*blocks))
     session.show(layout.verdict(verdict, t(f"play.{outcome}"), width))

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import click
 
-from lab.errors import BadInput
-from lab.limits import PLAY_SECONDS
+from lab.base.errors import BadInput
+from lab.base.limits import PLAY_SECONDS
 
 
 def _refuse_inventory(ctx: click.Context, _: click.Parameter, value: str | None) -> None:

@@ -4,23 +4,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from lab import terminal
+from lab.base import terminal
+from lab.base.i18n import t
 from lab.cli.base import Session
-from lab.i18n import t
-from lab.plays.on_stand import require_loaded
-from lab.plays.own import OwnPlaybook
-from lab.proofs import findings, plans
-from lab.render import layout, proofs
+from lab.features.playbook import findings, plans, screen
+from lab.features.playbook.project import OwnPlaybook
+from lab.measure.ansible.on_stand import require_loaded
+from lab.render import layout
 from lab.render.steps import step_json, step_lines
-from lab.scenario import engine
-from lab.scenario.engine import StepResult
+from lab.scenario import running
 from lab.scenario.load import Scenario
-from lab.ssh import node_names
+from lab.scenario.running import StepResult
 from lab.stand.lifecycle import DEFAULT_NODES, Stand, temporary
+from lab.stand.ssh import node_names
 
 
 def _results(stand: Stand, plan: Scenario, own: OwnPlaybook, stream: bool) -> Iterator[StepResult]:
-    for result in engine.run(stand, plan, stream):
+    for result in running.run(stand, plan, stream):
         if result.step.fresh:
             own.prepare(stand)
         if result.step.play:
@@ -66,11 +66,11 @@ def prove(
     if kind == "check":
         compared = findings.predictions(*runs)
         session.document["predictions"] = [asdict(each) for each in compared]
-        table = proofs.predictions(compared, width)
+        table = screen.predictions(compared, width)
         notes = findings.surprises(compared) + notes
-    session.document["notes"] = proofs.notes_json(notes)
-    session.show(layout.paragraphs(table, proofs.notes(notes, width)))
-    verdict = engine.verdict_of(done)
+    session.document["notes"] = screen.notes_json(notes)
+    session.show(layout.paragraphs(table, screen.notes(notes, width)))
+    verdict = running.verdict_of(done)
     outcome = "passed" if verdict == "match" else "failed"
     session.show(layout.verdict(verdict, t(f"proof.{kind}_{outcome}"), width))
     return verdict

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import click
 
-from lab import assets, terminal
+from lab.base import assets, terminal
+from lab.base.i18n import t
 from lab.cli.base import Session, command
-from lab.i18n import t
 from lab.render import layout
 from lab.render.steps import scenario_json, step_lines
-from lab.scenario import engine, load
-from lab.scenario.engine import StepResult
+from lab.scenario import load, running
 from lab.scenario.judge import Verdict, worst
 from lab.scenario.load import Scenario
+from lab.scenario.running import StepResult
 from lab.stand.lifecycle import held
 
 
@@ -43,7 +43,7 @@ def show_title(session: Session, scenario: Scenario, *notes: str) -> None:
 
 
 def closing(scenario: Scenario, done: list[StepResult]) -> list[str]:
-    verdict = engine.verdict_of(done)
+    verdict = running.verdict_of(done)
     odd = ", ".join(str(place) for place, each in enumerate(done, 1) if each.verdict != "match")
     key = "scenario.closing_other" if odd else "scenario.closing_match"
     return layout.verdict(verdict, t(key, name=scenario.name, steps=odd), terminal.width())
@@ -51,7 +51,7 @@ def closing(scenario: Scenario, done: list[StepResult]) -> list[str]:
 
 def run_scenarios(session: Session, scenarios: list[Scenario]) -> Verdict:
     for scenario in scenarios:
-        engine.require_programs(scenario)
+        running.require_programs(scenario)
     session.document["stand"] = session.stand
     verdicts = []
     with held(session.stand) as stand:
@@ -60,9 +60,9 @@ def run_scenarios(session: Session, scenarios: list[Scenario]) -> Verdict:
             if scenario.home != Path.cwd():
                 preamble += f" && cd {shlex.quote(str(scenario.home))}"
             show_title(session, scenario, f"{t('scenario.paste')} {preamble}")
-            done = show_run(session, scenario, engine.run(stand, scenario, session.verbose))
+            done = show_run(session, scenario, running.run(stand, scenario, session.verbose))
             session.show([*closing(scenario, done), ""])
-            verdicts.append(engine.verdict_of(done))
+            verdicts.append(running.verdict_of(done))
     session.show([t("scenario.left_running", option=session.stand_option)])
     return worst(verdicts)
 

@@ -8,9 +8,9 @@ from dataclasses import asdict
 
 import click
 
-from lab import processes
+from lab.base import processes
+from lab.base.limits import PLAY_SECONDS
 from lab.cli.base import Command, Session, command
-from lab.limits import PLAY_SECONDS
 from lab.stand.lifecycle import Stand
 
 

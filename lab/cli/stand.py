@@ -4,12 +4,12 @@ import shlex
 
 import click
 
-from lab import processes, ssh, terminal
+from lab.base import processes, terminal
+from lab.base.i18n import counted, t
+from lab.base.limits import MAX_NODES
 from lab.cli.base import Session, command
-from lab.i18n import counted, t
-from lab.limits import MAX_NODES
 from lab.render import layout
-from lab.stand import access
+from lab.stand import access, ssh
 from lab.stand.lifecycle import Stand, held
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from lab.base.errors import BadInput
 from lab.cli.base import Session, command
 from lab.cli.playbook import playbook_options
 from lab.cli.scenarios import run_scenarios
-from lab.errors import BadInput
 from lab.scenario import load
 
 

@@ -4,19 +4,19 @@ import importlib.util
 import re
 from pathlib import Path
 
-from lab import terminal
+from lab.base import terminal
+from lab.base.errors import BadInput, CannotMeasure
+from lab.base.files import require_writable, write_atomically
+from lab.base.i18n import counted, t
+from lab.base.limits import MAX_NODES
 from lab.cli.base import Session
-from lab.errors import BadInput, CannotMeasure
-from lab.files import require_writable, write_atomically
-from lab.i18n import counted, t
-from lab.limits import MAX_NODES
+from lab.features.sweep import screen as render
+from lab.features.sweep.rounds import SIDES, Size, rounds
 from lab.render import layout
-from lab.render import sweep as render
 from lab.render.steps import step_json, step_lines
 from lab.scenario import load
 from lab.stand.access import FORKS, SSH_TUNING
 from lab.stand.lifecycle import temporary
-from lab.sweep import SIDES, Size, rounds
 
 
 def _sizes(text: str) -> list[Size]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from lab.i18n import t
-from lab.terminal import Styled, printable
+from lab.base.i18n import t
+from lab.base.terminal import Styled, printable
 
 
 def pad(text: str, width: int) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from lab.terminal import printable
+from lab.base.terminal import printable
 
 
 def escape(text: str) -> str:

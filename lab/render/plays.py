@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from lab.i18n import t
-from lab.observation import COUNTERS, IN_RECAP, FileChange, Observation, TaskResult, Value
+from lab.base.i18n import t
+from lab.facts.observation import COUNTERS, IN_RECAP, FileChange, Observation, TaskResult, Value
 from lab.render import layout
 from lab.render.properties import MOST_NODE_COLUMNS, some_of
 

@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 
-from lab import drift
-from lab.diff import changed_lines
-from lab.i18n import counted, t
-from lab.observation import Observation, Value
+from lab.base.i18n import counted, t
+from lab.base.terminal import Styled, printable
+from lab.facts import drift
+from lab.facts.diff import changed_lines
+from lab.facts.observation import Observation, Value
 from lab.render import layout
-from lab.terminal import Styled, printable
 
 MOST_NODE_COLUMNS = 6
 MOST_GROUPS = 4

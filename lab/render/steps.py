@@ -4,14 +4,14 @@ from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any
 
-from lab.i18n import t
-from lab.observation import RUN, Observation
-from lab.probes.definition import labels
+from lab.base.i18n import t
+from lab.base.terminal import Styled
+from lab.facts.observation import RUN, Observation
+from lab.measure.probes.definition import labels
 from lab.render import layout, plays, properties, results
 from lab.render.results.view import View
-from lab.scenario.engine import StepResult, verdict_of
 from lab.scenario.load import Scenario
-from lab.terminal import Styled
+from lab.scenario.running import StepResult, verdict_of
 
 MARGIN = 6
 GAP = 4

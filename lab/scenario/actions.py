@@ -6,20 +6,22 @@ import tempfile
 import time
 from pathlib import Path
 
-from lab import drift, processes, snapshot
-from lab.errors import BadInput
-from lab.files import read_text
-from lab.observation import RUN, SUMMARY, Observation, Value
-from lab.parallel import in_parallel
-from lab.plays import on_stand
-from lab.plays.readable import require_inventory, require_playbook
-from lab.probes.batch import Batch
-from lab.probes.definition import Probes
+from lab.base import processes
+from lab.base.errors import BadInput
+from lab.base.files import read_text
+from lab.base.parallel import in_parallel
+from lab.facts import drift
+from lab.facts.observation import RUN, SUMMARY, Observation, Value
+from lab.measure import snapshot
+from lab.measure.ansible import on_stand
+from lab.measure.ansible.readable import require_inventory, require_playbook
+from lab.measure.probes.batch import Batch
+from lab.measure.probes.definition import Probes
 from lab.scenario.load import Scenario
 from lab.scenario.model import ALL, WORK_PREFIX, Fresh, Local, Play, Probe
-from lab.ssh import Output
 from lab.stand.folder import TEMPORARY
 from lab.stand.lifecycle import Stand
+from lab.stand.ssh import Output
 
 
 class Actions:

@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from lab.errors import BadInput, BadLine
-from lab.files import read_text
+from lab.base.errors import BadInput, BadLine
+from lab.base.files import read_text
 
 MAX_BYTES = 256 << 10
 MAX_DEPTH = 20

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from lab.observation import RUN, SUMMARY, Observation, Value
+from lab.facts.observation import RUN, SUMMARY, Observation, Value
 from lab.scenario.model import ALL, ANY_EXIT, Step
 
 Verdict = Literal["match", "mismatch", "unmeasured"]

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from lab import assets
-from lab.errors import BadInput, BadLine
-from lab.probes import definition as probe_files
-from lab.probes.definition import Probe, Probes
+from lab.base import assets
+from lab.base.errors import BadInput, BadLine
+from lab.base.suggest import nearest
+from lab.measure.probes import definition as probe_files
+from lab.measure.probes.definition import Probe, Probes
 from lab.scenario import document, references
 from lab.scenario.model import STARTER, Definition, Step, json_schema
-from lab.suggest import nearest
 
 FILE_NAME = "scenario.yml"
 # pydantic's error types, by the key of our own wording.

@@ -17,8 +17,8 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from lab import i18n
-from lab.limits import MAX_NODES, PLAY_SECONDS
+from lab.base import i18n
+from lab.base.limits import MAX_NODES, PLAY_SECONDS
 
 ACTIONS = ("fresh", "shell", "play", "probe", "local")
 ALL = "all"
@@ -165,7 +165,7 @@ class Expect(Strict):
 
     def within(self, steps: Container[str]) -> Self:
         """Without the comparisons that name any other step."""
-        dropped = {}
+        dropped: dict[str, None] = {}
         for kind in ("same_as", "differs_from", "slower_than"):
             comparison = getattr(self, kind)
             if comparison and comparison.step not in steps:

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from lab.drift import COUNTS
-from lab.observation import COUNTERS, FILES_CHANGED, IN_RECAP, RUN, SUMMARY
-from lab.probes.definition import Probes
+from lab.base.suggest import nearest
+from lab.facts.drift import COUNTS
+from lab.facts.observation import COUNTERS, FILES_CHANGED, IN_RECAP, RUN, SUMMARY
+from lab.measure.probes.definition import Probes
 from lab.scenario.document import Document, Location
 from lab.scenario.judge import named_cells
 from lab.scenario.model import ALL, ANY_EXIT, STARTER, Definition, Step
-from lab.ssh import node_names
-from lab.suggest import nearest
+from lab.stand.ssh import node_names
 
 Shape = dict[str, tuple[str, ...]]
 

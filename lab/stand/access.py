@@ -6,8 +6,8 @@ import tarfile
 import time
 from collections.abc import Mapping, Sequence
 
-from lab import ssh
-from lab.files import write_atomically
+from lab.base.files import write_atomically
+from lab.stand import ssh
 from lab.stand.folder import StandFolder
 
 FORKS = 10

@@ -9,9 +9,9 @@ import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from lab import ssh
-from lab.errors import CannotMeasure
-from lab.parallel import in_parallel
+from lab.base.errors import CannotMeasure
+from lab.base.parallel import in_parallel
+from lab.stand import ssh
 from lab.stand.engine import CALL_SECONDS, EngineRefused, calling
 
 if TYPE_CHECKING:

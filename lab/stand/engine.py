@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from lab.errors import CannotMeasure
+from lab.base.errors import CannotMeasure
 
 if TYPE_CHECKING:
     from docker import APIClient

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lab import processes
-from lab.errors import BadInput, CannotMeasure
+from lab.base import processes
+from lab.base.errors import BadInput, CannotMeasure
 
 TEMPORARY = "-tmp."
 

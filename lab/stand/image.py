@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lab import processes, terminal
-from lab.assets import SHIPPED
-from lab.errors import CannotMeasure
-from lab.files import read_text, read_tree
-from lab.i18n import t
-from lab.parallel import in_parallel
+from lab.base import processes, terminal
+from lab.base.assets import SHIPPED
+from lab.base.errors import CannotMeasure
+from lab.base.files import read_text, read_tree
+from lab.base.i18n import t
+from lab.base.parallel import in_parallel
 from lab.stand.containers import CONFLICT, NOT_FOUND
 from lab.stand.engine import EngineRefused, calling, forget_credentials
 

@@ -13,14 +13,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lab import processes
-from lab.errors import BadInput, CannotMeasure
-from lab.i18n import t
-from lab.parallel import in_parallel
-from lab.ssh import Node, NodeLost, node_names
+from lab.base import processes
+from lab.base.errors import BadInput, CannotMeasure
+from lab.base.i18n import t
+from lab.base.parallel import in_parallel
 from lab.stand import access, engine, image
 from lab.stand.containers import AT_ONCE, Container, Containers
 from lab.stand.folder import StandFolder, temporary_name
+from lab.stand.ssh import Node, NodeLost, node_names
 
 BOOT_SECONDS = 25
 DEFAULT_NODES = 3

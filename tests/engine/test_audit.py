@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from lab import snapshot
+from lab.measure import snapshot
 from lab.stand.lifecycle import Stand
 
 SECRET = "hunter2-s3cret"

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from lab import drift
-from lab.observation import Observation
+from lab.facts import drift
+from lab.facts.observation import Observation
 from lab.render import properties
 from lab.scenario.judge import judge, worst
 from lab.scenario.model import Step

@@ -6,13 +6,14 @@ import click
 import pytest
 from support import ROOT
 
-from lab import cli, i18n
+from lab import cli
+from lab.base import i18n
 from lab.scenario import load
 from lab.scenario.model import Text
 
 CATALOG = {
     f"{path.stem}.{key}": entry
-    for path in (ROOT / "lab/messages").glob("*.toml")
+    for path in (ROOT / "lab/base/messages").glob("*.toml")
     for key, entry in tomllib.loads(path.read_text("utf-8")).items()
 }
 SOURCE = "\n".join(path.read_text("utf-8") for path in (ROOT / "lab").rglob("*.py"))

@@ -5,12 +5,12 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from lab.errors import BadInput
-from lab.probes import definition
-from lab.probes.batch import Batch
-from lab.probes.definition import Probe
+from lab.base.errors import BadInput
+from lab.base.terminal import printable
+from lab.measure.probes import definition
+from lab.measure.probes.batch import Batch
+from lab.measure.probes.definition import Probe
 from lab.render import markdown
-from lab.terminal import printable
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
-from lab.observation import Observation, TaskResult
-from lab.proofs import findings
-from lab.snapshot import Entry, Snapshot, changes
+from lab.facts.observation import Observation, TaskResult
+from lab.features.playbook import findings
+from lab.measure.snapshot import Entry, Snapshot, changes
 
 FILE = Entry(0o100644, "0:0", mtime=1, ctime=1, digest="a", text="one\n")
 FOLDER = Entry(0o40755, "0:0", mtime=1, ctime=1, digest="", text=None)

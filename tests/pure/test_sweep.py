@@ -1,5 +1,5 @@
+from lab.features.sweep.rounds import Size, resized
 from lab.scenario import load
-from lab.sweep import Size, resized
 
 
 def test_either_side_can_go_first_and_each_starts_on_blank_nodes():

@@ -1,9 +1,9 @@
 """A step's result lines, expected and actual. The screen and the lessons both print these."""
 
-from lab.observation import RUN, SUMMARY
+from lab.facts.observation import RUN, SUMMARY
 from lab.render.results import earlier, values
 from lab.render.results.view import View, Write, as_measured, wrong
-from lab.scenario.engine import StepResult
+from lab.scenario.running import StepResult
 
 
 def sides(result: StepResult, width: int, write: Write = as_measured) -> View:

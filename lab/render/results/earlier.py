@@ -1,6 +1,6 @@
 """Results that are held against an earlier step: what stayed, what changed, how much slower."""
 
-from lab.i18n import counted, t
+from lab.base.i18n import counted, t
 from lab.render import layout
 from lab.render.results.view import Figure, View, flagged, wrong
 

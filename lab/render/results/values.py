@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from lab import drift
-from lab.i18n import t
-from lab.observation import COUNTERS, FILES_CHANGED, IN_RECAP, SUMMARY, Observation, Value
+from lab.base.i18n import t
+from lab.facts import drift
+from lab.facts.observation import COUNTERS, FILES_CHANGED, IN_RECAP, SUMMARY, Observation, Value
 from lab.render import layout, plays, properties
 from lab.render.results.view import View, flagged, wrong
 from lab.scenario.judge import Check

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from lab.i18n import t
-from lab.observation import COUNTERS, IN_RECAP, RUN
-from lab.probes.definition import labels
+from lab.base.i18n import t
+from lab.base.terminal import Styled
+from lab.facts.observation import COUNTERS, IN_RECAP, RUN
+from lab.measure.probes.definition import labels
 from lab.render.properties import brief
-from lab.scenario.engine import StepResult
 from lab.scenario.judge import Check
-from lab.terminal import Styled
+from lab.scenario.running import StepResult
 
 
 @dataclass(frozen=True)

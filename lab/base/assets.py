@@ -1,0 +1,27 @@
+"""Where the lesson's files are: shipped with the package, or edited in a lesson folder."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries demo/, stand/ and the Dockerfile in lab/data; a checkout has them at its top.
+SHIPPED = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+LAUNCHER = "lab-cm-concepts.sh"
+
+
+def lesson_folder() -> Path | None:
+    """The folder written by `lab init` that the user is in, at any depth."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        launcher = folder / LAUNCHER
+        # Above us may be a shared folder such as /tmp, where anyone could plant scenarios.
+        if launcher.is_file() and (folder / "demo").is_dir():
+            return (
+                folder if folder == here or launcher.stat().st_uid == here.stat().st_uid else None
+            )
+    return None
+
+
+def demo_folders() -> list[Path]:
+    """Best first. The shipped one backs up a lesson folder made before a file was added."""
+    own = lesson_folder()
+    return [own / "demo", SHIPPED / "demo"] if own else [SHIPPED / "demo"]

@@ -1,0 +1,40 @@
+"""Failures that the user can act on. Each is a message key, an exit code and a JSON status."""
+
+from lab.base.i18n import t
+
+
+class LabError(Exception):
+    exit_code: int
+    status: str
+
+    def __init__(self, key: str, /, detail: str = "", **values: object) -> None:
+        """`detail` is another program's own words, shown under the message."""
+        super().__init__(key)
+        self.key = key
+        self.detail = detail
+        self.values = values
+        self.heading = ""
+
+    def __str__(self) -> str:
+        message = t(self.key, **self.values)
+        if self.heading:
+            message = f"{self.heading}: {message}"
+        return "\n  ".join([message, *self.detail.strip("\r\n").rstrip().splitlines()])
+
+
+class BadInput(LabError):
+    exit_code = 2
+    status = "invalid"
+
+
+class BadLine(BadInput):
+    """Bad input at a known place in a file."""
+
+    def __init__(self, path: object, line: int, key: str, /, **values: object) -> None:
+        super().__init__(key, "", **values)
+        self.heading = f"{path}:{line}"
+
+
+class CannotMeasure(LabError):
+    exit_code = 3
+    status = "unmeasured"

@@ -1,0 +1,38 @@
+"""JSON files that one run saves and a later one reads."""
+
+import json
+from pathlib import Path
+from typing import TypeVar
+
+from lab.base.errors import BadInput
+from lab.base.files import MEBIBYTE, read_text, require_writable, write_atomically
+
+SIZE_LIMIT = 256 * MEBIBYTE
+Model = TypeVar("Model")
+
+
+def require_saveable(path: Path) -> None:
+    """An earlier save may be replaced. A lesson or a probe file named by a slip may not."""
+    require_writable(path)
+    if path.exists() and path.stat().st_size:
+        try:
+            json.loads(read_text(path, SIZE_LIMIT).text)["format"]
+        except (BadInput, ValueError, LookupError, TypeError, RecursionError) as error:
+            raise BadInput("files.save_over", path=path) from error
+
+
+def write_saved(path: Path, document: object) -> None:
+    write_atomically({path: f"{json.dumps(document, indent=2)}\n".encode()})
+
+
+def read_saved(path: Path, model: type[Model], made_by: str) -> Model:
+    from pydantic import TypeAdapter  # Slow to import, and most audits read no baseline.
+
+    try:
+        document = json.loads(read_text(path, SIZE_LIMIT).text)
+        version = document.get("format") if isinstance(document, dict) else None
+        if isinstance(version, int) and version > 1:
+            raise BadInput("files.newer_format", path=path, version=version)
+        return TypeAdapter(model).validate_python(document)
+    except (ValueError, RecursionError) as error:
+        raise BadInput("files.not_saved_by", path=path, command=made_by) from error

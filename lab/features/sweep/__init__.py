@@ -1,0 +1,1 @@
+"""The scale scenario at several sizes, several times over."""

@@ -1,0 +1,146 @@
+"""One run of ansible-playbook. The only module that imports ansible-runner."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.base import terminal
+from lab.base.errors import BadInput, CannotMeasure
+from lab.base.limits import PLAY_SECONDS
+from lab.base.parallel import Watch
+from lab.base.processes import OWNER_VARIABLE
+from lab.measure.ansible.events import RESULT_EVENTS, Event
+
+# A `pause` with no duration that has not returned by now is waiting for a person.
+PROMPT_SECONDS = 4
+# The ansible-core installed beside the lab, whatever PATH holds. Collecting garbage less often
+# saves it a tenth of its time.
+_LAUNCH = "import gc; gc.set_threshold(100_000); from ansible.cli.playbook import main; main()"
+ANSIBLE_PLAYBOOK = (sys.executable, "-P", "-c", _LAUNCH)
+
+
+@dataclass
+class PlayRun:
+    exit: int
+    seconds: float
+    events: list[Event]
+    notes: list[Event]
+
+
+class _Supervisor:
+    """Collects events, and stops a run that is late, waits for a person or has lost a node."""
+
+    def __init__(self, notes: Path, seconds: float, watch: Watch | None, stream: bool) -> None:
+        self.notes_file = notes
+        self.seconds = seconds
+        self.watch = watch
+        self.stream = stream
+        self.events: list[Event] = []
+        self.task = ""
+        self.failure: Exception | None = None
+        self.began = self.heard = self.watched = self.last_alive = time.monotonic()
+
+    def on_event(self, event: Event) -> bool:
+        self.heard = time.monotonic()
+        self.events.append(event)
+        if event["event"].endswith("task_start"):
+            self.task = event["event_data"].get("task", "")
+            terminal.progress(self.task)
+        if self.stream and event.get("stdout"):
+            terminal.note(terminal.without_colour(event["stdout"]))
+        return False  # Keeps the event off the disk.
+
+    def notes(self) -> list[Event]:
+        lines = self.notes_file.read_text("utf-8").split("\n") if self.notes_file.exists() else [""]
+        return [json.loads(line) for line in lines[:-1]]
+
+    def should_cancel(self) -> bool:
+        self.last_alive = time.monotonic()
+        if not self.failure and self.last_alive - self.watched > 1:
+            self.watched = self.last_alive
+            try:
+                self._inspect(self.last_alive)
+            except (BadInput, CannotMeasure) as error:
+                self.failure = error
+        return self.failure is not None
+
+    def _inspect(self, now: float) -> None:
+        if self.watch:
+            self.watch()
+        if now - self.began > self.seconds:
+            raise CannotMeasure("play.too_slow", task=self.task, seconds=round(self.seconds))
+        if now - self.heard < PROMPT_SECONDS:
+            return
+        if self.events and self.events[-1]["event"] == "playbook_on_vars_prompt":
+            raise BadInput("play.vars_prompt", name=self.events[-1]["event_data"]["varname"])
+        answered = {
+            event["event_data"].get("task_uuid")
+            for event in self.events
+            if event["event"] in RESULT_EVENTS
+        }
+        if any(note.get("prompt") and note["task"] not in answered for note in self.notes()):
+            raise BadInput("play.pause_prompt", task=self.task)
+
+
+def run_playbook(
+    arguments: Sequence[str],
+    cwd: Path,
+    environment: dict[str, str],
+    seconds: float = PLAY_SECONDS,
+    watch: Watch | None = None,
+    stream: bool = False,
+    callbacks: Sequence[str] = (),
+    passwords: dict[str, str] | None = None,
+    silence: float | None = None,
+) -> PlayRun:
+    """`environment` is all that Ansible gets. Its owner's folder holds the scratch files."""
+    from ansible_runner import Runner, RunnerConfig
+    from ansible_runner.utils import get_callback_dir
+
+    # Always a new folder: runner would carry --check and variables over from a used one.
+    private = Path(tempfile.mkdtemp(prefix="play-", dir=environment[OWNER_VARIABLE]))
+    config = RunnerConfig(str(private), passwords=passwords, quiet=True)
+    config.prepare_env()
+    artifacts = Path(config.artifact_dir)
+    config.command = [*ANSIBLE_PLAYBOOK, *arguments]
+    config.cwd = str(cwd)
+    config.env = {
+        **environment,
+        "AWX_ISOLATED_DATA_DIR": str(artifacts),
+        "ANSIBLE_STDOUT_CALLBACK": "awx_display",
+        "ANSIBLE_CALLBACK_PLUGINS": os.pathsep.join([get_callback_dir(), *callbacks]),
+        "ANSIBLE_HOST_KEY_CHECKING": "True",
+        "ANSIBLE_LOCAL_TEMP": str(private),
+        "ANSIBLE_RETRY_FILES_ENABLED": "False",
+        "LAB_NOTES": str(private / "notes"),
+        # Over its default of 700 kB runner drops a result whole, `changed` included.
+        "MAX_EVENT_RES": str(1 << 30),
+        "PYTHONWARNINGS": "ignore",
+    }
+    config.suppress_output_file = True
+    config.pexpect_timeout = 0.2
+    config.idle_timeout = silence
+    supervisor = _Supervisor(private / "notes", seconds, watch, stream)
+    # With a cancel callback, runner leaves our signal handlers alone.
+    runner = Runner(
+        config,
+        supervisor.should_cancel,
+        event_handler=supervisor.on_event,
+        # Runner writes the whole environment here and has no setting against it. This removes
+        # it before Ansible starts. A link to /dev/null will not do: runner also sets the mode.
+        status_handler=lambda *_, **__: (artifacts / "command").unlink(missing_ok=True),
+    )
+    runner.run()
+    if supervisor.failure:
+        raise supervisor.failure
+    if runner.timed_out:
+        raise CannotMeasure("play.silent", seconds=silence)
+    if runner.rc is None:
+        raise CannotMeasure("play.killed")
+    elapsed = supervisor.last_alive - supervisor.began
+    return PlayRun(runner.rc, elapsed, supervisor.events, supervisor.notes())
