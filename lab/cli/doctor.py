@@ -12,7 +12,7 @@ from lab.measure.ansible import on_stand
 from lab.measure.ansible.runner import ANSIBLE_PLAYBOOK
 from lab.render import layout
 from lab.stand import engine, image
-from lab.stand.lifecycle import Stand, temporary
+from lab.stand.lifecycle import Stand, temporary_stand
 
 PING = "- {hosts: all, gather_facts: false, become: true, tasks: [ansible.builtin.ping: ]}\n"
 PACKAGES = ("ansible-runner", "docker", "paramiko", "cryptography")
@@ -71,7 +71,7 @@ def doctor_command(session: Session) -> str:
     session.document |= {"versions": found, "checks": {}}
     width, outcomes = terminal.width(), session.document["checks"]
     session.show([*layout.wrap(", ".join(found), width), ""])
-    with temporary(session.stand) as stand:
+    with temporary_stand(session.stand) as stand:
         for name, (attempt, needs) in CHECKS.items():
             status, detail, code = "skipped", t("doctor.needs_above"), None
             if all(outcomes[need]["status"] == "ok" for need in needs):

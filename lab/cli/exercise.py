@@ -20,7 +20,7 @@ from lab.render import layout
 from lab.scenario import load, running
 from lab.scenario.load import Scenario
 from lab.scenario.model import STARTER, Exercise
-from lab.stand.lifecycle import temporary
+from lab.stand.lifecycle import temporary_stand
 
 PROGRESS_FILE = ".lab-exercise.json"
 TASK_FILE = "TASK.md"
@@ -109,7 +109,7 @@ def grade(session: Session, folder: Path) -> str:
     scenario = replace(_find(_progress(folder).exercise)[0], answer=folder)
     running.require_programs(scenario)
     show_title(session, scenario)
-    with temporary(session.stand) as stand:
+    with temporary_stand(session.stand) as stand:
         done = show_run(session, scenario, running.run(stand, scenario, session.verbose))
     unmet = [f"- {each.step.title}" for each in done if each.verdict != "match"]
     # A probe that cannot read what a wrong answer left is that answer's fault, not the lab's.

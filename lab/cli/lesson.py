@@ -24,7 +24,7 @@ from lab.scenario.judge import Verdict
 from lab.scenario.load import Scenario
 from lab.scenario.running import StepResult
 from lab.stand import engine as container_engine
-from lab.stand.lifecycle import temporary
+from lab.stand.lifecycle import temporary_stand
 
 lesson_command = Group("lesson", params=shared_options())
 
@@ -60,7 +60,7 @@ def _measure(session: Session, scenarios: list[Scenario]) -> Measurements:
     for scenario in scenarios:
         running.require_programs(scenario)
     measured = {}
-    with temporary(session.stand) as stand:
+    with temporary_stand(session.stand) as stand:
         for scenario in scenarios:
             terminal.note(t("lesson.running", name=scenario.name))
             results = running.run(stand, scenario, session.verbose)

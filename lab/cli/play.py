@@ -10,11 +10,11 @@ from lab.cli.base import Session, command
 from lab.cli.playbook import playbook_options
 from lab.facts.observation import RUN
 from lab.features.playbook import findings, screen
-from lab.features.playbook.project import OwnPlaybook
+from lab.features.playbook.project import Project
 from lab.measure.ansible import on_stand
 from lab.render import layout, plays
 from lab.render.steps import observation_json
-from lab.stand.lifecycle import held
+from lab.stand.lifecycle import locked_stand
 
 
 @command("play")
@@ -37,12 +37,12 @@ def play_command(
     timeout: int,
     **flags: bool,
 ) -> str:
-    own = OwnPlaybook(playbook, groups, extra_vars)
+    own = Project(playbook, groups, extra_vars)
     arguments = [str(playbook.absolute()), *own.arguments]
     arguments += [f"--{name}" for name, is_set in flags.items() if is_set]
     arguments += [*(f"--tags={tag}" for tag in tags), *(f"--skip-tags={tag}" for tag in skip_tags)]
     arguments += [f"--limit={limit}"] if limit else []
-    with held(session.stand) as stand, terminal.activity(t("play.running")):
+    with locked_stand(session.stand) as stand, terminal.activity(t("play.running")):
         stand.attach()
         stand.verify()
         arguments = ["-i", str(own.prepare(stand)), *arguments]

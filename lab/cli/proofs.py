@@ -8,18 +8,18 @@ from lab.base import terminal
 from lab.base.i18n import t
 from lab.cli.base import Session
 from lab.features.playbook import findings, plans, screen
-from lab.features.playbook.project import OwnPlaybook
+from lab.features.playbook.project import Project
 from lab.measure.ansible.on_stand import require_loaded
 from lab.render import layout
 from lab.render.steps import step_json, step_lines
 from lab.scenario import running
 from lab.scenario.load import Scenario
 from lab.scenario.running import StepResult
-from lab.stand.lifecycle import DEFAULT_NODES, Stand, temporary
+from lab.stand.lifecycle import DEFAULT_NODES, Stand, temporary_stand
 from lab.stand.ssh import node_names
 
 
-def _results(stand: Stand, plan: Scenario, own: OwnPlaybook, stream: bool) -> Iterator[StepResult]:
+def _results(stand: Stand, plan: Scenario, own: Project, stream: bool) -> Iterator[StepResult]:
     for result in running.run(stand, plan, stream):
         if result.step.fresh:
             own.prepare(stand)
@@ -40,14 +40,14 @@ def prove(
     keep: bool,
     ignore: Sequence[str] = (),
 ) -> str:
-    own = OwnPlaybook(playbook, groups, extra_vars)
+    own = Project(playbook, groups, extra_vars)
     own.inventory(node_names(DEFAULT_NODES))  # Refuses a bad --group before any container starts.
     plan = plans.plan(kind, own, ignore, timeout)
     width = terminal.width()
     session.document |= {"proof": kind, "playbook": str(playbook), "steps": []}
     session.show([terminal.Styled(t(f"proof.{kind}_title", playbook=playbook), "bold"), ""])
     done = []
-    with temporary(session.stand, keep) as stand:
+    with temporary_stand(session.stand, keep) as stand:
         try:
             for result in _results(stand, plan, own, session.verbose):
                 done.append(result)

@@ -15,7 +15,7 @@ from lab.scenario import load, running
 from lab.scenario.judge import Verdict, worst
 from lab.scenario.load import Scenario
 from lab.scenario.running import StepResult
-from lab.stand.lifecycle import held
+from lab.stand.lifecycle import locked_stand
 
 
 def show_run(
@@ -54,7 +54,7 @@ def run_scenarios(session: Session, scenarios: list[Scenario]) -> Verdict:
         running.require_programs(scenario)
     session.document["stand"] = session.stand
     verdicts = []
-    with held(session.stand) as stand:
+    with locked_stand(session.stand) as stand:
         for scenario in scenarios:
             preamble = f'eval "$(lab status{session.stand_option} --env)"'
             if scenario.home != Path.cwd():

@@ -10,7 +10,7 @@ from lab.base.limits import MAX_NODES
 from lab.cli.base import Session, command
 from lab.render import layout
 from lab.stand import access, ssh
-from lab.stand.lifecycle import Stand, held
+from lab.stand.lifecycle import Stand, locked_stand
 
 
 def _describe(session: Session, stand: Stand) -> None:
@@ -43,7 +43,7 @@ def _describe(session: Session, stand: Stand) -> None:
 @command("up")
 @click.option("--nodes", metavar="N", type=click.IntRange(1, MAX_NODES), help="nodes")
 def up_command(session: Session, nodes: int | None) -> str:
-    with held(session.stand) as stand:
+    with locked_stand(session.stand) as stand:
         with terminal.activity(t("stand.starting")):
             stand.grow(nodes)
         _describe(session, stand)

@@ -16,7 +16,7 @@ from lab.render import layout
 from lab.render.steps import step_json, step_lines
 from lab.scenario import load
 from lab.stand.access import FORKS, SSH_TUNING
-from lab.stand.lifecycle import temporary
+from lab.stand.lifecycle import temporary_stand
 
 
 def _sizes(text: str) -> list[Size]:
@@ -38,7 +38,7 @@ def sweep(session: Session, nodes: str, repeat: int, plot: Path | None) -> str:
     sizes, scenario, width = _sizes(nodes), load.find("scale"), terminal.width()
     if plot:
         _require_plottable(plot)
-    with temporary(session.stand) as stand:
+    with temporary_stand(session.stand) as stand:
         for size in sizes:
             terminal.note(
                 t("sweep.running", nodes=counted("result.nodes", size.nodes), repeat=repeat)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from lab.base.errors import CannotMeasure
 from lab.base.parallel import in_parallel
 from lab.stand import ssh
-from lab.stand.engine import CALL_SECONDS, EngineRefused, calling
+from lab.stand.engine import CALL_SECONDS, EngineRefused, engine_errors
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -54,7 +54,7 @@ def owner() -> str:
 
 def stands_in_engine(api: "APIClient") -> set[str]:
     mine: dict[str, Any] = {"label": [f"{OWNER_LABEL}={owner()}"]}
-    with calling():
+    with engine_errors():
         found = [*api.containers(all=True, filters=mine), *api.networks(filters=mine)]
     return {item["Labels"][STAND_LABEL] for item in found if STAND_LABEL in item["Labels"]}
 
@@ -70,7 +70,7 @@ class Containers:
         self._ours: dict[str, Any] = {"label": [f"{k}={v}" for k, v in self.labels.items()]}
 
     def find(self) -> dict[str, Container]:
-        with calling():
+        with engine_errors():
             listed: list[Any] = self.api.containers(all=True, filters=self._ours)
         found = [
             Container(
@@ -85,7 +85,7 @@ class Containers:
         return {each.node: each for each in sorted(found, key=lambda c: (len(c.node), c.node))}
 
     def _networks(self) -> list[Any]:
-        with calling():
+        with engine_errors():
             found: list[Any] = self.api.networks(filters=self._ours)
         # Some engines match a network on any one label of the filter.
         return [net for net in found if self.labels.items() <= (net["Labels"] or {}).items()]
@@ -105,7 +105,7 @@ class Containers:
     def _create_network(self, ipam: Any) -> str:
         # A name of its own, because some engines accept two networks of one name, then fail.
         name = f"{self.stand}-net-{random.randbytes(3).hex()}"
-        with calling():
+        with engine_errors():
             return str(self.api.create_network(name, ipam=ipam, labels=self.labels)["Id"])
 
     def create(self, node: str, image: str, network: str) -> str:
@@ -123,7 +123,7 @@ class Containers:
         deadline = time.monotonic() + CALL_SECONDS
         while time.monotonic() < deadline:
             try:
-                with calling():
+                with engine_errors():
                     created = self.api.create_container(
                         image,
                         name=name,
@@ -143,7 +143,7 @@ class Containers:
 
     def _free_name(self, name: str) -> None:
         """The engine may still be finishing a request from a run of ours that was killed."""
-        with calling(NOT_FOUND):
+        with engine_errors(NOT_FOUND):
             holder = self.api.inspect_container(name)
             if not self.labels.items() <= (holder["Config"]["Labels"] or {}).items():
                 raise CannotMeasure("stand.name_taken", name=name)
@@ -153,7 +153,7 @@ class Containers:
     def start(self, container: str, keys: bytes) -> int:
         """Give a stopped container its keys and start it. Returns its SSH port."""
         deadline = time.monotonic() + CALL_SECONDS
-        with calling():
+        with engine_errors():
             self.api.put_archive(container, "/etc/ssh", keys)
             with self._turn:
                 self.api.start(container)
@@ -167,25 +167,25 @@ class Containers:
         raise CannotMeasure("stand.did_not_start", self.logs(container), name=details["Name"][1:])
 
     def stop(self, container: Container) -> None:
-        with calling(), self._turn:
+        with engine_errors(), self._turn:
             self.api.stop(container.id, timeout=2)
 
     def unpause(self, container: Container) -> None:
-        with calling():
+        with engine_errors():
             self.api.unpause(container.id)
 
     def logs(self, container: str) -> str:
-        with calling():
+        with engine_errors():
             return ssh.decode(self.api.logs(container, tail=10))
 
     def _remove(self, container: str) -> None:
-        with calling(NOT_FOUND, CONFLICT):  # Gone already, or on its way out.
+        with engine_errors(NOT_FOUND, CONFLICT):  # Gone already, or on its way out.
             self.api.remove_container(container, force=True, v=True)
 
     def _leave_and_remove(self, container: Container) -> None:
         if container.port:
             for network in container.networks:
-                with contextlib.suppress(EngineRefused), calling(), self._turn:
+                with contextlib.suppress(EngineRefused), engine_errors(), self._turn:
                     self.api.disconnect_container_from_network(container.id, network, force=True)
         self._remove(container.id)
 
@@ -206,7 +206,7 @@ class Containers:
         removed, stuck = [], []
         for network in self._networks():
             try:
-                with calling(NOT_FOUND):
+                with engine_errors(NOT_FOUND):
                     self.api.remove_network(network["Id"])
                 removed.append(network["Name"])
             except EngineRefused:

@@ -90,7 +90,7 @@ def forget_credentials(api: "APIClient") -> None:
 
 
 @contextmanager
-def calling(*tolerated: int) -> Iterator[None]:
+def engine_errors(*tolerated: int) -> Iterator[None]:
     """Turn the SDK's several families of exceptions into ours, ignoring these HTTP statuses."""
     import docker
     import requests
@@ -109,7 +109,7 @@ def calling(*tolerated: int) -> Iterator[None]:
 
 
 def describe(api: "APIClient") -> str:
-    with calling():
+    with engine_errors():
         version: dict[str, Any] = api.version()
     product = "Podman" if "podman" in str(version.get("Components")).lower() else "Docker"
     return f"{product} {version['Version']}"

@@ -18,7 +18,7 @@ from lab.base.files import read_text, read_tree
 from lab.base.i18n import t
 from lab.base.parallel import in_parallel
 from lab.stand.containers import CONFLICT, NOT_FOUND
-from lab.stand.engine import EngineRefused, calling, forget_credentials
+from lab.stand.engine import EngineRefused, engine_errors, forget_credentials
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -58,7 +58,7 @@ def ensure(api: "APIClient", scratch: Path, addition: Path | None = None) -> str
 
 
 def _exists(api: "APIClient", tag: str) -> bool:
-    with calling(NOT_FOUND):
+    with engine_errors(NOT_FOUND):
         return bool(api.inspect_image(tag))  # type: ignore[no-untyped-call]
     return False
 
@@ -110,7 +110,7 @@ def _bootstrap(api: "APIClient", scratch: Path) -> None:
             detail = "\n".join(result.stderr.splitlines()[-8:])
             raise CannotMeasure("stand.bootstrap_failed", detail, tag=node_tag())
         repository, tag = OWN_BASE.split(":")
-        with calling():
+        with engine_errors():
             api.import_image_from_file(str(archive), repository, tag, [f"LABEL {IMAGE_LABEL}=base"])
     finally:
         archive.unlink(missing_ok=True)
@@ -155,7 +155,7 @@ def _follow(start: Callable[[], Iterable[dict[str, Any]]], silence: float) -> No
 
     def read(_: None) -> None:
         nonlocal heard
-        with calling():
+        with engine_errors():
             for message in start():
                 heard = time.monotonic()
                 if "error" in message:
@@ -175,7 +175,7 @@ def _follow(start: Callable[[], Iterable[dict[str, Any]]], silence: float) -> No
 
 def remove_all(api: "APIClient") -> tuple[list[str], list[str]]:
     """Returns the tags removed, and those kept because a container or an image needs them."""
-    with calling():
+    with engine_errors():
         images: list[Any] = api.images(filters={"label": IMAGE_LABEL})
     removed: list[str] = []
     kept: list[str] = []
@@ -185,7 +185,7 @@ def remove_all(api: "APIClient") -> tuple[list[str], list[str]]:
             # A user's own image inherits the label when it is built on ours.
             if not tag.rpartition("/")[2].startswith("cm-lab-"):
                 continue
-            with calling(CONFLICT, NOT_FOUND):
+            with engine_errors(CONFLICT, NOT_FOUND):
                 api.remove_image(tag)
                 removed.append(tag)
                 continue

@@ -1,6 +1,6 @@
 """Starting, finding and watching a stand.
 
-with held("lab901") as stand:
+with locked_stand("lab901") as stand:
     stand.reset(3)
     stand.nodes["node1"].run("hostname", seconds=10)
 """
@@ -165,16 +165,16 @@ def _starting() -> Iterator[None]:
 
 
 @contextmanager
-def held(name: str) -> Iterator[Stand]:
+def locked_stand(name: str) -> Iterator[Stand]:
     stand = Stand(name)
     with stand.folder.locked():
         yield stand
 
 
 @contextmanager
-def temporary(beside: str, keep: bool = False) -> Iterator[Stand]:
+def temporary_stand(beside: str, keep: bool = False) -> Iterator[Stand]:
     """A stand of its own, so that what the user built by hand survives."""
-    with held(temporary_name(beside)) as stand:
+    with locked_stand(temporary_name(beside)) as stand:
         engine_is_up = True
         try:
             yield stand

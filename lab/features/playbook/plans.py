@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lab.base.assets import SHIPPED
 from lab.base.i18n import t
-from lab.features.playbook.project import GROUPS_FILE, OwnPlaybook
+from lab.features.playbook.project import GROUPS_FILE, Project
 from lab.scenario import load
 from lab.scenario.load import Scenario
 from lab.scenario.model import ANY_EXIT, WORK_PREFIX, Expect, Fresh, Play, Step, Text
@@ -15,7 +15,7 @@ def _words(step: str) -> dict[str, Text]:
     return {part: Text(en=t(f"proof.{step}_{part}")) for part in ("title", "explain", "advice")}
 
 
-def plan(kind: str, own: OwnPlaybook, ignore: Sequence[str], timeout: int) -> Scenario:
+def plan(kind: str, own: Project, ignore: Sequence[str], timeout: int) -> Scenario:
     # The shipped copy: a proof must not depend on edits in a lesson folder.
     lesson = load.load(SHIPPED / "demo/scenarios/converge")
     steps = {step.id: step for step in lesson.definition.steps}

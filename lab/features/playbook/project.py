@@ -17,7 +17,7 @@ GROUPS_FILE = "groups.ini"
 
 
 @dataclass(frozen=True)
-class OwnPlaybook:
+class Project:
     path: Path
     groups: Sequence[str] = ()
     extra_vars: Sequence[str] = ()
