@@ -8,13 +8,24 @@ SHIPPED = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 LAUNCHER = "lab-cm-concepts.sh"
 
 
+def _is_lesson_folder(folder: Path) -> bool:
+    return (folder / LAUNCHER).is_file() and (folder / "demo").is_dir()
+
+
+def lesson_root(scenario: Path) -> Path | None:
+    """The shipped files, or the lesson folder, that this scenario's folder belongs to."""
+    demo = scenario.parent.parent
+    root = demo.parent
+    return root if demo == root / "demo" and (root == SHIPPED or _is_lesson_folder(root)) else None
+
+
 def lesson_folder() -> Path | None:
     """The folder written by `lab init` that the user is in, at any depth."""
     here = Path.cwd()
     for folder in (here, *here.parents):
         launcher = folder / LAUNCHER
         # Above us may be a shared folder such as /tmp, where anyone could plant scenarios.
-        if launcher.is_file() and (folder / "demo").is_dir():
+        if _is_lesson_folder(folder):
             return (
                 folder if folder == here or launcher.stat().st_uid == here.stat().st_uid else None
             )

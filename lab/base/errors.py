@@ -1,12 +1,9 @@
-"""Failures that the user can act on. Each is a message key, an exit code and a JSON status."""
+"""Failures that the user can act on. Each has a message key; its class says whose it is."""
 
 from lab.base.i18n import t
 
 
 class LabError(Exception):
-    exit_code: int
-    status: str
-
     def __init__(self, key: str, /, detail: str = "", **values: object) -> None:
         """`detail` is another program's own words, shown under the message."""
         super().__init__(key)
@@ -23,8 +20,7 @@ class LabError(Exception):
 
 
 class BadInput(LabError):
-    exit_code = 2
-    status = "invalid"
+    """Wrong usage, or a file that cannot be used."""
 
 
 class BadLine(BadInput):
@@ -36,5 +32,4 @@ class BadLine(BadInput):
 
 
 class CannotMeasure(LabError):
-    exit_code = 3
-    status = "unmeasured"
+    """The lab or this machine is at fault."""

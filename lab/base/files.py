@@ -3,6 +3,7 @@
 import codecs
 import errno
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -13,34 +14,48 @@ from pathlib import Path
 from lab.base.errors import BadInput, BadLine
 
 MEBIBYTE = 1 << 20
-# UTF-32 comes first: its little-endian mark starts like that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+_UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+# What a word processor or a web page puts in place of a space, a quote or an option's dash.
+_LOOKALIKE = re.compile("[\u00a0\u200b\ufeff\u2018\u201c]|(?<!\\S)[\u2013\u2014](?=\\w)")
+_QUOTED_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|(?<!\S)#.*""")
 
 
 @dataclass(frozen=True)
 class TextFile:
     path: Path
     raw: bytes
-    mark: bytes
     encoding: str
+    mark: str  # The byte order mark, if it has one.
     text: str
 
     @property
     def unix_text(self) -> str:
-        return self.text.replace("\r\n", "\n").replace("\r", "\n")
+        return _unix(self.text)
 
     def encode(self, text: str) -> bytes:
         """`text` as this file's editor would have saved it."""
-        return self.mark + text.encode(self.encoding)
+        return (self.mark + text).encode(self.encoding)
+
+
+def _unix(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path, limit: int = MEBIBYTE) -> TextFile:
+    """UTF-8, or UTF-16 where its mark says so."""
+    raw = _read_bytes(path, limit)
+    encoding = _UTF16.get(raw[:2], "utf-8")
+    try:
+        saved = raw.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise _not_text(path, raw[: error.start].decode(encoding)) from error
+    if "\0" in saved:
+        raise _not_text(path, saved.partition("\0")[0])
+    mark = "\ufeff" if saved.startswith("\ufeff") else ""
+    return TextFile(path, raw, encoding, mark, saved.removeprefix(mark))
+
+
+def _read_bytes(path: Path, limit: int) -> bytes:
     if not path.exists():
         raise BadInput("files.missing", path=path)
     if not path.is_file():  # Also keeps us from blocking on a pipe or a device.
@@ -52,15 +67,17 @@ def read_text(path: Path, limit: int = MEBIBYTE) -> TextFile:
         raise BadInput("files.unreadable", path=path, reason=error.strerror) from error
     if len(raw) > limit:
         raise BadInput("files.too_big", path=path, limit=limit // 1024)
-    mark = next((mark for mark in _MARKS if raw.startswith(mark)), b"")
-    encoding = _MARKS.get(mark, "utf-8")
-    try:
-        text = raw[len(mark) :].decode(encoding)
-    except UnicodeDecodeError as error:
-        raise BadLine(path, raw.count(b"\n", 0, error.start) + 1, "files.encoding") from error
-    if "\0" in text:
-        raise BadLine(path, text.count("\n", 0, text.index("\0")) + 1, "files.encoding")
-    return TextFile(path, raw, mark, encoding, text)
+    return raw
+
+
+def _not_text(path: Path, readable_start: str) -> BadLine:
+    return BadLine(path, _unix(readable_start).count("\n") + 1, "files.encoding")
+
+
+def refuse_lookalikes(path: Path, number: int, line: str) -> None:
+    """For a line that a program will parse. In quotes and comments they are only text."""
+    if found := _LOOKALIKE.search(_QUOTED_OR_COMMENT.sub("", line)):
+        raise BadLine(path, number, "files.lookalike", code=f"U+{ord(found[0]):04X}")
 
 
 @contextmanager

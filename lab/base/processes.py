@@ -10,11 +10,11 @@ import sysconfig
 import tempfile
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from lab.base.errors import CannotMeasure
 from lab.base.parallel import Watch, in_parallel
-from lab.stand.ssh import Output, decode
 
 # Every child carries its stand's folder in this variable, as a container carries a label.
 OWNER_VARIABLE = "LAB_PROCESS_OF"
@@ -30,6 +30,31 @@ _INHERITED = (
     *("SSL_CERT_FILE", "SSL_CERT_DIR", "LAB_DEBIAN_MIRROR", *PROXY_VARIABLES),
 )
 _KEPT_OUTPUT = 1 << 20
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a command left, here or on a node."""
+
+    exit: int
+    raw_stdout: bytes
+    raw_stderr: bytes
+
+    @property
+    def stdout(self) -> str:
+        return decode(self.raw_stdout)
+
+    @property
+    def stderr(self) -> str:
+        return decode(self.raw_stderr)
+
+    def as_json(self) -> dict[str, object]:
+        return {"exit": self.exit, "stdout": self.stdout, "stderr": self.stderr}
+
+
+def decode(output: bytes) -> str:
+    """Bytes that are not UTF-8 stay distinguishable, so that two values do not falsely agree."""
+    return output.decode(errors="backslashreplace")
 
 
 def scripts_folder() -> str:
@@ -104,8 +129,7 @@ def run(
             raise
         stdout.seek(0)
         stderr.seek(0)
-        texts = (decode(stream.read(_KEPT_OUTPUT)) for stream in (stdout, stderr))
-        return Output(process.returncode, *texts)
+        return Output(process.returncode, stdout.read(_KEPT_OUTPUT), stderr.read(_KEPT_OUTPUT))
 
 
 def end_all(owner: Path) -> int:

@@ -11,13 +11,13 @@ SIZE_LIMIT = 256 * MEBIBYTE
 Model = TypeVar("Model")
 
 
-def require_saveable(path: Path) -> None:
-    """An earlier save may be replaced. A lesson or a probe file named by a slip may not."""
+def require_saveable(path: Path, model: type) -> None:
+    """An earlier save of this kind may be replaced. Any other file, named by a slip, may not."""
     require_writable(path)
     if path.exists() and path.stat().st_size:
         try:
-            json.loads(read_text(path, SIZE_LIMIT).text)["format"]
-        except (BadInput, ValueError, LookupError, TypeError, RecursionError) as error:
+            read_saved(path, model, made_by="--save")
+        except BadInput as error:
             raise BadInput("files.save_over", path=path) from error
 
 

@@ -46,7 +46,9 @@ def _is_fancy(stream: TextIO) -> bool:
 
 
 def show(lines: Iterable[str]) -> None:
-    if _is_fancy(sys.stdout):
+    lines = list(lines)
+    # Importing rich would double the time of `lab --help`, which has no colour.
+    if _is_fancy(sys.stdout) and any(isinstance(line, Styled) for line in lines):
         from rich.console import Console
         from rich.text import Text
 

@@ -1,63 +1,75 @@
 """The command line: one run, from the arguments to an exit code. Commands load on demand."""
 
+import contextlib
 import errno
 import importlib
 import io
 import os
 import sys
+from typing import Any
 
 import click
 
 from lab import __version__
-from lab.base import i18n, interrupt
+from lab.base import i18n, interrupt, terminal
 from lab.base.errors import BadInput, CannotMeasure, LabError
 from lab.base.i18n import t
-from lab.cli.base import Group, Session, shared_options, usage_error
+from lab.cli.parsing import Group, Reply, guess_options, shared_options, speak, usage_error
+from lab.facts.verdict import Verdict
+from lab.features.result import Result, Unfinished
+from lab.features.session import Session
 
-# Each command's module in this package, under the headings of `lab --help`.
-COMMANDS = {
-    "lesson": {
-        **dict.fromkeys(("drift", "converge", "idempotent", "check", "scale"), "steps"),
-        "clean": "clean",
-        **dict.fromkeys(("list", "run"), "scenarios"),
-        "init": "folders",
-    },
-    "stand": {
-        **dict.fromkeys(("up", "status"), "stand"),
-        "ssh": "ssh",
-        "play": "play",
-        "doctor": "doctor",
-    },
-    "practice": {"audit": "audit", "exercise": "exercise"},
-    "instructor": {"lesson": "lesson", "new": "folders"},
+# The sections of `lab --help`. Each is a module of this package.
+SECTIONS = {
+    "experiments": "drift converge idempotent check scale clean list run init",
+    "stand": "up status ssh play doctor",
+    "practice": "audit exercise",
+    "instructor": "lesson new",
 }
-EXIT_CODES = {"ok": 0, "match": 0, "mismatch": 1, "invalid": 2, "unmeasured": 3}
 BROKEN_PIPE = 141
 
 
 class Root(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for section in COMMANDS.values() for name in section]
+        return " ".join(SECTIONS.values()).split()
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for section in COMMANDS.values():
-            if cmd_name in section:
+        for section, names in SECTIONS.items():
+            if cmd_name in names.split():
                 if sys.platform == "win32":
                     raise CannotMeasure("cli.windows")
-                module = importlib.import_module(f"lab.cli.{section[cmd_name]}")
+                module = importlib.import_module(f"lab.cli.{section}")
                 command: click.Command = getattr(module, f"{cmd_name}_command")
                 return command
         return None
 
     def sections(self, ctx: click.Context) -> dict[str, list[str]]:
-        return {f"help.section_{name}": list(section) for name, section in COMMANDS.items()}
+        return {f"help.section_{section}": names.split() for section, names in SECTIONS.items()}
 
 
-def _print_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
-    if wanted:
-        ctx.obj.show([f"cm-lab {__version__}"])
-        ctx.obj.document["version"] = __version__
-        ctx.exit()
+class Failure(Result):
+    """An error, or with none a Ctrl-C, and whatever had been measured by then."""
+
+    def __init__(self, error: LabError | None, unfinished: Unfinished | None) -> None:
+        self.error = error
+        self.unfinished = unfinished
+
+    @property
+    def verdict(self) -> Verdict:
+        if not self.error:
+            return Verdict.INTERRUPTED
+        return Verdict.INVALID if isinstance(self.error, BadInput) else Verdict.UNMEASURED
+
+    def fields(self) -> dict[str, Any]:
+        fields = self.unfinished.so_far.fields() if self.unfinished else {}
+        if self.error:
+            fields["error"] = {"code": self.error.key, "message": str(self.error)}
+        return fields
+
+    def lines(self, width: int) -> list[str]:
+        if self.unfinished and self.unfinished.is_whole:
+            return self.unfinished.so_far.lines(width)
+        return []
 
 
 def run(arguments: list[str]) -> int:
@@ -65,40 +77,68 @@ def run(arguments: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     session = Session(arguments)
-    session.speak(i18n.from_environment(os.environ))
+    speak(i18n.from_environment(os.environ))
     try:
-        status = _dispatch(session)
-    except BrokenPipeError:
-        return BROKEN_PIPE
+        return _print(session, _dispatch(session))
     except (Exception, KeyboardInterrupt) as error:
-        if interrupt.requested or isinstance(error, KeyboardInterrupt):
-            print(f"\n{t('cli.interrupted')}", file=sys.stderr)
-            session.finish("interrupted")
-            return interrupt.EXIT_CODE
-        if os.environ.get("LAB_DEBUG"):
-            raise
-        status = _report(session, _explained(session, error))
-    session.finish(status)
-    return session.exit_code or EXIT_CODES[status]
+        return _fail(session, error)
 
 
-def _dispatch(session: Session) -> str:
+def _reply_with_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        raise Reply({"version": __version__}, f"cm-lab {__version__}")
+
+
+def _dispatch(session: Session) -> Result:
     version = click.Option(
-        ["--version"], is_flag=True, expose_value=False, callback=_print_version, help="version"
+        ["--version"],
+        is_flag=True,
+        expose_value=False,
+        callback=_reply_with_version,
+        help="help.option_version",
     )
     root = Root("lab", params=[version, *shared_options()])
     try:
         with root.make_context("lab", list(session.arguments), obj=session) as context:
-            return str(root.invoke(context))
-    except click.exceptions.Exit:
-        return "ok"
+            result: Result = root.invoke(context)
+            return result
+    except Reply as reply:
+        return reply
 
 
-def _explained(session: Session, error: BaseException) -> LabError:
+def _print(session: Session, result: Result) -> int:
+    if session.json:
+        import json
+
+        print(json.dumps(result.document(), indent=2), flush=True)
+    else:
+        terminal.show(result.lines(terminal.width()))
+    return result.exit_code
+
+
+def _fail(session: Session, error: BaseException) -> int:
+    unfinished = error if isinstance(error, Unfinished) else None
+    cause = unfinished.cause if unfinished else error
+    if isinstance(cause, BrokenPipeError):
+        return BROKEN_PIPE
+    if interrupt.requested or isinstance(cause, KeyboardInterrupt):
+        failure, words = Failure(None, unfinished), f"\n{t('cli.interrupted')}"
+    elif os.environ.get("LAB_DEBUG"):
+        raise cause
+    else:
+        explained = explain(session, cause)
+        failure, words = Failure(explained, unfinished), f"lab: {explained}"
+    with contextlib.suppress(OSError):  # A full or closed stdout may be the very failure.
+        _print(session, failure)
+    terminal.note(words)
+    return failure.exit_code
+
+
+def explain(session: Session, error: BaseException) -> LabError:
     if isinstance(error, LabError):
         return error
     if isinstance(error, click.UsageError):
-        session.guess_options()
+        guess_options(session)
         return usage_error(error)
     if isinstance(error, OSError):
         where = error.filename or os.environ.get("LAB_STATE_DIR") or "/tmp"
@@ -109,11 +149,3 @@ def _explained(session: Session, error: BaseException) -> LabError:
         if error.filename:
             return BadInput("files.unreadable", path=where, reason=error.strerror)
     return CannotMeasure("cli.bug", f"{type(error).__name__}: {error}")
-
-
-def _report(session: Session, error: LabError) -> str:
-    from lab.base import terminal
-
-    terminal.note(f"lab: {error}")
-    session.document["error"] = {"code": error.key, "message": str(error)}
-    return error.status

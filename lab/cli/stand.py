@@ -1,67 +1,77 @@
-"""`lab up` and `lab status`."""
+"""The section Stand of `lab --help`."""
 
-import shlex
+from pathlib import Path
+from typing import Any
 
 import click
 
-from lab.base import processes, terminal
-from lab.base.i18n import counted, t
 from lab.base.limits import MAX_NODES
-from lab.cli.base import Session, command
-from lab.render import layout
-from lab.stand import access, ssh
-from lab.stand.lifecycle import Stand, locked_stand
-
-
-def _describe(session: Session, stand: Stand) -> None:
-    found = stand.attach()
-    session.document |= {
-        "stand": stand.name,
-        "environment": access.variables(stand.folder),
-        "nodes": [
-            {
-                "name": name,
-                "state": each.state,
-                "address": ssh.ADDRESS,
-                "port": each.port or None,
-                "user": ssh.USER,
-                "container": f"{stand.name}-{name}",
-            }
-            for name, each in found.items()
-        ],
-    }
-    rows = [t("stand.columns").split("|")]
-    for name, each in found.items():
-        address = f"{ssh.USER}@{ssh.ADDRESS}:{each.port}" if each.port else "-"
-        rows.append([name, each.state, address, f"{stand.name}-{name}"])
-    is_whole = all(each.state == "running" for each in found.values())
-    hint = t("stand.reach" if is_whole else "stand.revive", option=session.stand_option)
-    title = t("stand.title", name=stand.name, nodes=counted("result.nodes", len(found)))
-    session.show([terminal.Styled(title, "bold"), *layout.columns(rows), "", *hint.splitlines()])
+from lab.cli.parsing import Command, command, project_options
+from lab.features.result import Result
+from lab.features.session import Session
 
 
 @command("up")
-@click.option("--nodes", metavar="N", type=click.IntRange(1, MAX_NODES), help="nodes")
-def up_command(session: Session, nodes: int | None) -> str:
-    with locked_stand(session.stand) as stand:
-        with terminal.activity(t("stand.starting")):
-            stand.grow(nodes)
-        _describe(session, stand)
-    return "ok"
+@click.option("--nodes", metavar="N", type=click.IntRange(1, MAX_NODES), help="help.option_nodes")
+def up_command(session: Session, nodes: int | None) -> Result:
+    from lab.features.status import up
+
+    return up(session, nodes)
 
 
 @command("status")
-@click.option("--env", "as_shell", is_flag=True, help="env")
-def status_command(session: Session, as_shell: bool) -> str:
-    stand = Stand(session.stand)
-    if not stand.containers.find() and not as_shell:
-        session.document |= {"stand": stand.name, "nodes": []}
-        session.show([t("stand.not_up", name=stand.name)])
-    elif as_shell and not session.json:
-        stand.attach()
-        exports = access.variables(stand.folder).items()
-        session.show(f"export {name}={shlex.quote(value)}" for name, value in exports)
-        session.show([f'export PATH={shlex.quote(processes.scripts_folder())}:"$PATH"'])
-    else:
-        _describe(session, stand)
-    return "ok"
+@click.option("--env", "as_shell", is_flag=True, help="help.option_env")
+def status_command(session: Session, as_shell: bool) -> Result:
+    from lab.features.status import status
+
+    return status(session, as_shell)
+
+
+class _LikeSsh(Command):
+    """Our options may stand before or right after NODE; from CMD's first word on, all is CMD's."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        words = 0
+        for index, word in enumerate(args):
+            if word == "--":
+                break
+            is_value = index > 0 and args[index - 1] in ("--lang", "--stand")
+            words += not (word.startswith("-") or is_value)
+            if words == 2:
+                return super().parse_args(ctx, [*args[:index], "--", *args[index:]])
+        return super().parse_args(ctx, args)
+
+
+@command("ssh", cls=_LikeSsh)
+@click.argument("name", metavar="NODE")
+@click.argument("words", metavar="[CMD]...", nargs=-1)
+def ssh_command(session: Session, name: str, words: tuple[str, ...]) -> Result:
+    from lab.features.login import ssh
+
+    return ssh(session, name, words)
+
+
+@command("play")
+@click.argument("playbook", metavar="FILE", type=Path)
+@click.option("-C", "--check", is_flag=True, help="help.option_check")
+@click.option("-D", "--diff", is_flag=True, help="help.option_diff")
+@click.option("-b", "--become", is_flag=True, help="help.option_become")
+@click.option("-t", "--tags", metavar="TAGS", multiple=True, help="help.option_tags")
+@click.option("--skip-tags", metavar="TAGS", multiple=True, help="help.option_skip_tags")
+@click.option("-l", "--limit", metavar="PATTERN", help="help.option_limit")
+@project_options
+def play_command(session: Session, playbook: Path, limit: str | None, **options: Any) -> Result:
+    from lab.features.playbook import play, project
+
+    flags = [f"--{name}" for name in ("check", "diff", "become") if options.pop(name)]
+    flags += [f"--tags={tag}" for tag in options.pop("tags")]
+    flags += [f"--skip-tags={tag}" for tag in options.pop("skip_tags")]
+    flags += [f"--limit={limit}"] if limit else []
+    return play.play(session, project.Project(playbook, **options), flags)
+
+
+@command("doctor")
+def doctor_command(session: Session) -> Result:
+    from lab.features.doctor import examine
+
+    return examine(session)

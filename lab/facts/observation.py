@@ -1,7 +1,7 @@
 """What an action measured. Nothing here knows what was expected."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 # None is a value that could not be read. It is never equal to anything.
 Value = str | int | None
@@ -20,6 +20,7 @@ _PROVE_NOTHING = {
     *("include_vars", "include_tasks", "include_role", "validate_argument_spec"),
 }
 TaskStatus = Literal["ok", "changed", "skipped", "failed", "ignored", "unreachable"]
+ChangeKind = Literal["created", "deleted", "content", "attributes", "rewritten"]
 
 
 @dataclass
@@ -50,14 +51,34 @@ class TaskResult:
             and not (self.error_hidden or self.on_controller)
         )
 
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "host": self.host,
+            "status": self.status,
+            "module": self.module,
+            "source": self.source,
+            "message": self.message,
+            "diff": self.diff,
+        }
+
 
 @dataclass
 class FileChange:
     node: str
     path: str
-    kind: Literal["created", "deleted", "content", "attributes", "rewritten"]
+    kind: ChangeKind
     task: str = ""
     diff: str = ""
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "node": self.node,
+            "path": self.path,
+            "kind": self.kind,
+            "task": self.task,
+            "diff": self.diff,
+        }
 
 
 @dataclass
@@ -88,3 +109,13 @@ class Observation:
     @property
     def milliseconds(self) -> int:
         return max(1, round(self.seconds * 1000))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "commands": self.commands,
+            "ms": self.milliseconds,
+            "actual": self.values,
+            "problems": self.problems,
+            "tasks": [task.as_json() for task in self.tasks],
+            "changes": [change.as_json() for change in self.changes],
+        }

@@ -14,11 +14,12 @@ from typing import NamedTuple
 from lab.base.errors import CannotMeasure
 from lab.base.parallel import in_parallel
 from lab.facts.diff import changed_lines
-from lab.facts.observation import FileChange, TaskResult
+from lab.facts.observation import ChangeKind, FileChange, TaskResult
 from lab.stand.lifecycle import Stand
 from lab.stand.ssh import Node
 
 SNAPSHOT_SECONDS = 120
+PASSWORD_FILES = ("/etc/shadow", "/etc/gshadow")
 # What Ansible, and the tools that its modules call, write even when there is nothing to do.
 SCRATCH = (
     *("*/.ansible/tmp", "*/.ansible_async", "/tmp/ansible-tmp-*", "/var/tmp/ansible-tmp-*"),
@@ -37,6 +38,10 @@ class Entry(NamedTuple):
     ctime: int
     digest: str  # Empty for a file untouched since the image was built.
     text: str | None
+
+    @property
+    def attributes(self) -> str:
+        return f"{stat.filemode(self.mode)} {self.owner}"
 
 
 @dataclass
@@ -96,32 +101,38 @@ def changes(
         # Made only to hold Ansible's scratch folder.
         if not old and posixpath.basename(path) == ".ansible":
             continue
-        if change := _compare(node, path, old, new):
+        if kind := _kind_of_change(old, new):
             culprit = _culprit(path, after, ran_here)
-            change.task = culprit.name if culprit else ""
-            if (culprit and culprit.secret) or path.startswith(("/etc/shadow", "/etc/gshadow")):
-                change.diff = ""
-            found.append(change)
+            is_secret = (culprit and culprit.secret) or path.startswith(PASSWORD_FILES)
+            diff = "" if is_secret else "\n".join(_diff(kind, old, new))
+            found.append(FileChange(node, path, kind, culprit.name if culprit else "", diff))
     return found
 
 
-def _compare(node: str, path: str, old: Entry | None, new: Entry | None) -> FileChange | None:
-    if not old or not new:
-        diff = changed_lines((old and old.text) or "", (new and new.text) or "")
-        return FileChange(node, path, "deleted" if old else "created", diff="\n".join(diff))
+def _kind_of_change(old: Entry | None, new: Entry | None) -> ChangeKind | None:
+    if not old:
+        return "created"
+    if not new:
+        return "deleted"
     if old.digest and new.digest and old.digest != new.digest:
-        readable = old.text is not None and new.text is not None
-        diff = changed_lines(old.text or "", new.text or "") if readable else []
-        return FileChange(node, path, "content", diff="\n".join(diff))
-    if (old.mode, old.owner) != (new.mode, new.owner):
-        diff = changed_lines(*(f"{stat.filemode(side.mode)} {side.owner}" for side in (old, new)))
-        return FileChange(node, path, "attributes", diff="\n".join(diff))
-    # A folder's time moves with every temporary file; real changes show as its children.
+        return "content"
+    if old.attributes != new.attributes:
+        return "attributes"
     if stat.S_ISDIR(new.mode):
-        return None
-    if not old.digest and new.digest:  # Written for the first time, so there is no old content.
-        return FileChange(node, path, "content")
-    return FileChange(node, path, "rewritten") if old.mtime != new.mtime else None
+        return None  # Its time moves with every temporary file; real changes show as its children.
+    if new.digest and not old.digest:
+        return "content"  # Written for the first time, so there is no old content to compare.
+    return "rewritten" if old.mtime != new.mtime else None
+
+
+def _diff(kind: ChangeKind, old: Entry | None, new: Entry | None) -> list[str]:
+    if old and new and kind == "attributes":
+        return changed_lines(old.attributes, new.attributes)
+    before = old.text if old else ""
+    after = new.text if new else ""
+    if before is None or after is None:  # Binary, large, or never read.
+        return []
+    return changed_lines(before, after)
 
 
 def _culprit(path: str, after: Snapshot, tasks: Sequence[TaskResult]) -> TaskResult | None:

@@ -1,1 +1,1 @@
-"""Results as lines of text and as JSON. Nothing in here prints or measures."""
+"""Drawing that several features share. Nothing in here prints or measures."""

@@ -7,6 +7,7 @@ from rich.cells import cell_len, set_cell_size
 
 from lab.base.i18n import t
 from lab.base.terminal import Styled, printable
+from lab.facts.verdict import Verdict
 
 
 def pad(text: str, width: int) -> str:
@@ -67,8 +68,11 @@ def diff(lines: Sequence[str], count: int = 12, width: int = 160) -> list[str]:
     return [Styled(cut(line, width), styles.get(line[:1], "")) for line in at_most(lines, count)]
 
 
-def verdict(name: str, words: str, width: int) -> list[str]:
+def verdict(outcome: Verdict, words: str, width: int) -> list[str]:
     """A closing line: the verdict's word, then the sentence that goes with it."""
-    word = t(f"result.{name}")
-    style = {"match": "green", "mismatch": "bold red", "unmeasured": "bold yellow"}[name]
-    return wrap(words, width, f"{word}  ", style) or [Styled(word, style)]
+    key, style = {
+        Verdict.MATCH: ("result.match", "green"),
+        Verdict.MISMATCH: ("result.mismatch", "bold red"),
+        Verdict.UNMEASURED: ("result.unmeasured", "bold yellow"),
+    }[outcome]
+    return wrap(words, width, f"{t(key)}  ", style) or [Styled(t(key), style)]

@@ -1,20 +1,26 @@
-"""A step on the screen, and in JSON."""
+"""A scenario's steps on the screen."""
 
-from dataclasses import asdict
 from itertools import zip_longest
-from typing import Any
 
+from lab.base import assets
 from lab.base.i18n import t
 from lab.base.terminal import Styled
 from lab.facts.observation import RUN, Observation
-from lab.measure.probes.definition import labels
 from lab.render import layout, plays, properties, results
 from lab.render.results.view import View
 from lab.scenario.load import Scenario
-from lab.scenario.running import StepResult, verdict_of
+from lab.scenario.result import StepResult
 
 MARGIN = 6
 GAP = 4
+
+
+def title(scenario: Scenario, width: int) -> list[str]:
+    lines = layout.wrap(f"{scenario.name}: {scenario.definition.title}", width, style="bold")
+    root = assets.lesson_root(scenario.folder)
+    if root and root != assets.SHIPPED:
+        lines.append(t("scenario.own_files", path=root / "demo"))
+    return lines
 
 
 def heading(number: int, total: int, title: str, commands: list[str]) -> list[str]:
@@ -38,8 +44,8 @@ def side_by_side(sides: View, width: int) -> list[str]:
 def step_lines(result: StepResult, screen_width: int) -> list[str]:
     step, seen, steps = result.step, result.observation, result.scenario.definition.steps
     width = screen_width - MARGIN
-    words = step.explain if result.verdict == "match" else step.advice
-    fallback = "" if result.verdict == "match" else t("result.default_advice")
+    words = step.explain if result.matches else step.advice
+    fallback = "" if result.matches else t("result.default_advice")
     body = layout.paragraphs(
         plays.task_table(seen, width),
         side_by_side(results.sides(result, width - 2), width),
@@ -54,8 +60,8 @@ def evidence(result: StepResult, width: int) -> list[str]:
     """Errors and asked-for diffs always; on a mismatch, all that the odd nodes did."""
     step, seen = result.step, result.observation
     if step.probe:
-        return properties.unread(seen, labels(result.scenario.probes[step.id]))
-    odd = {check.row for check in result.checks if check.verdict != "match"}
+        return properties.unread(seen, step.probe.labels)
+    odd = {check.row for check in result.checks if not check.matches}
     wants_diff = bool(step.play and "--diff" in step.play.args)
     tasks = [
         task
@@ -71,35 +77,3 @@ def evidence(result: StepResult, width: int) -> list[str]:
 def _errors(seen: Observation) -> list[str]:
     lines = [line for row in seen.problems.values() for line in row["exit"].splitlines()]
     return layout.at_most(lines, 16)
-
-
-def observation_json(seen: Observation) -> dict[str, Any]:
-    task_keys = ("name", "host", "status", "module", "source", "message", "diff")
-    return {
-        "commands": seen.commands,
-        "ms": seen.milliseconds,
-        "actual": seen.values,
-        "problems": seen.problems,
-        "tasks": [{key: getattr(task, key) for key in task_keys} for task in seen.tasks],
-        "changes": [asdict(change) for change in seen.changes],
-    }
-
-
-def step_json(result: StepResult) -> dict[str, Any]:
-    return {
-        "id": result.step.id,
-        "action": result.step.action,
-        "status": result.verdict,
-        **observation_json(result.observation),
-        "checks": [asdict(check) for check in result.checks],
-    }
-
-
-def scenario_json(scenario: Scenario, done: list[StepResult]) -> dict[str, Any]:
-    is_complete = len(done) == len(scenario.definition.steps)
-    return {
-        "name": scenario.name,
-        "path": str(scenario.folder),
-        "status": verdict_of(done) if is_complete else "unmeasured",
-        "steps": [step_json(result) for result in done],
-    }

@@ -1,6 +1,5 @@
 """A YAML file as plain text values, with the line of each, within limits on size and depth."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import yaml
 
 from lab.base.errors import BadInput, BadLine
-from lab.base.files import read_text
+from lab.base.files import read_text, refuse_lookalikes
 
 MAX_BYTES = 256 << 10
 MAX_DEPTH = 20
@@ -27,7 +26,7 @@ class Document:
     def error(self, location: Location, key: str, /, **values: object) -> BadLine:
         while location and location not in self.lines:
             location = location[:-1]
-        return BadLine(self.path, self.lines.get(location, 1), f"scenario.{key}", **values)
+        return BadLine(self.path, self.lines.get(location, 1), key, **values)
 
 
 def read(path: Path) -> Document:
@@ -44,12 +43,9 @@ def read(path: Path) -> Document:
         root = yaml.compose(text, _LOADER)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        # Pasted text brings these, and the parser blames whatever follows them.
-        if found := re.search(r"^ *\t|:\u00a0|^ *\u00a0|^```", text, re.MULTILINE):
-            line = text.count("\n", 0, found.start()) + 1
-            raise BadLine(
-                path, line, "scenario.pasted", text=ascii(found[0].lstrip(" "))
-            ) from error
+        # After a pasted character, the parser stops on that line or on the next.
+        for number, suspect in list(enumerate(text.split("\n"), 1))[max(0, line - 2) : line]:
+            refuse_lookalikes(path, number, suspect)
         raise BadLine(path, line, "scenario.not_yaml", problem=error.problem) from error
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
@@ -64,9 +60,9 @@ def read(path: Path) -> Document:
 def _plain(node: yaml.Node, location: Location, document: Document) -> Any:
     # Aliases are expanded here, so these two limits also stop a bomb and a cycle.
     if len(document.lines) > MAX_VALUES:
-        raise document.error(location, "too_many_values", limit=MAX_VALUES)
+        raise document.error(location, "scenario.too_many_values", limit=MAX_VALUES)
     if len(location) > MAX_DEPTH:
-        raise document.error(location, "too_deep", limit=MAX_DEPTH)
+        raise document.error(location, "scenario.too_deep", limit=MAX_DEPTH)
     if isinstance(node, yaml.SequenceNode):
         items = []
         for index, item in enumerate(node.value):
@@ -77,10 +73,10 @@ def _plain(node: yaml.Node, location: Location, document: Document) -> Any:
         mapping = {}
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
-                raise document.error(location, "braces")
+                raise document.error(location, "scenario.braces")
             document.lines[(*location, key.value)] = key.start_mark.line + 1
             if key.value in mapping:
-                raise document.error((*location, key.value), "key_twice", name=key.value)
+                raise document.error((*location, key.value), "scenario.key_twice", name=key.value)
             mapping[key.value] = _plain(value, (*location, key.value), document)
         return mapping
     return node.value

@@ -1,13 +1,14 @@
 """Expected against actual. Pure: observations in, checks out."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from lab.facts.observation import RUN, SUMMARY, Observation, Value
-from lab.scenario.model import ALL, ANY_EXIT, Step
+from lab.facts.verdict import Verdict
+from lab.scenario.fields import ALL, ANY_EXIT
+from lab.scenario.model import Step
 
-Verdict = Literal["match", "mismatch", "unmeasured"]
 Kind = Literal["equals", "same_as", "differs_from", "slower_than", "readable"]
 
 
@@ -22,10 +23,19 @@ class Check:
     actual: Value | float
     verdict: Verdict
 
+    @property
+    def matches(self) -> bool:
+        return self.verdict is Verdict.MATCH
 
-def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    found = set(verdicts)
-    return "unmeasured" if "unmeasured" in found else "mismatch" if "mismatch" in found else "match"
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "row": self.row,
+            "name": self.name,
+            "expected": self.expected,
+            "actual": self.actual,
+            "verdict": self.verdict,
+        }
 
 
 def named_cells(names: Sequence[str], rows: Mapping[str, Collection[str]]) -> list[tuple[str, str]]:
@@ -54,12 +64,12 @@ def judge(step: Step, seen: Observation, earlier: Mapping[str, Observation]) -> 
             ]
     if slower := step.expect.slower_than:
         ratio = seen.milliseconds / earlier[slower.step].milliseconds
-        verdict: Verdict = "match" if ratio >= slower.times else "mismatch"
+        verdict = Verdict.of(ratio >= slower.times)
         checks.append(Check("slower_than", RUN, "ratio", slower.times, ratio, verdict))
     # A value that nobody named still had to be readable: three dead nodes do not agree.
     judged = {(check.row, check.name) for check in checks}
     return checks + [
-        Check("readable", node, name, None, None, "unmeasured")
+        Check("readable", node, name, None, None, Verdict.UNMEASURED)
         for node in seen.nodes
         for name, value in seen.values[node].items()
         if value is None and (node, name) not in judged
@@ -68,14 +78,12 @@ def judge(step: Step, seen: Observation, earlier: Mapping[str, Observation]) -> 
 
 def _expected_values(step: Step, seen: Observation) -> dict[str, dict[str, str]]:
     """What the step states, over what goes without saying: nodes answer and commands succeed."""
-    stated = step.expect.equals
+    stated, implied = step.expect.equals, step.action.implied(seen)
     expected = {}
     for row in [*seen.nodes, SUMMARY, RUN]:
-        values = {"exit": "0"} if "exit" in seen.values.get(row, {}) and not step.probe else {}
-        if step.fresh and not step.fresh.keep and row == RUN:
-            values["nodes"] = str(step.fresh.nodes)
+        values = implied.get(row, {})
         if row in seen.nodes:
-            values |= stated.get(ALL, {})
+            values = values | stated.get(ALL, {})
         expected[row] = values | {name: text.strip() for name, text in stated.get(row, {}).items()}
         if "exit" in values and expected[row]["exit"] == ANY_EXIT:
             del expected[row]["exit"]
@@ -84,8 +92,8 @@ def _expected_values(step: Step, seen: Observation) -> dict[str, dict[str, str]]
 
 def _compare(kind: Kind, row: str, name: str, expected: Value, actual: Value) -> Check:
     if expected is None or actual is None:
-        return Check(kind, row, name, expected, actual, "unmeasured")
+        return Check(kind, row, name, expected, actual, Verdict.UNMEASURED)
     if isinstance(actual, int) and isinstance(expected, str) and expected.isdecimal():
         expected = int(expected)
     holds = (str(expected) == str(actual)) != (kind == "differs_from")
-    return Check(kind, row, name, expected, actual, "match" if holds else "mismatch")
+    return Check(kind, row, name, expected, actual, Verdict.of(holds))

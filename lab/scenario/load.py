@@ -1,7 +1,7 @@
 """Finding and loading scenarios: built-in ones, an instructor's own and exercises alike."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,50 +10,45 @@ from pydantic import ValidationError
 from lab.base import assets
 from lab.base.errors import BadInput, BadLine
 from lab.base.suggest import nearest
-from lab.measure.probes import definition as probe_files
-from lab.measure.probes.definition import Probe, Probes
 from lab.scenario import document, references
-from lab.scenario.model import STARTER, Definition, Step, json_schema
+from lab.scenario.model import Definition, Step, json_schema
+from lab.scenario.places import Places
 
 FILE_NAME = "scenario.yml"
 # pydantic's error types, by the key of our own wording.
 _WORDING = {
-    "missing": ("missing",),
-    "need_mapping": ("dict_type", "model_type"),
-    "need_list": ("list_type",),
-    "need_text": ("string_type",),
-    "need_number": ("int_parsing", "int_type", "float_parsing", "float_type", "finite_number"),
-    "need_flag": ("bool_parsing", "bool_type"),
-    "need_something": ("too_short", "string_too_short"),
-    "bad_format": ("literal_error",),
+    "scenario.missing": ("missing",),
+    "scenario.need_mapping": ("dict_type", "model_type"),
+    "scenario.need_list": ("list_type",),
+    "scenario.need_text": ("string_type",),
+    "scenario.need_number": (
+        "int_parsing",
+        "int_type",
+        "float_parsing",
+        "float_type",
+        "finite_number",
+    ),
+    "scenario.need_flag": ("bool_parsing", "bool_type"),
+    "scenario.need_something": ("too_short", "string_too_short"),
+    "scenario.bad_format": ("literal_error",),
 }
 
 
 @dataclass(frozen=True)
 class Scenario:
-    folder: Path
     definition: Definition
-    probes: dict[str, Probes]  # By step id.
-    # When an exercise is graded: the student's folder, which stands in for starter/.
-    answer: Path | None = None
+    places: Places
+
+    @property
+    def folder(self) -> Path:
+        return self.places.folder
 
     @property
     def name(self) -> str:
         return self.folder.name
 
-    @property
-    def home(self) -> Path:
-        """Where its commands run. Above demo/ for the lesson's own, as the lesson prints them."""
-        if self.answer:
-            return self.answer
-        in_demo = self.folder.parent.parent.name == "demo"
-        return self.folder.parents[2] if in_demo else self.folder
-
-    def file(self, name: str) -> Path:
-        first, _, rest = name.partition("/")
-        if self.answer and first == STARTER:
-            return self.answer / rest
-        return Path(os.path.normpath(self.folder / name))
+    def with_steps(self, steps: list[Step]) -> "Scenario":
+        return replace(self, definition=self.definition.model_copy(update={"steps": steps}))
 
 
 def built_in(kind: str) -> dict[str, Path]:
@@ -91,20 +86,9 @@ def load(path: Path) -> Scenario:
             key=lambda each: (each["loc"] != ("format",), each["type"] != "extra_forbidden"),
         )
         raise _worded(source, dict(first)) from error
-    probes = {step.id: _probes(step, folder) for step in definition.steps}
-    references.check(source, definition, probes)
-    return Scenario(folder, definition, probes)
-
-
-def _probes(step: Step, folder: Path) -> Probes:
-    if not step.probe:
-        return {}
-    probes = probe_files.from_file(folder / step.probe.file) if step.probe.file else {}
-    for name, reading in step.probe.read.items():
-        labels = reading.label.model_dump(exclude_defaults=True) if reading.label else {}
-        probes[name] = Probe(reading.command.strip(), labels)
-    probe_files.require_within_limits(probes)
-    return probes
+    references.check(source, definition)
+    # Those that come with the lesson run where it prints their commands from: above demo/.
+    return Scenario(definition, Places(folder, assets.lesson_root(folder) or folder))
 
 
 def _worded(source: document.Document, error: dict[str, Any]) -> BadLine:
@@ -114,11 +98,17 @@ def _worded(source: document.Document, error: dict[str, Any]) -> BadLine:
         return source.error(location, error["ctx"]["key"], name=name, value=error["input"])
     if error["type"] == "extra_forbidden":
         schema = json_schema()
-        keys = {key for each in (schema, *schema["$defs"].values()) for key in each["properties"]}
+        keys = {
+            key
+            for each in (schema, *schema["$defs"].values())
+            for key in each.get("properties", ())
+        }
         return source.error(
-            location, "unknown_key", name=name, nearest=nearest(name, keys - {name})
+            location, "scenario.unknown_key", name=name, nearest=nearest(name, keys - {name})
         )
-    key = next((key for key, types in _WORDING.items() if error["type"] in types), "out_of_range")
+    key = next(
+        (key for key, types in _WORDING.items() if error["type"] in types), "scenario.out_of_range"
+    )
     limit = next(iter(error.get("ctx", {}).values()), "")
     return source.error(
         location, key, name=name, limit=error.get("ctx", {}).get("max_length", limit)

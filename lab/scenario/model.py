@@ -1,140 +1,20 @@
 """The scenario format. The docstrings become the descriptions in its JSON Schema."""
 
 import json
-import re
 from collections.abc import Container
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationInfo,
-    WithJsonSchema,
-    model_validator,
-)
-from pydantic_core import PydanticCustomError
+from pydantic import Field, WithJsonSchema, model_validator
 
-from lab.base import i18n
-from lab.base.limits import MAX_NODES, PLAY_SECONDS
-
-ACTIONS = ("fresh", "shell", "play", "probe", "local")
-ALL = "all"
-ANY_EXIT = "any"
-WORK_PREFIX = "$LAB_WORK/"
-STARTER = "starter"
-
-
-def fault(key: str) -> PydanticCustomError:
-    """A validation error that the loader words as messages/scenario.toml has it."""
-    return PydanticCustomError("lab", "{key}", {"key": key})
-
-
-def _existing(name: str, info: ValidationInfo) -> str:
-    folder: Path | None = info.context
-    if folder and not name.startswith(WORK_PREFIX) and not (folder / name).exists():
-        raise fault("no_file")
-    return name
-
-
-def _plain_name(name: str) -> str:
-    if not re.fullmatch(r"\w+(-\w+)*", name):
-        raise fault("bad_name")
-    return name
-
-
-# The loader reads every scalar as text, so `no` and `0644` stay as written. An editor's YAML
-# parser does not, so the schema has to admit what that one makes of them.
-Scalar = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
-FileName = Annotated[str, Field(min_length=1), AfterValidator(_existing)]
-Name = Annotated[str, AfterValidator(_plain_name)]
-Command = Annotated[Scalar, Field(min_length=1)]
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
-
-
-class Text(Strict):
-    """Words for the reader. One language is enough."""
-
-    en: Scalar = ""
-    ru: Scalar = ""
-
-    @model_validator(mode="after")
-    def _has_words(self) -> Self:
-        if not (self.en or self.ru):
-            raise fault("no_words")
-        return self
-
-    def __str__(self) -> str:
-        return (getattr(self, i18n.language) or self.en or self.ru).strip()
-
-
-class Fresh(Strict):
-    """Replace the stand with blank nodes."""
-
-    nodes: int = Field(3, ge=1, le=MAX_NODES)
-    keep: bool = False
-    """Keep the existing nodes as they are, and only add blank ones."""
-
-
-class Play(Strict):
-    """Run ansible-playbook."""
-
-    playbook: FileName
-    inventory: list[FileName] = []
-    """By default every node is in the group web."""
-    args: list[Scalar] = []
-    snapshot: bool = False
-    """Also count the files that really changed on each node, as files_changed."""
-    ignore: list[str] = []
-    """Globs of paths for the snapshot to pass over."""
-
-
-class Reading(Strict):
-    """One property of a node."""
-
-    command: Command
-    label: Text | None = None
-    varies: bool = False
-    """The value differs from run to run, like a timestamp."""
-
-
-class Probe(Strict):
-    """Read properties over SSH, without Ansible."""
-
-    file: FileName | None = None
-    read: dict[Name, Reading] = {}
-    nodes: list[str] = []
-    """By default all of them."""
-    wait: int = Field(0, ge=0, le=600)
-    """Seconds for which to read again until the expectation holds."""
-
-    @model_validator(mode="after")
-    def _reads_something(self) -> Self:
-        if not (self.file or self.read):
-            raise fault("empty_probe")
-        return self
-
-
-class Local(Strict):
-    """Run a program on the user's machine."""
-
-    run: Command | None = None
-    """A command for sh, run in the scenario's folder."""
-    script: FileName | None = None
-    """A script, run by the interpreter in its first line."""
-    args: list[Scalar] = []
-    """The script's arguments. By default, the nodes' names."""
-
-    @model_validator(mode="after")
-    def _has_one(self) -> Self:
-        if bool(self.run) == bool(self.script) or (self.run and self.args):
-            raise fault("run_or_script")
-        return self
+from lab.base.limits import PLAY_SECONDS
+from lab.scenario.actions.action import Action
+from lab.scenario.actions.fresh import FreshAction
+from lab.scenario.actions.local import LocalAction
+from lab.scenario.actions.play import PlayAction
+from lab.scenario.actions.probe import ProbeAction
+from lab.scenario.actions.shell import ShellAction
+from lab.scenario.fields import FileName, Name, Scalar, Strict, Text, fault
+from lab.stand.ssh import node_names
 
 
 class SinceStep(Strict):
@@ -158,19 +38,18 @@ class Expect(Strict):
     slower_than: SlowerThan | None = None
 
     @property
+    def comparisons(self) -> dict[str, SinceStep | SlowerThan]:
+        """Those with an earlier step, by their key."""
+        return {key: value for key, value in self if isinstance(value, SinceStep | SlowerThan)}
+
+    @property
     def is_stated(self) -> bool:
-        return bool(
-            any(self.equals.values()) or self.same_as or self.differs_from or self.slower_than
-        )
+        return any(self.equals.values()) or bool(self.comparisons)
 
     def within(self, steps: Container[str]) -> Self:
         """Without the comparisons that name any other step."""
-        dropped: dict[str, None] = {}
-        for kind in ("same_as", "differs_from", "slower_than"):
-            comparison = getattr(self, kind)
-            if comparison and comparison.step not in steps:
-                dropped[kind] = None
-        return self.model_copy(update=dropped)
+        dropped = [key for key, each in self.comparisons.items() if each.step not in steps]
+        return self.model_copy(update=dict.fromkeys(dropped))
 
 
 class Step(Strict):
@@ -182,27 +61,33 @@ class Step(Strict):
     """What to try when it does not."""
     label: Text | None = None
     """A few words in front of the step's counters or its time."""
-    fresh: Fresh | None = None
-    shell: dict[str, Command] | None = Field(None, min_length=1)
-    """A command by node name, or for all."""
-    play: Play | None = None
-    probe: Probe | None = None
-    local: Local | None = None
+    fresh: FreshAction | None = None
+    shell: ShellAction | None = None
+    play: PlayAction | None = None
+    probe: ProbeAction | None = None
+    local: LocalAction | None = None
     timeout: int = Field(PLAY_SECONDS, ge=1, le=3600)
     expect: Expect = Expect()
 
     @model_validator(mode="after")
     def _has_one_action(self) -> Self:
-        if sum(getattr(self, action) is not None for action in ACTIONS) != 1:
-            raise fault("one_action")
+        if len(self._actions()) != 1:
+            raise fault("scenario.one_action")
         return self
+
+    def _actions(self) -> list[tuple[str, Action]]:
+        return [(key, value) for key, value in self if isinstance(value, Action)]
+
+    @property
+    def action_name(self) -> str:
+        return self._actions()[0][0]
+
+    @property
+    def action(self) -> Action:
+        return self._actions()[0][1]
 
     def varies(self, name: str) -> bool:
         return bool(self.probe and name in self.probe.read and self.probe.read[name].varies)
-
-    @property
-    def action(self) -> str:
-        return next(action for action in ACTIONS if getattr(self, action) is not None)
 
 
 class Requirement(Strict):
@@ -235,6 +120,14 @@ class Definition(Strict):
     def timing_bases(self) -> set[str]:
         """The steps whose time another step is measured against."""
         return {step.expect.slower_than.step for step in self.steps if step.expect.slower_than}
+
+    def nodes_by_step(self) -> dict[str, list[str]]:
+        count, found = 0, {}
+        for step in self.steps:
+            if step.fresh:
+                count = max(step.fresh.nodes, count if step.fresh.keep else 0)
+            found[step.id] = node_names(count)
+        return found
 
 
 def json_schema() -> dict[str, Any]:

@@ -3,102 +3,88 @@
 from collections.abc import Collection
 
 from lab.base.suggest import nearest
-from lab.facts.drift import COUNTS
-from lab.facts.observation import COUNTERS, FILES_CHANGED, IN_RECAP, RUN, SUMMARY
-from lab.measure.probes.definition import Probes
+from lab.scenario.actions.action import Shape
 from lab.scenario.document import Document, Location
+from lab.scenario.fields import ALL
 from lab.scenario.judge import named_cells
-from lab.scenario.model import ALL, ANY_EXIT, STARTER, Definition, Step
-from lab.stand.ssh import node_names
-
-Shape = dict[str, tuple[str, ...]]
+from lab.scenario.model import Definition, SinceStep, Step
+from lab.scenario.places import STARTER
 
 
-def _shape(step: Step, nodes: list[str], probes: Probes) -> Shape:
-    """The rows and properties that the step's action measures."""
-    if step.fresh:
-        return {RUN: ("nodes",)}
-    if step.local:
-        return {RUN: ("exit", "output")}
-    if step.shell:
-        return dict.fromkeys(nodes if ALL in step.shell else step.shell, ("exit", "output"))
-    if step.probe:
-        return dict.fromkeys(step.probe.nodes or nodes, tuple(probes)) | {SUMMARY: COUNTS}
-    counted = [FILES_CHANGED] if step.play and step.play.snapshot else []
-    return dict.fromkeys(nodes, (*COUNTERS, IN_RECAP, *counted)) | {
-        RUN: ("exit", "changed", "evaluated")
-    }
-
-
-def _impossible(name: str, value: str) -> str | None:
-    """Why one of the lab's own properties could never have this value."""
-    if name in (IN_RECAP, "evaluated"):
-        return None if value in ("yes", "no") else "need_yes_or_no"
-    is_possible = name == "output" or value.isdecimal() or (name, value) == ("exit", ANY_EXIT)
-    return None if is_possible else "need_number"
-
-
-def _nodes_by_step(definition: Definition) -> dict[str, list[str]]:
-    count, found = 0, {}
-    for step in definition.steps:
-        if step.fresh:
-            count = max(step.fresh.nodes, count if step.fresh.keep else 0)
-        found[step.id] = node_names(count)
-    return found
-
-
-def shapes(definition: Definition, probes: dict[str, Probes]) -> dict[str, Shape]:
-    nodes = _nodes_by_step(definition)
-    return {step.id: _shape(step, nodes[step.id], probes[step.id]) for step in definition.steps}
-
-
-def check(source: Document, definition: Definition, probes: dict[str, Probes]) -> None:
-    def require(name: str, known: Collection[str], location: Location, key: str) -> None:
-        if name not in known:
-            raise source.error(location, key, name=name, nearest=nearest(name, known) or "-")
-
-    first = definition.steps[0].fresh
-    if not first or first.keep:
-        raise source.error(("steps", 0), "starts_fresh")
-    if definition.exercise and not (source.path.parent / STARTER).is_dir():
-        raise source.error(("exercise",), "no_file", value=STARTER)
-    if definition.image and not (source.path.parent / definition.image / "Dockerfile").is_file():
-        raise source.error(("image",), "no_file", value=f"{definition.image}/Dockerfile")
-    if not any(step.expect.is_stated for step in definition.steps):
-        raise source.error(("steps",), "no_expectation")
-    ids = [step.id for step in definition.steps]
-    for index, name in enumerate(ids):
-        if name in ids[:index]:
-            raise source.error(("steps", index, "id"), "key_twice", name=name)
-
-    stand, measured = _nodes_by_step(definition), shapes(definition, probes)
+def check(source: Document, definition: Definition) -> None:
+    _check_outline(source, definition)
+    _check_ids(source, definition)
+    nodes_by_step = definition.nodes_by_step()
+    earlier: dict[str, Shape] = {}
     for index, step in enumerate(definition.steps):
         here: Location = ("steps", index)
-        nodes, shape = stand[step.id], measured[step.id]
-        for node in step.shell or {}:
-            require(node, [ALL, *nodes], (*here, "shell", node), "unknown_row")
-        for node in step.probe.nodes if step.probe else []:
-            require(node, nodes, (*here, "probe", "nodes"), "unknown_row")
-        first_row = next(iter(shape))
-        rows = shape | ({ALL: shape[first_row]} if first_row in nodes else {})
-        for row, values in step.expect.equals.items():
-            require(row, rows, (*here, "expect", "equals", row), "unknown_row")
-            if not values:
-                raise source.error((*here, "expect", "equals", row), "need_something", name=row)
-            for name, value in values.items():
-                cell = (*here, "expect", "equals", row, name)
-                if step.play and name == FILES_CHANGED and not step.play.snapshot:
-                    raise source.error(cell, "needs_snapshot")
-                require(name, rows[row], cell, "unknown_property")
-                if (not step.probe or row == SUMMARY) and (fault := _impossible(name, value)):
-                    raise source.error(cell, fault, name=name)
-        for kind in ("same_as", "differs_from", "slower_than"):
-            if not (comparison := getattr(step.expect, kind)):
-                continue
-            where = (*here, "expect", kind)
-            require(comparison.step, ids[:index], (*where, "step"), "unknown_step")
-            cells = [] if kind == "slower_than" else named_cells(comparison.values, shape)
-            for row, name in cells:
-                for side in (shape, measured[comparison.step]):
-                    require(row, side, (*where, "values"), "unknown_row")
-                    require(name, side[row], (*where, "values"), "unknown_property")
+        nodes = nodes_by_step[step.id]
+        shape = step.action.measures(nodes)
+        for place, node in step.action.named_nodes():
+            _require(source, (*here, step.action_name, *place), node, nodes, "scenario.unknown_row")
+        _check_equals(source, (*here, "expect", "equals"), step, _with_all(shape, nodes))
+        _check_comparisons(source, (*here, "expect"), step, shape, earlier)
+        earlier[step.id] = shape
+
+
+def _check_outline(source: Document, definition: Definition) -> None:
+    folder, first = source.path.parent, definition.steps[0].fresh
+    if not first or first.keep:
+        raise source.error(("steps", 0), "scenario.starts_fresh")
+    if definition.exercise and not (folder / STARTER).is_dir():
+        raise source.error(("exercise",), "scenario.no_file", value=STARTER)
+    if definition.image and not (folder / definition.image / "Dockerfile").is_file():
+        raise source.error(("image",), "scenario.no_file", value=f"{definition.image}/Dockerfile")
+    if not any(step.expect.is_stated for step in definition.steps):
+        raise source.error(("steps",), "scenario.no_expectation")
+
+
+def _check_ids(source: Document, definition: Definition) -> None:
+    taken = set()
+    for index, step in enumerate(definition.steps):
+        if step.id in taken:
+            raise source.error(("steps", index, "id"), "scenario.key_twice", name=step.id)
+        taken.add(step.id)
+
+
+def _with_all(shape: Shape, nodes: list[str]) -> Shape:
+    """Where nodes are measured, the row `all` may stand for them."""
+    for node in nodes:
+        if node in shape:
+            return shape | {ALL: shape[node]}
+    return shape
+
+
+def _check_equals(source: Document, here: Location, step: Step, shape: Shape) -> None:
+    for row, values in step.expect.equals.items():
+        _require(source, (*here, row), row, shape, "scenario.unknown_row")
+        if not values:
+            raise source.error((*here, row), "scenario.need_something", name=row)
+        for name, value in values.items():
+            cell = (*here, row, name)
+            if message := step.action.why_not_measured(name):
+                raise source.error(cell, message)
+            _require(source, cell, name, shape[row], "scenario.unknown_property")
+            if message := step.action.why_impossible(row, name, value):
+                raise source.error(cell, message, name=name)
+
+
+def _check_comparisons(
+    source: Document, here: Location, step: Step, shape: Shape, earlier: dict[str, Shape]
+) -> None:
+    for kind, comparison in step.expect.comparisons.items():
+        _require(source, (*here, kind, "step"), comparison.step, earlier, "scenario.unknown_step")
+        if not isinstance(comparison, SinceStep):
+            continue
+        place = (*here, kind, "values")
+        for row, name in named_cells(comparison.values, shape):
+            for side in (shape, earlier[comparison.step]):
+                _require(source, place, row, side, "scenario.unknown_row")
+                _require(source, place, name, side[row], "scenario.unknown_property")
+
+
+def _require(
+    source: Document, place: Location, name: str, known: Collection[str], message: str
+) -> None:
+    if name not in known:
+        raise source.error(place, message, name=name, nearest=nearest(name, known) or "-")

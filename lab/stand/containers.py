@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from lab.base.errors import CannotMeasure
 from lab.base.parallel import in_parallel
+from lab.base.processes import decode
 from lab.stand import ssh
 from lab.stand.engine import CALL_SECONDS, EngineRefused, engine_errors
 
@@ -176,7 +177,7 @@ class Containers:
 
     def logs(self, container: str) -> str:
         with engine_errors():
-            return ssh.decode(self.api.logs(container, tail=10))
+            return decode(self.api.logs(container, tail=10))
 
     def _remove(self, container: str) -> None:
         with engine_errors(NOT_FOUND, CONFLICT):  # Gone already, or on its way out.

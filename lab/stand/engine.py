@@ -1,7 +1,6 @@
 """Finding the container engine, and naming its failures. Only this module imports docker."""
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,8 +58,6 @@ def chosen_address() -> str:
 
 
 def connect() -> "APIClient":
-    # The SDK's ssh:// transport imports paramiko, a third of a second that `clean` need not pay.
-    sys.modules.setdefault("docker.transport.sshconn", None)  # type: ignore[arg-type]
     import docker
     from docker.utils import kwargs_from_env
 

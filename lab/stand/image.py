@@ -48,7 +48,7 @@ def ensure(api: "APIClient", scratch: Path, addition: Path | None = None) -> str
     """The tag to start nodes from. `addition` is a scenario's folder to build on the node image."""
     tag = node_tag()
     if not _exists(api, tag):
-        _build(api, tag, _base(api, scratch), _node_sources())
+        _build(api, tag, base_image(api, scratch), _node_sources())
     if addition:
         sources = {name: read_text(addition / name).unix_text for name in read_tree(addition)}
         base, tag = tag, _tag("cm-lab-scenario", tag, sources)
@@ -63,7 +63,7 @@ def _exists(api: "APIClient", tag: str) -> bool:
     return False
 
 
-def _base(api: "APIClient", scratch: Path) -> str:
+def base_image(api: "APIClient", scratch: Path) -> str:
     named = os.environ.get("LAB_BASE_IMAGE")
     for tag in [named] if named else [REGISTRY_BASE, OWN_BASE]:
         if _exists(api, tag):

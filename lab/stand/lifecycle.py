@@ -7,8 +7,6 @@ with locked_stand("lab901") as stand:
 
 import contextlib
 import functools
-import importlib
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,14 +14,14 @@ from pathlib import Path
 from lab.base import processes
 from lab.base.errors import BadInput, CannotMeasure
 from lab.base.i18n import t
+from lab.base.limits import DEFAULT_NODES
 from lab.base.parallel import in_parallel
 from lab.stand import access, engine, image
 from lab.stand.containers import AT_ONCE, Container, Containers
-from lab.stand.folder import StandFolder, temporary_name
+from lab.stand.folder import TEMPORARY, StandFolder, temporary_name
 from lab.stand.ssh import Node, NodeLost, node_names
 
 BOOT_SECONDS = 25
-DEFAULT_NODES = 3
 
 
 class Stand:
@@ -31,7 +29,10 @@ class Stand:
         self.name = name
         self.folder = StandFolder(name)
         self.nodes: dict[str, Node] = {}
-        self.ansible_settings: dict[str, str] = {}
+
+    @property
+    def is_temporary(self) -> bool:
+        return TEMPORARY in self.name
 
     @functools.cached_property
     def containers(self) -> Containers:
@@ -39,7 +40,7 @@ class Stand:
 
     def environment(self) -> dict[str, str]:
         clean = processes.clean_environment(self.folder.path)
-        return clean | access.variables(self.folder) | self.ansible_settings
+        return clean | access.variables(self.folder)
 
     def reset(self, count: int, addition: Path | None = None) -> None:
         """Replace everything with blank nodes, new keys and no open connections."""
@@ -56,10 +57,7 @@ class Stand:
 
     def _image(self, addition: Path | None) -> str:
         processes.require_ssh()
-        api = self.containers.api
-        # Importing takes as long as a container's start, and the two can overlap.
-        threading.Thread(target=importlib.import_module, args=["paramiko"], daemon=True).start()
-        return image.ensure(api, self.folder.path, addition)
+        return image.ensure(self.containers.api, self.folder.path, addition)
 
     def discard_nodes(self) -> None:
         for node in self.nodes.values():

@@ -3,13 +3,12 @@
 import logging
 import select
 import socket
-import sys
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lab.base.errors import CannotMeasure
+from lab.base.processes import Output
 
 if TYPE_CHECKING:
     import paramiko
@@ -19,8 +18,6 @@ USER = "student"
 CONNECT_SECONDS = 10
 OUTPUT_LIMIT = 128 << 20
 
-# paramiko spends half its import on this optional package, for ssh_config files that we never read.
-sys.modules.setdefault("invoke", None)  # type: ignore[arg-type]
 # Without a handler, paramiko prints a traceback for every refused connection.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
 
@@ -31,13 +28,6 @@ def node_names(count: int) -> list[str]:
 
 class NodeLost(CannotMeasure):
     pass
-
-
-@dataclass(frozen=True)
-class Output:
-    exit: int
-    stdout: str
-    stderr: str
 
 
 class Node:
@@ -117,14 +107,9 @@ class Node:
             raise NodeLost("stand.no_answer", node=self.name) from error
         if status < 0:  # The node died, and the output is partial.
             raise NodeLost("stand.no_answer", node=self.name)
-        return Output(status, decode(stdout), decode(stderr))
+        return Output(status, bytes(stdout), bytes(stderr))
 
     def close(self) -> None:
         if self._transport:
             self._transport.close()
             self._transport = None
-
-
-def decode(output: bytes | bytearray) -> str:
-    """Bytes that are not UTF-8 stay distinguishable, so that two values do not falsely agree."""
-    return output.decode(errors="backslashreplace")

@@ -4,8 +4,9 @@ import pytest
 
 from lab.facts import drift
 from lab.facts.observation import Observation
+from lab.facts.verdict import worst
 from lab.render import properties
-from lab.scenario.judge import judge, worst
+from lab.scenario.judge import judge
 from lab.scenario.model import Step
 
 PROBE = {"probe": {"read": {"x": {"command": "true"}}}}

@@ -27,22 +27,25 @@ from lab.render import markdown
         ("sleep 30", None, "did not finish"),
         ("echo early; sleep 30 &", None, "did not finish"),
         ("yes", None, "more than 256 KiB"),
+        ("head -c 70000 /dev/zero | tr '\\0' '\\317'", "\\xcf" * 70000, None),
+        ('echo "$# $mark$limit$command"', "0", None),
         ("yes >&2", None, "did not finish"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_a_probe_cannot_harm_its_neighbour(command, value, reason):
     batch = Batch({"odd": Probe(command), "next": Probe("echo fine")}, seconds=1)
     output = subprocess.run(
         ["sh", "-c", batch.command], input=b"stdin", capture_output=True, timeout=20
     )
-    seen = batch.observation({"host": "a login banner\n" + output.stdout.decode()})
+    seen = batch.observation({"host": b"a login banner\n" + output.stdout})
     assert seen.values["host"] == {"odd": value, "next": "fine"}
     assert reason in seen.problems["host"]["odd"] if reason else not seen.problems
 
 
 def test_an_answer_that_breaks_off_is_unknown():
     batch = Batch({"a": Probe("echo 1"), "b": Probe("echo 2")})
-    whole = subprocess.check_output(["sh", "-c", batch.command], text=True, timeout=20)
+    whole = subprocess.check_output(["sh", "-c", batch.command], timeout=20)
     for length in range(len(whole)):
         values = batch.observation({"host": whole[:length]}).values["host"]
         assert values["a"] in (None, "1")
@@ -72,6 +75,8 @@ def test_probe_files_as_people_save_them(tmp_path, saved):
         ("a=1\na=2\n", "p:2: the probe a is given twice"),
         ("probes:\n  a: id\n", "p:1: not a probe"),
         ("a=uname –r\n", "U+2013"),
+        ("a=grep “x” /etc/hosts\n", "U+201C"),
+        ("a=uname\u00a0-r\n", "U+00A0"),
         ("a=echo \\\n  b=1\n", "p:1: not a probe"),
         ("a[ru]=имя\n", "comes before"),
         ("# nothing\n", "no probes"),

@@ -1,13 +1,15 @@
-from lab.features.sweep.rounds import Size, resized
+from lab.features.sweep.rounds import Size, rounds
 from lab.scenario import load
 
 
-def test_either_side_can_go_first_and_each_starts_on_blank_nodes():
-    for playbook_first, order in ((False, ["script", "playbook"]), (True, ["playbook", "script"])):
-        steps = resized(load.find("scale"), 7, playbook_first).definition.steps
+def test_the_sides_take_turns_to_go_first_and_each_starts_on_blank_nodes():
+    sides = ["script", "playbook"]
+    orders = [sides, sides[::-1], sides]
+    for scenario, order in zip(rounds(load.find("scale"), 7, repeat=3), orders, strict=True):
+        steps = scenario.definition.steps
         assert [step.id for step in steps[1::3]] == order
         assert [step.fresh.nodes for step in steps[::3]] == [7, 7]
-        assert [step.action for step in steps[2::3]] == ["probe", "probe"]
+        assert [step.action_name for step in steps[2::3]] == ["probe", "probe"]
 
 
 def test_the_ratio_is_of_medians():

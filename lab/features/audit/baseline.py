@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from lab.base.errors import BadInput
 from lab.base.saved import read_saved
@@ -33,6 +33,23 @@ class Comparison:
     # By property, the hosts for which the baseline has no value from the same command.
     not_compared: dict[str, list[str]] = field(default_factory=dict)
     missing_hosts: list[str] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        moves = []
+        for move in self.moves:
+            moves.append(
+                {
+                    "property": move.property,
+                    "host": move.host,
+                    "before": move.before,
+                    "now": move.now,
+                }
+            )
+        return {
+            "moves": moves,
+            "not_compared": self.not_compared,
+            "missing_hosts": self.missing_hosts,
+        }
 
 
 def load(path: Path) -> Saved:

@@ -1,20 +1,26 @@
 """An audit's result, whatever form it is printed in."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from lab.facts import drift
 from lab.facts.observation import Observation, Value
+from lab.facts.verdict import Verdict
+from lab.features.audit import screen
 from lab.features.audit.baseline import Comparison
+from lab.features.result import Result
 from lab.measure.probes.definition import Probes
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(Result):
+    """Its JSON is also what --save stores."""
+
     seen: Observation
     probes: Probes
     command: str
     baseline: Comparison | None = None
+    in_markdown: bool = False
 
     @property
     def states(self) -> dict[str, drift.State]:
@@ -26,12 +32,13 @@ class Report:
         return drift.summarise(self.states)
 
     @property
-    def status(self) -> str:
-        if self.seen.problems:
-            return "unmeasured"
-        return "mismatch" if self.summary["drifted"] else "match"
+    def verdict(self) -> Verdict:
+        return Verdict.UNMEASURED if self.seen.problems else Verdict.of(not self.summary["drifted"])
 
-    def as_json(self) -> dict[str, Any]:
+    def lines(self, width: int) -> list[str]:
+        return screen.as_markdown(self) if self.in_markdown else screen.text(self, width)
+
+    def fields(self) -> dict[str, Any]:
         return {
             "command": self.command,
             "hosts": self.seen.nodes,
@@ -40,5 +47,5 @@ class Report:
             "states": self.states,
             "probes": {name: probe.command for name, probe in self.probes.items()},
             "problems": self.seen.problems,
-            "baseline": asdict(self.baseline) if self.baseline else None,
+            "baseline": self.baseline.as_json() if self.baseline else None,
         }

@@ -1,12 +1,16 @@
 """An audit on the screen and in Markdown."""
 
+from typing import TYPE_CHECKING
+
 from lab.base.i18n import t
 from lab.facts import drift
 from lab.features.audit.baseline import Comparison
-from lab.features.audit.report import Report
 from lab.measure.probes.definition import labels
 from lab.render import layout, markdown, properties
 from lab.render.properties import brief, some_of
+
+if TYPE_CHECKING:
+    from lab.features.audit.report import Report
 
 
 def _since_baseline(comparison: Comparison, names: dict[str, str]) -> list[str]:
@@ -33,7 +37,7 @@ def _since_baseline(comparison: Comparison, names: dict[str, str]) -> list[str]:
     return lines
 
 
-def _details(report: Report) -> list[list[str]]:
+def _details(report: "Report") -> list[list[str]]:
     names = labels(report.probes)
     return [
         properties.long_differences(report.seen, names),
@@ -42,7 +46,7 @@ def _details(report: Report) -> list[list[str]]:
     ]
 
 
-def text(report: Report, width: int) -> list[str]:
+def text(report: "Report", width: int) -> list[str]:
     table = properties.table(
         report.seen, labels(report.probes), properties.marks(report.states), width
     )
@@ -53,7 +57,7 @@ def text(report: Report, width: int) -> list[str]:
     ]
 
 
-def as_markdown(report: Report) -> list[str]:
+def as_markdown(report: "Report") -> list[str]:
     seen, names = report.seen, labels(report.probes)
     fits = len(seen.nodes) <= properties.MOST_NODE_COLUMNS
     hosts = seen.nodes if fits else [t("result.value")]

@@ -19,6 +19,8 @@ from lab.measure.probes.batch import Batch, Unread
 from lab.stand.folder import scratch
 
 FORKS = 30
+# Of bytes that are not UTF-8. Saved baselines hold them this way too.
+_ANSIBLES_SPELLING = "surrogateescape"
 # Settings that would make the run do something other than read every host once.
 _OVERRIDES = {
     "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "True",
@@ -86,7 +88,8 @@ def read(
             outputs[host] = _output(batch, event)
             if stream:  # Not Ansible's own lines, which may quote the inventory.
                 terminal.note(f"{events.RESULT_EVENTS[event['event']]}: [{host}]")
-    observation = batch.observation({host: outputs[host] for host in sorted(outputs, key=_natural)})
+    in_order = {host: outputs[host] for host in sorted(outputs, key=_natural)}
+    observation = batch.observation(in_order, _ANSIBLES_SPELLING)
     observation.seconds = run.seconds
     return observation
 
@@ -105,10 +108,10 @@ def _playbook(batch: Batch) -> str:
     )
 
 
-def _output(batch: Batch, event: Event) -> str | Unread:
+def _output(batch: Batch, event: Event) -> bytes | Unread:
     result = event["event_data"].get("res") or {}
     if batch.mark in str(result.get("stdout")):
-        return str(result["stdout"])
+        return str(result["stdout"]).encode(errors=_ANSIBLES_SPELLING)
     words = " ".join(str(result.get(key) or "") for key in ("msg", "stdout", "stderr"))
     if event["event"] == "runner_on_unreachable":
         return Unread(_connection_problem(words))

@@ -8,16 +8,16 @@ from lab.base.errors import BadInput
 from lab.base.suggest import nearest
 from lab.facts.observation import RUN, SUMMARY
 from lab.scenario import load
+from lab.scenario.fields import ALL
 from lab.scenario.load import Scenario
-from lab.scenario.model import ALL
-from lab.scenario.references import shapes
 
 VERSIONS = "versions"
+Kind = Literal["versions", "block", "tasks", "value", "ms", "ratio", "times"]
 
 
 @dataclass(frozen=True)
 class Target:
-    kind: Literal["versions", "block", "tasks", "value", "ms", "ratio", "times"]
+    kind: Kind
     scenario: str = ""
     steps: tuple[str, ...] = ()
     cell: tuple[str, str] = ("", "")
@@ -35,7 +35,7 @@ def targets(scenario: Scenario) -> dict[str, Target]:
     """By the part of the name that follows the scenario's."""
     steps, name = scenario.definition.steps, scenario.name
     bases = scenario.definition.timing_bases
-    measured = shapes(scenario.definition, scenario.probes)
+    nodes = scenario.definition.nodes_by_step()
     # A ratio's block repeats the time that it is measured against.
     whole = tuple(step.id for step in steps if step.expect.is_stated and step.id not in bases)
     found = {"": Target("block", name, whole)}
@@ -51,7 +51,7 @@ def targets(scenario: Scenario) -> dict[str, Target]:
             found[f"{at}.ratio"] = Target("ratio", name, alone)
             found[f"{at}.times"] = Target("times", name, alone)
         stated = step.expect.equals
-        for row, properties in measured[step.id].items():
+        for row, properties in step.action.measures(nodes[step.id]).items():
             is_node = row not in (RUN, SUMMARY)
             for each in properties:
                 # Of the counters, only those that the scenario vouches for.

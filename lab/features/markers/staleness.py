@@ -1,57 +1,27 @@
 """Which printed numbers no longer hold, and which markers an update has to rewrite. Pure."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations, zip_longest
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
 
 from lab.base import i18n
+from lab.features.markers.alignment import PrintedFigure, Stale, align
 from lab.features.markers.lesson import Mention
-from lab.features.markers.measurements import Renderer
+from lab.features.markers.renderer import Renderer
 from lab.render.results.view import Figure
 
-# A figure stands in a rendered line as one private-use character, and is read back by pattern.
-_FIRST_SLOT = 0xF0000
-_DECIMAL = r"\d{1,9}(?:[.,]\d{1,9})?"
-_PATTERNS = {
-    "ms": r"[1-9]\d{0,11}",
-    "ratio": _DECIMAL,
-    "times": rf"{_DECIMAL}\s+\w+",
-    "stamp": r".+?",
-}
-
-Group = tuple[str, str]  # A scenario, and "timings" or "stamps".
+# A ratio is printed with one decimal.
+_ROUNDING = 0.0501
 
 
-@dataclass(frozen=True)
-class Stale:
-    mention: Mention
-    line: int
-    printed: str
-    measured: str
-    is_timing: bool = False
+@dataclass
+class _Group:
+    """A scenario's timings, or its timestamps. They hold, and are rewritten, only together."""
 
-
-@dataclass(frozen=True)
-class _Printed:
-    mention: Mention
-    line: int
-    figure: Figure
-    text: str
-
-    @property
-    def amount(self) -> float:
-        return float(self.text.split()[0].replace(",", "."))
-
-    @property
-    def stale(self) -> Stale:
-        return Stale(
-            self.mention, self.line, self.text, self.figure.text, self.figure.kind != "stamp"
-        )
-
-
-def _group(mention: Mention, figure: Figure) -> Group:
-    return mention.target.scenario, "stamps" if figure.kind == "stamp" else "timings"
+    scenario: str
+    is_timings: bool
+    mentions: set[Mention] = field(default_factory=set)
+    printed: list[PrintedFigure] = field(default_factory=list)
 
 
 class Review:
@@ -65,108 +35,94 @@ class Review:
         skip_timings: bool = False,
     ) -> None:
         self.mentions = mentions
-        self.renderer = renderer
         self.stale: list[Stale] = []
-        self._members: dict[Group, set[Mention]] = {}
-        self._printed: dict[Group, list[_Printed]] = {}
+        self._groups: dict[tuple[str, bool], _Group] = {}
         for mention in mentions:
             if mention.target.kind != "versions":
-                self._read(mention)
-        for (scenario, kind), printed in self._printed.items():
-            if kind == "stamps":
-                self.stale += [each.stale for each in dict.fromkeys(_wrong_stamps(printed))]
-            elif not (skip_timings or self._timings_hold(scenario, printed, tolerance)):
-                self.stale += [each.stale for each in printed]
+                self._read(mention, renderer)
+        for group in self._groups.values():
+            if not group.is_timings:
+                self.stale += [each.as_stale() for each in _wrong_stamps(group.printed)]
+            elif not (skip_timings or _timings_hold(group, renderer, tolerance)):
+                self.stale += [each.as_stale() for each in group.printed]
         self.stale.sort(key=lambda each: (mentions.index(each.mention), each.line))
 
-    def _read(self, mention: Mention) -> None:
-        figures: list[Figure] = []
+    def _read(self, mention: Mention, renderer: Renderer) -> None:
+        alignment = align(mention, renderer)
+        self.stale += alignment.stale
+        for figure in alignment.measured:
+            self._group(mention, figure).mentions.add(mention)
+        for printed in alignment.printed:
+            self._group(mention, printed.measured).printed.append(printed)
 
-        def slot(figure: Figure) -> str:
-            figures.append(figure)
-            self._members.setdefault(_group(mention, figure), set()).add(mention)
-            return chr(_FIRST_SLOT + len(figures) - 1)
-
-        wanted = [line for line in self.renderer.lines(mention, slot) if line.strip()]
-        slots = {chr(_FIRST_SLOT + index): figure for index, figure in enumerate(figures)}
-        printed = mention.printed()
-        unmatched: list[str] = []
-        for template in [*wanted, None]:
-            found, place = None, len(printed)
-            if template is not None:
-                pattern = _pattern(template, slots)
-                matches = ((pattern.fullmatch(line), i) for i, (_, line) in enumerate(printed))
-                found, place = next((pair for pair in matches if pair[0]), (None, 0))
-                if not found:
-                    unmatched.append("".join(slots[c].text if c in slots else c for c in template))
-                    continue
-            # What was passed over on both sides belongs together: printed, and measured instead.
-            for old, new in zip_longest(printed[:place], unmatched):
-                line, text = old or (mention.marker.line, "")
-                self.stale.append(Stale(mention, line, text, (new or "").strip()))
-            if found and template:
-                for figure, text in zip(
-                    (slots[c] for c in template if c in slots), found.groups(), strict=True
-                ):
-                    entry = _Printed(mention, printed[place][0], figure, text)
-                    self._printed.setdefault(_group(mention, figure), []).append(entry)
-            printed, unmatched = printed[place + 1 :], []
-
-    def _timings_hold(self, scenario: str, printed: list[_Printed], tolerance: float) -> bool:
-        agreed: dict[tuple[str, bool], float] = {}
-        for each in printed:
-            if (
-                agreed.setdefault((each.figure.step, each.figure.kind == "ms"), each.amount)
-                != each.amount
-            ):
-                return False
-            if each.figure.kind == "times":
-                with i18n.speaking(each.mention.language):
-                    if each.text.split()[1] != i18n.counted("result.times", each.amount).split()[1]:
-                        return False
-        for step, base in self.renderer.ratios(scenario).items():
-            ratio = agreed.get((step, False))
-            if (step, True) in agreed and (base, True) in agreed:
-                implied = agreed[step, True] / agreed[base, True]
-                if ratio is not None and abs(ratio - implied) > 0.0501:  # One decimal is printed.
-                    return False
-                ratio = implied
-            measured = self.renderer.ratio(scenario, step)
-            if (
-                ratio is not None
-                and max(ratio, measured) > min(ratio, measured) * (1 + tolerance) + 0.05
-            ):
-                return False
-        return True
+    def _group(self, mention: Mention, figure: Figure) -> _Group:
+        key = mention.target.scenario, figure.kind != "stamp"
+        return self._groups.setdefault(key, _Group(*key))
 
     def to_rewrite(self, force: bool) -> list[Mention]:
         chosen = set(self.mentions) if force else {each.mention for each in self.stale}
-        # A rewritten marker brings new figures, so its whole group must follow, and so on.
-        while more := [
-            group for group in self._members.values() if group & chosen and group - chosen
-        ]:
-            chosen = chosen.union(*more)
-        # The versions say where the timings came from, so they stay while old timings stay.
-        timings = [group for (_, kind), group in self._members.items() if kind == "timings"]
-        is_new_run = any(group & chosen for group in timings) if timings else bool(chosen)
+        self._add_their_groups(chosen)
         versions = [each for each in self.mentions if each.target.kind == "versions"]
-        if is_new_run or not all(each.printed() for each in versions):
+        if self._is_a_new_run(chosen) or not all(each.printed() for each in versions):
             chosen.update(versions)
         return [each for each in self.mentions if each in chosen]
 
+    def _add_their_groups(self, chosen: set[Mention]) -> None:
+        """A rewritten marker brings new figures, so its whole group must follow, and so on."""
+        count = 0
+        while count != len(chosen):
+            count = len(chosen)
+            for group in self._groups.values():
+                if group.mentions & chosen:
+                    chosen |= group.mentions
 
-def _pattern(template: str, slots: dict[str, Figure]) -> re.Pattern[str]:
-    """Spacing is free, since columns move with the width of a figure."""
-    words = (
-        "".join(f"({_PATTERNS[slots[c].kind]})" if c in slots else re.escape(c) for c in word)
-        for word in template.split()
-    )
-    return re.compile(r"\s+".join(words))
+    def _is_a_new_run(self, chosen: set[Mention]) -> bool:
+        """The versions say where the timings came from, so they stay while old timings stay."""
+        timed: set[Mention] = set()
+        for group in self._groups.values():
+            if group.is_timings:
+                timed |= group.mentions
+        return bool(timed & chosen if timed else chosen)
 
 
-def _wrong_stamps(printed: list[_Printed]) -> Iterator[_Printed]:
+def _timings_hold(group: _Group, renderer: Renderer, tolerance: float) -> bool:
+    milliseconds: dict[str, float] = {}
+    ratios: dict[str, float] = {}
+    for printed in group.printed:
+        agreed = milliseconds if printed.measured.kind == "ms" else ratios
+        if agreed.setdefault(printed.measured.step, printed.amount) != printed.amount:
+            return False
+        if printed.measured.kind == "times" and not _noun_agrees(printed):
+            return False
+    for step, base in renderer.ratios(group.scenario).items():
+        ratio = ratios.get(step)
+        if step in milliseconds and base in milliseconds:
+            implied = milliseconds[step] / milliseconds[base]
+            if ratio is not None and abs(ratio - implied) > _ROUNDING:
+                return False
+            ratio = implied
+        if ratio is not None and not _is_near(
+            ratio, renderer.ratio(group.scenario, step), tolerance
+        ):
+            return False
+    return True
+
+
+def _noun_agrees(printed: PrintedFigure) -> bool:
+    with i18n.speaking(printed.mention.language):
+        return printed.text.split()[1] == i18n.counted("result.times", printed.amount).split()[1]
+
+
+def _is_near(one: float, other: float, tolerance: float) -> bool:
+    return max(one, other) <= min(one, other) * (1 + tolerance) + _ROUNDING
+
+
+def _wrong_stamps(printed: list[PrintedFigure]) -> list[PrintedFigure]:
     """Two mentions of one property must be equal exactly when their measurements are."""
+    wrong = []
     for one, other in combinations(printed, 2):
-        same_cell = one.figure.cell == other.figure.cell
-        if same_cell and (one.text == other.text) != (one.figure.text == other.figure.text):
-            yield other
+        if one.measured.cell != other.measured.cell or other in wrong:
+            continue
+        if (one.text == other.text) != (one.measured.text == other.measured.text):
+            wrong.append(other)
+    return wrong

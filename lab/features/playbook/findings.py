@@ -2,15 +2,34 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any, Literal
 
 from lab.facts.observation import RUN, Observation, TaskResult
+
+Surprise = Literal["not_reached", "not_predicted", "dry_run_failed", "mispredicted"]
+NoteKind = Literal[
+    Surprise,
+    "reports_change",
+    "hides_change",
+    "no_hosts",
+    "nothing_evaluated",
+    "play_unmatched",
+    "skipped",
+    "error_ignored",
+    "on_controller",
+    "untouched",
+]
+Finding = tuple[NoteKind, str, str]  # With its task and host.
 
 
 @dataclass(frozen=True)
 class Note:
-    kind: str
+    kind: NoteKind
     task: str
     hosts: tuple[str, ...]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, "task": self.task, "hosts": list(self.hosts)}
 
 
 @dataclass(frozen=True)
@@ -23,7 +42,7 @@ class Prediction:
     real: str | None
 
     @property
-    def surprise(self) -> str | None:
+    def surprise(self) -> Surprise | None:
         if self.predicted == self.real or (self.real is None and self.predicted == "skipped"):
             return None
         if self.predicted is None:
@@ -32,9 +51,17 @@ class Prediction:
             return "not_predicted"
         return "dry_run_failed" if self.predicted in ("failed", "ignored") else "mispredicted"
 
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "task": self.task,
+            "host": self.host,
+            "predicted": self.predicted,
+            "real": self.real,
+        }
 
-def _grouped(found: Iterable[tuple[str, str, str]]) -> list[Note]:
-    hosts: dict[tuple[str, str], list[str]] = {}
+
+def _grouped(found: Iterable[Finding]) -> list[Note]:
+    hosts: dict[tuple[NoteKind, str], list[str]] = {}
     for kind, task, host in found:
         hosts.setdefault((kind, task), []).append(host)
     return [Note(kind, task, tuple(sorted(set(names)))) for (kind, task), names in hosts.items()]
@@ -52,19 +79,21 @@ def unmatched_plays(seen: Observation) -> list[Note]:
 def unverified(last: Observation, every: Sequence[Observation]) -> list[Note]:
     """The gaps in the run that a verdict rests on."""
     # In a run that succeeded, a failed task is one that a `rescue` caught.
-    passed_over = ("skipped", "ignored", *(() if last.get(RUN, "exit") else ("failed",)))
-    hidden = [
-        ("skipped" if task.status == "skipped" else "error_ignored", task.name, task.host)
-        for task in last.tasks
-        if task.status in passed_over or task.error_hidden
-    ]
-    reached = {task.delegate or task.host for task in last.tasks if task.is_evaluated}
-    idle = [("untouched", "", node) for node in last.nodes if reached and node not in reached]
-    return (
-        unmatched_plays(last)
-        + _grouped([*hidden, *idle])
-        + on_controller([t for seen in every for t in seen.tasks])
-    )
+    passed_over = ("ignored",) if last.get(RUN, "exit") else ("ignored", "failed")
+    gaps: list[Finding] = []
+    reached = set()
+    for task in last.tasks:
+        if task.status == "skipped":
+            gaps.append(("skipped", task.name, task.host))
+        elif task.status in passed_over or task.error_hidden:
+            gaps.append(("error_ignored", task.name, task.host))
+        if task.is_evaluated:
+            reached.add(task.delegate or task.host)
+    for node in last.nodes:
+        if reached and node not in reached:
+            gaps.append(("untouched", "", node))
+    all_tasks = [task for seen in every for task in seen.tasks]
+    return unmatched_plays(last) + _grouped(gaps) + on_controller(all_tasks)
 
 
 def predictions(dry: Observation, real: Observation) -> list[Prediction]:
@@ -95,15 +124,12 @@ def emptiness(seen: Observation) -> list[Note]:
 
 
 def repeated_changes(second: Observation) -> list[Note]:
-    reported = [
-        ("reports_change", task.name, task.host)
-        for task in second.tasks
-        if task.changed and task.status != "failed"
-    ]
-    owned_up = {task for _, task, _ in reported}
-    hidden = [
-        ("hides_change", change.task or change.path, change.node)
-        for change in second.changes
-        if change.task not in owned_up
-    ]
-    return _grouped([*reported, *hidden])
+    found: list[Finding] = []
+    for task in second.tasks:
+        if task.changed and task.status != "failed":
+            found.append(("reports_change", task.name, task.host))
+    owned_up = {task for _, task, _ in found}
+    for change in second.changes:
+        if change.task not in owned_up:
+            found.append(("hides_change", change.task or change.path, change.node))
+    return _grouped(found)

@@ -1,67 +1,78 @@
-"""Each proof as a scenario, so that the lesson's engine, judge and screen serve it too."""
+"""Each proof as a scenario, so that the scenarios' runner, judge and screen serve it too."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+from pydantic import SkipValidation
 
 from lab.base.assets import SHIPPED
-from lab.base.i18n import t
-from lab.features.playbook.project import GROUPS_FILE, Project
+from lab.facts.observation import Observation
+from lab.features.playbook.project import Project
+from lab.measure.ansible import on_stand
+from lab.measure.ansible.on_stand import Invocation
 from lab.scenario import load
+from lab.scenario.actions.action import Context
+from lab.scenario.actions.fresh import FreshAction
+from lab.scenario.actions.play import PlayAction
+from lab.scenario.fields import ANY_EXIT, Text
 from lab.scenario.load import Scenario
-from lab.scenario.model import ANY_EXIT, WORK_PREFIX, Expect, Fresh, Play, Step, Text
+from lab.scenario.model import Expect, Step
+from lab.scenario.places import Places
 
 
-def _words(step: str) -> dict[str, Text]:
-    return {part: Text(en=t(f"proof.{step}_{part}")) for part in ("title", "explain", "advice")}
+class ProjectPlay(PlayAction):
+    """A play of the user's own project, with its groups, variables and settings."""
+
+    project: SkipValidation[Project]
+
+    def invocation(self, context: Context) -> Invocation:
+        return self.project.invocation(context.stand, self.args)
+
+    def perform(self, context: Context, seconds: int) -> Observation:
+        seen = super().perform(context, seconds)
+        # Also in a dry run, where any exit code will do.
+        if failure := on_stand.load_failure(seen):
+            raise failure
+        return seen
 
 
-def plan(kind: str, own: Project, ignore: Sequence[str], timeout: int) -> Scenario:
+def _words(step: str) -> dict[str, Any]:
+    parts = ("title", "explain", "advice")
+    return {part: Text.of_message(f"proof.{step}_{part}") for part in parts}
+
+
+def plan(kind: str, project: Project, ignore: Sequence[str]) -> Scenario:
     # The shipped copy: a proof must not depend on edits in a lesson folder.
-    lesson = load.load(SHIPPED / "demo/scenarios/converge")
-    steps = {step.id: step for step in lesson.definition.steps}
+    converge = load.load(SHIPPED / "demo/scenarios/converge")
+    borrowed = {step.id: step for step in converge.definition.steps}
 
-    def play(name: str, *options: str, **equals: dict[str, str]) -> Step:
-        action = Play(
-            playbook=str(own.path.absolute()),
-            inventory=[WORK_PREFIX + GROUPS_FILE] if own.groups else [],
-            args=[*own.arguments, *options],
+    def play(name: str, *flags: str, **equals: dict[str, str]) -> Step:
+        action = ProjectPlay(
+            project=project,
+            playbook=str(project.path),
+            args=list(flags),
             snapshot="all" in equals,
             ignore=list(ignore),
         )
-        return Step.model_validate(
-            {
-                "id": name,
-                "play": action,
-                "timeout": timeout,
-                "expect": Expect(equals=equals),
-                **_words(name),
-            }
-        )
+        expect = Expect(equals=equals)
+        return Step(id=name, play=action, timeout=project.timeout, expect=expect, **_words(name))
 
-    blank = Step.model_validate({"id": "fresh", "fresh": Fresh(nodes=3), **_words("fresh")})
-    drifted = [blank, steps["script"], steps["month"]]
+    blank = Step(id="fresh", fresh=FreshAction(), **_words("fresh"))
+    drifted = [blank, borrowed["script"], borrowed["month"]]
     real = play("apply", run={"evaluated": "yes"})
     if kind == "idempotent":
         nothing = {"changed": "0", "files_changed": "0"}
-        chosen = [
-            blank,
-            play("first"),
-            play("second", all=nothing, run={"changed": "0", "evaluated": "yes"}),
-        ]
+        second = play("second", all=nothing, run={"changed": "0", "evaluated": "yes"})
+        steps = [blank, play("first"), second]
     elif kind == "check":
         # A dry run may fail on a correct playbook. What it may not do is touch a node.
-        dry = play(
-            "dry-run", "--check", "--diff", all={"files_changed": "0"}, run={"exit": ANY_EXIT}
-        )
-        chosen = [*drifted, dry, real]
+        untouched = {"all": {"files_changed": "0"}, "run": {"exit": ANY_EXIT}}
+        steps = [*drifted, play("dry-run", "--check", "--diff", **untouched), real]
     else:
         # Any values will do, so long as the nodes share them.
-        agree = Expect(equals={"summary": steps["after"].expect.equals["summary"]})
-        chosen = [
-            *drifted,
-            real,
-            steps["after"].model_copy(update={"expect": agree, **_words("after")}),
-        ]
-    definition = lesson.definition.model_copy(update={"steps": chosen})
-    probes = {step.id: lesson.probes.get(step.id, {}) for step in chosen}
-    return Scenario(lesson.folder, definition, probes, answer=Path.cwd())
+        agree = Expect(equals={"summary": borrowed["after"].expect.equals["summary"]})
+        after = borrowed["after"].model_copy(update={"expect": agree, **_words("after")})
+        steps = [*drifted, real, after]
+    return replace(converge.with_steps(steps), places=Places(converge.folder, workdir=Path.cwd()))

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from lab.base.errors import BadInput
 from lab.base.files import read_text
+from lab.base.limits import PLAY_SECONDS
+from lab.measure.ansible.on_stand import Invocation
 from lab.measure.ansible.readable import require_playbook
 from lab.stand import access
 from lab.stand.lifecycle import Stand
@@ -21,13 +23,10 @@ class Project:
     path: Path
     groups: Sequence[str] = ()
     extra_vars: Sequence[str] = ()
+    timeout: int = PLAY_SECONDS
 
     def __post_init__(self) -> None:
         require_playbook(self.path)
-
-    @property
-    def arguments(self) -> list[str]:
-        return [f"--extra-vars={each}" for each in self.extra_vars]
 
     def inventory(self, nodes: Sequence[str]) -> str:
         """All nodes are in web unless --group says otherwise."""
@@ -42,13 +41,16 @@ class Project:
             given.setdefault(name, []).extend(members)
         return "\n".join([*nodes, access.inventory({access.GROUP: list(nodes), **given})])
 
-    def prepare(self, stand: Stand) -> Path:
-        """Returns the inventory to use."""
-        stand.ansible_settings = self._search_paths()
-        stand.folder.work.mkdir(exist_ok=True)
-        path = stand.folder.work / GROUPS_FILE
-        path.write_text(self.inventory(list(stand.nodes)), "utf-8")
-        return path
+    def invocation(self, stand: Stand, flags: Sequence[str]) -> Invocation:
+        arguments = []
+        if self.groups:
+            stand.folder.work.mkdir(exist_ok=True)
+            inventory = stand.folder.work / GROUPS_FILE
+            inventory.write_text(self.inventory(list(stand.nodes)), "utf-8")
+            arguments += ["-i", str(inventory)]
+        arguments += [os.path.relpath(self.path), *flags]
+        arguments += [f"--extra-vars={each}" for each in self.extra_vars]
+        return Invocation(arguments, Path.cwd(), self._search_paths())
 
     def _search_paths(self) -> dict[str, str]:
         """From the project's ansible.cfg, only where roles and collections are: that is content."""

@@ -1,8 +1,6 @@
 """A proof's notes, and its table of predicted beside real."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any
 
 from lab.base.i18n import t
 from lab.features.playbook.findings import Note, Prediction
@@ -19,10 +17,6 @@ def notes(found: Sequence[Note], width: int) -> list[str]:
         ]
         lines += layout.indent(layout.at_most(items, 20), 2)
     return lines
-
-
-def notes_json(found: Sequence[Note]) -> list[dict[str, Any]]:
-    return [asdict(note) for note in found]
 
 
 def predictions(compared: Sequence[Prediction], width: int) -> list[str]:

@@ -1,15 +1,13 @@
-"""The scale scenario at several sizes, several times over."""
+"""The rounds of a sweep at one size, and their times."""
 
 import statistics
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from lab.base.errors import BadInput
-from lab.scenario import running
+from lab.scenario.actions.fresh import FreshAction
 from lab.scenario.load import Scenario
-from lab.scenario.model import Fresh, Step
-from lab.scenario.running import StepResult
-from lab.stand.lifecycle import Stand
+from lab.scenario.model import Step
+from lab.scenario.result import StepResult
 
 SIDES = ("script", "playbook")
 
@@ -36,7 +34,7 @@ class Size:
             self.states |= {tuple(seen.values[node].items()) for node in seen.nodes}
 
 
-def resized(scenario: Scenario, nodes: int, playbook_first: bool) -> Scenario:
+def _resized(scenario: Scenario, nodes: int, playbook_first: bool) -> Scenario:
     """Each side is the run of steps from one `fresh` to the next."""
     halves: list[list[Step]] = []
     for step in scenario.definition.steps:
@@ -46,7 +44,7 @@ def resized(scenario: Scenario, nodes: int, playbook_first: bool) -> Scenario:
         }
         if step.fresh:
             halves.append([])
-            changes["fresh"] = Fresh(nodes=nodes)
+            changes["fresh"] = FreshAction(nodes=nodes)
         if step.play:  # The static inventory names three nodes; the generated one has them all.
             changes["play"] = step.play.model_copy(update={"inventory": []})
         changes["timeout"] = max(step.timeout, 10 * nodes)
@@ -54,14 +52,9 @@ def resized(scenario: Scenario, nodes: int, playbook_first: bool) -> Scenario:
     steps = [step for half in (halves[::-1] if playbook_first else halves) for step in half]
     if not {*SIDES} <= {step.id for step in steps}:
         raise BadInput("sweep.no_sides", path=scenario.folder)
-    return replace(scenario, definition=scenario.definition.model_copy(update={"steps": steps}))
+    return scenario.with_steps(steps)
 
 
-def rounds(
-    stand: Stand, scenario: Scenario, size: Size, repeat: int, stream: bool
-) -> Iterator[StepResult]:
-    for turn in range(repeat):
-        # Alternating, so that neither side always meets the warmer machine.
-        for result in running.run(stand, resized(scenario, size.nodes, turn % 2 == 1), stream):
-            size.record(result)
-            yield result
+def rounds(scenario: Scenario, nodes: int, repeat: int) -> list[Scenario]:
+    """Alternating, so that neither side always meets the warmer machine."""
+    return [_resized(scenario, nodes, playbook_first=turn % 2 == 1) for turn in range(repeat)]

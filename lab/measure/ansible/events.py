@@ -1,15 +1,15 @@
 """From ansible-runner's events to task results and recap counters. Pure."""
 
-import json
 import re
-from collections import ChainMap
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from lab.base.terminal import without_colour
-from lab.facts.diff import changed_lines
 from lab.facts.observation import COUNTERS, TaskResult, TaskStatus, Value
+from lab.measure.ansible import diffs
 
 Event = dict[str, Any]
 RESULT_EVENTS: dict[str, TaskStatus] = {
@@ -36,36 +36,44 @@ def recap(events: Iterable[Event]) -> dict[str, dict[str, Value]] | None:
     return None
 
 
+@dataclass
+class _Noted:
+    """What callback/lab_notes.py adds to the event of one task on one host."""
+
+    changed: bool = False
+    secret: bool = False
+    cannot_fail: bool = False
+    delegate: str = ""
+    on_controller: list[bool] = field(default_factory=list)  # One for each item of a loop.
+
+    def add(self, note: Event) -> None:
+        if "on_controller" in note:
+            self.on_controller.append(note["on_controller"])
+            self.delegate = self.delegate or note["delegate"]
+        if note.get("secret"):
+            self.secret, self.changed, self.cannot_fail = True, note["changed"], note["cannot_fail"]
+
+
 def task_results(events: Iterable[Event], notes: Iterable[Event]) -> list[TaskResult]:
-    noted: dict[tuple[str, str], list[Event]] = {}
+    noted: dict[tuple[str, str], _Noted] = defaultdict(_Noted)
     for note in notes:
-        noted.setdefault((note["task"], note["host"]), []).append(note)
-    return [
-        _task_result(event, noted.get((data.get("task_uuid"), data["host"]), []))
-        for event in events
-        if event["event"] in RESULT_EVENTS and (data := event["event_data"])
-    ]
+        noted[note["task"], note["host"]].add(note)
+    results = []
+    for event in events:
+        if event["event"] in RESULT_EVENTS:
+            data = event["event_data"]
+            results.append(_task_result(event, noted[data.get("task_uuid"), data["host"]]))
+    return results
 
 
-def _task_result(event: Event, notes: list[Event]) -> TaskResult:
-    data, note = event["event_data"], ChainMap(*notes)
+def _task_result(event: Event, noted: _Noted) -> TaskResult:
+    data = event["event_data"]
     outcome = data.get("res") or {}
-    # A loop's own result carries little; its items have the details.
-    items = found if isinstance(found := outcome.get("results"), list) else []
-    parts = [
-        item
-        for item in items
-        if isinstance(item, dict) and "ansible_loop_var" in item and not item.get("skipped")
-    ] or [outcome]
-    changed = bool(outcome.get("changed") or note.get("changed"))
-    status = RESULT_EVENTS[event["event"]]
-    if status == "ok" and changed:
-        status = "changed"
-    elif status == "failed" and data.get("ignore_errors"):
-        status = "ignored"
+    parts = _loop_items(outcome) or [outcome]
+    changed = bool(outcome.get("changed") or noted.changed)
+    status = _status(event, changed)
     # Under no_log nobody can tell whether `failed_when: false` hid an error, so assume it.
-    hidden = note.get("cannot_fail") or all(map(_hides_error, parts))
-    places = [each["on_controller"] for each in notes if "on_controller" in each]
+    may_hide_error = noted.cannot_fail or all(map(_hides_error, parts))
     name, role = data.get("task", ""), data.get("role")
     return TaskResult(
         key=data.get("task_uuid", ""),
@@ -74,15 +82,38 @@ def _task_result(event: Event, notes: list[Event]) -> TaskResult:
         status=status,
         module=re.sub(r"^ansible\.(builtin|legacy)\.", "", data.get("task_action", "")),
         source=data.get("task_path") or "",
-        message="\n".join(filter(None, (_message(part, status) for part in parts))),
-        diff="\n".join(filter(None, map(_diffs, parts))),
+        message=_joined(_message(part, status) for part in parts),
+        diff=_joined(map(diffs.of_result, parts)),
         changed=changed,
-        secret=bool(note.get("secret")),
-        error_hidden=status in ("ok", "changed") and bool(hidden),
-        on_controller=bool(places) and all(places),
-        delegate=note.get("delegate", ""),
+        secret=noted.secret,
+        error_hidden=status in ("ok", "changed") and may_hide_error,
+        on_controller=bool(noted.on_controller) and all(noted.on_controller),
+        delegate=noted.delegate,
         started=datetime.fromisoformat(data["start"]).timestamp() if data.get("start") else 0,
     )
+
+
+def _loop_items(outcome: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Those that ran. A loop's own result carries little, and a module may have `results` too."""
+    results = outcome.get("results")
+    items: list[Mapping[str, Any]] = []
+    for item in results if isinstance(results, list) else []:
+        if isinstance(item, dict) and "ansible_loop_var" in item and not item.get("skipped"):
+            items.append(item)
+    return items
+
+
+def _status(event: Event, changed: bool) -> TaskStatus:
+    status = RESULT_EVENTS[event["event"]]
+    if status == "ok" and changed:
+        return "changed"
+    if status == "failed" and event["event_data"].get("ignore_errors"):
+        return "ignored"
+    return status
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return "\n".join(filter(None, texts))
 
 
 def plays_without_hosts(events: Iterable[Event]) -> list[str]:
@@ -105,27 +136,6 @@ def _message(part: Mapping[str, Any], status: TaskStatus) -> str:
     if status == "changed" and (command := part.get("cmd")):
         return "$ " + (command if isinstance(command, str) else " ".join(map(str, command))).strip()
     return ""
-
-
-def _diffs(part: Mapping[str, Any]) -> str:
-    found = part.get("diff") if part.get("changed") else None
-    entries = found if isinstance(found, list) else [found]
-    return "\n".join(filter(None, (_diff(each) for each in entries if isinstance(each, dict))))
-
-
-def _diff(entry: Mapping[str, Any]) -> str:
-    if entry.get("prepared"):
-        return without_colour(str(entry["prepared"])).strip()
-    before, after = entry.get("before") or "", entry.get("after") or ""
-    path = entry.get("before_header") or (before.get("path") if isinstance(before, dict) else "")
-    lines = changed_lines(_as_text(before), _as_text(after))
-    return "\n".join([str(path), *lines] if path and lines else lines)
-
-
-def _as_text(side: object) -> str:
-    if isinstance(side, dict):
-        return "\n".join(f"{key}: {value}" for key, value in sorted(side.items()))
-    return side if isinstance(side, str) else json.dumps(side)
 
 
 def loose_text(events: Iterable[Event]) -> str:

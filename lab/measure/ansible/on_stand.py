@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lab.base.errors import BadInput
@@ -15,17 +16,26 @@ from lab.stand.lifecycle import Stand
 CALLBACKS = str(Path(__file__).with_name("callback"))
 
 
+@dataclass(frozen=True)
+class Invocation:
+    """One call of ansible-playbook. `settings` are variables on top of the stand's own."""
+
+    arguments: Sequence[str]
+    cwd: Path
+    settings: dict[str, str] = field(default_factory=dict)
+
+
 def play(
     stand: Stand,
-    arguments: Sequence[str],
-    cwd: Path,
+    invocation: Invocation,
     *,
     seconds: float = PLAY_SECONDS,
     diffs: bool = True,
     stream: bool = False,
 ) -> Observation:
     """`diffs` collects them in case they are needed, at the cost of a round trip a file."""
-    environment = stand.environment() | {"ANSIBLE_DIFF_ALWAYS": str(diffs)}
+    arguments, cwd = invocation.arguments, invocation.cwd
+    environment = stand.environment() | invocation.settings | {"ANSIBLE_DIFF_ALWAYS": str(diffs)}
     with stand.watched():
         run = run_playbook(arguments, cwd, environment, seconds, stand.verify, stream, [CALLBACKS])
         tasks = events.task_results(run.events, run.notes)
@@ -67,7 +77,7 @@ def record_changes(
         observation.values[node][FILES_CHANGED] = len(found)
 
 
-def require_loaded(observation: Observation) -> None:
+def load_failure(observation: Observation) -> BadInput | None:
     """Ansible gave up with no recap, so the fault is in the files and not on a node."""
-    if complaint := observation.problems.get(RUN):
-        raise BadInput("play.unusable", complaint["exit"])
+    complaint = observation.problems.get(RUN)
+    return BadInput("play.unusable", complaint["exit"]) if complaint else None

@@ -1,11 +1,10 @@
 """Files that Ansible misreads while blaming something else. We name the cause first."""
 
 import os
-import re
 from pathlib import Path
 
-from lab.base.errors import BadInput, BadLine
-from lab.base.files import MEBIBYTE, read_text
+from lab.base.errors import BadInput
+from lab.base.files import MEBIBYTE, read_text, refuse_lookalikes
 
 
 def require_playbook(path: Path) -> None:
@@ -26,6 +25,9 @@ def require_inventory(source: str) -> None:
     is_yaml = path.suffix in (".yml", ".yaml") and saved.encoding == "utf-8"
     if saved.mark and not is_yaml:
         raise BadInput("play.marked_file", path=path, encoding=saved.encoding.upper())
-    if not is_yaml and (found := re.search("[\ufeff\u00a0\u200b]", saved.text)):
-        line = saved.text.count("\n", 0, found.start()) + 1
-        raise BadLine(path, line, "play.invisible", code=f"U+{ord(found[0]):04X}")
+    if not is_yaml:
+        for number, line in enumerate(saved.unix_text.split("\n"), 1):
+            if not line.lstrip().startswith(";"):
+                refuse_lookalikes(
+                    path, number, line.partition("=")[0]
+                )  # A value may hold anything.

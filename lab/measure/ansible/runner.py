@@ -19,7 +19,7 @@ from lab.measure.ansible.events import RESULT_EVENTS, Event
 # A `pause` with no duration that has not returned by now is waiting for a person.
 PROMPT_SECONDS = 4
 # The ansible-core installed beside the lab, whatever PATH holds. Collecting garbage less often
-# saves it a tenth of its time.
+# saves it a twentieth of its time.
 _LAUNCH = "import gc; gc.set_threshold(100_000); from ansible.cli.playbook import main; main()"
 ANSIBLE_PLAYBOOK = (sys.executable, "-P", "-c", _LAUNCH)
 

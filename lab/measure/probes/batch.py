@@ -5,36 +5,28 @@ import shlex
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from lab.base.i18n import t
 from lab.base.limits import PROBE_SECONDS
 from lab.base.parallel import Watch, in_parallel
-from lab.facts.observation import Observation, Value
+from lab.facts.observation import Observation
 from lab.measure.probes.definition import Probes
 from lab.stand.ssh import Node, NodeLost
 
 VALUE_LIMIT = 256 << 10
 CONNECTION_SECONDS = 20
 
-# Prints the probe's capped stdout, then a mark, the end of its stderr, a mark and its exit code.
-# Nothing is written to disk, and built-ins do what they can, since starting programs is most of
-# an audit's time. It all runs under one `timeout`, which therefore also ends a background child
-# that keeps the output open.
-_ONE_PROBE = """\
-{{ {{ {{ (eval "set --; $1") 3>&-; printf '\\n{mark}:%s' $? >&2; }} | head -c {limit} >&3; }} 2>&1 |
-  {{ last=; while read -r line; do last=${{line:-$last}}; done
-    printf '{mark}:%.400s%s' "$last" "$line"; }}; }} 3>&1"""
-_SCRIPT = """\
-LC_ALL=C; export LC_ALL
-limit=; command -v timeout >/dev/null && limit='timeout -s KILL {seconds}'
-for command in {commands}; do
-  printf '{mark}['; $limit sh -c {one_probe} probe "$command" </dev/null; printf '{mark}]'
-done 2>/dev/null"""
-
 
 @dataclass(frozen=True)
 class Unread:
     reason: str
+
+
+def _script(name: str) -> str:
+    """Without its comments, which would show in the host's process list and sudo log."""
+    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
+    return "\n".join(line for line in lines if line and not line.startswith("#"))
 
 
 class Batch:
@@ -47,45 +39,47 @@ class Batch:
 
     @property
     def command(self) -> str:
-        script = _SCRIPT.format(
-            mark=self.mark,
-            seconds=self.seconds,
-            commands=" ".join(shlex.quote(probe.command) for probe in self.probes.values()),
-            one_probe=shlex.quote(_ONE_PROBE.format(mark=self.mark, limit=VALUE_LIMIT + 1)),
-        )
-        return f"sh -c {shlex.quote(script)}"
+        run_all, run_one = map(_script, ("run_all.sh", "run_one.sh"))
+        settings = [self.mark, str(self.seconds), str(VALUE_LIMIT + 1), run_one]
+        commands = [probe.command for probe in self.probes.values()]
+        return shlex.join(["sh", "-c", run_all, "probes", *settings, *commands])
 
-    def _parse(self, frame: str) -> str | Unread:
-        body, closed, _ = frame.partition(f"{self.mark}]")
-        parts = body.split(f"{self.mark}:")
+    def observation(
+        self, outputs: Mapping[str, bytes | Unread], errors: str = "backslashreplace"
+    ) -> Observation:
+        """`errors` is how a byte that is not UTF-8 is spelt in a value."""
+        observation = Observation({}, list(outputs))
+        for host, output in outputs.items():
+            row = observation.values[host] = {}
+            for name, reading in zip(self.probes, self._readings(output, errors), strict=True):
+                row[name] = reading if isinstance(reading, str) else None
+                if isinstance(reading, Unread):
+                    observation.problems.setdefault(host, {})[name] = reading.reason
+        return observation
+
+    def _readings(self, output: bytes | Unread, errors: str) -> list[str | Unread]:
+        count = len(self.probes)
+        if isinstance(output, Unread):
+            return [output] * count
+        # Ansible may ask for a terminal, which ends lines with CRLF.
+        frames = output.replace(b"\r\n", b"\n").split(f"{self.mark}[".encode())[1:]
+        frames += [b""] * count  # For an answer that broke off.
+        return [self._reading(frame, errors) for frame in frames[:count]]
+
+    def _reading(self, frame: bytes, errors: str) -> str | Unread:
+        body, closed, _ = frame.partition(f"{self.mark}]".encode())
+        parts = body.split(f"{self.mark}:".encode())
         if not closed:
             return Unread(t("probe.cut_off"))
-        if len(parts[0].encode(errors="replace")) > VALUE_LIMIT:
+        if len(parts[0]) > VALUE_LIMIT:
             return Unread(t("probe.flood", limit=VALUE_LIMIT >> 10))
         if len(parts) != 3:
             return Unread(t("probe.timed_out", seconds=self.seconds))
-        value, complaint, status = (part.strip() for part in parts)
+        value, complaint, status = (part.decode(errors=errors).strip() for part in parts)
         # `cat missing | sort` succeeds and prints nothing, yet nothing was read.
         if status != "0" or (complaint and not value):
             return Unread(t("probe.failed", status=status, words=complaint).rstrip(": "))
         return value
-
-    def observation(self, outputs: Mapping[str, str | Unread]) -> Observation:
-        observation = Observation({}, list(outputs))
-        for host, output in outputs.items():
-            readings = dict.fromkeys(self.probes, output)
-            if isinstance(output, str):
-                # Ansible may ask for a terminal, which ends lines with CRLF.
-                frames = output.replace("\r\n", "\n").split(f"{self.mark}[")[1:]
-                frames += [""] * len(self.probes)
-                readings = dict(zip(self.probes, map(self._parse, frames), strict=False))
-            row: dict[str, Value] = {}
-            for name, reading in readings.items():
-                row[name] = reading if isinstance(reading, str) else None
-                if isinstance(reading, Unread):
-                    observation.problems.setdefault(host, {})[name] = reading.reason
-            observation.values[host] = row
-        return observation
 
     def read(
         self,
@@ -97,14 +91,14 @@ class Batch:
     ) -> Observation:
         """One round trip a node, nodes in parallel. A node that does not answer is unread."""
 
-        def ask(node: Node) -> str | Unread:
+        def ask(node: Node) -> bytes | Unread:
             if lost and node.name in lost:
                 return Unread(str(lost[node.name]))
             try:
                 output = node.run(("sudo -n " if become else "") + self.command, self.host_seconds)
             except NodeLost as error:
                 return Unread(str((lost or {}).get(node.name, error)))
-            return output.stdout or Unread(output.stderr.strip() or t("probe.cut_off"))
+            return output.raw_stdout or Unread(output.stderr.strip() or t("probe.cut_off"))
 
         began = time.monotonic()
         outputs = in_parallel(ask, nodes.values(), watch)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lab.base import i18n
 from lab.base.errors import BadInput, BadLine
-from lab.base.files import read_text
+from lab.base.files import read_text, refuse_lookalikes
 
 MAX_PROBES = 100
 # All commands travel in one argument, which Linux caps at 128 KiB, quoting included.
@@ -69,10 +69,7 @@ def from_file(path: Path) -> Probes:
 
 
 def _command(path: Path, number: int, value: str) -> str:
-    # A word processor's punctuation would reach the shell as part of a word.
-    outside_quotes = re.sub(r"'[^']*'|\"[^\"]*\"", "", value)
-    if found := re.search("[\u00a0\u2013\u2014\u2018\u2019\u201c\u201d\u200b]", outside_quotes):
-        raise BadLine(path, number, "probe.typography", code=f"U+{ord(found[0]):04X}")
+    refuse_lookalikes(path, number, value)
     if value.endswith("\\"):
         raise BadLine(path, number, "probe.bad_line", text=value[-60:])
     # A whole command in quotes, as YAML and .env files have it.

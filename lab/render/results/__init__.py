@@ -3,7 +3,7 @@
 from lab.facts.observation import RUN, SUMMARY
 from lab.render.results import earlier, values
 from lab.render.results.view import View, Write, as_measured, wrong
-from lab.scenario.running import StepResult
+from lab.scenario.result import StepResult
 
 
 def sides(result: StepResult, width: int, write: Write = as_measured) -> View:

@@ -1,6 +1,7 @@
 """Results that are held against an earlier step: what stayed, what changed, how much slower."""
 
 from lab.base.i18n import counted, t
+from lab.facts.verdict import Verdict
 from lab.render import layout
 from lab.render.results.view import Figure, View, flagged, wrong
 
@@ -21,7 +22,7 @@ def since(view: View, kind: str) -> None:
     for check in checks:
         name = view.title(check.row, check.name)
         outcome = stayed if str(check.expected) == str(check.actual) else changed
-        outcome = t("result.not_read") if check.verdict == "unmeasured" else outcome
+        outcome = t("result.not_read") if check.verdict is Verdict.UNMEASURED else outcome
         before, after = (view.value(at, check.row, check.name) for at in (comparison.step, step.id))
         if should_stay and not step.varies(check.name):
             expected.append([f"{name}:", before])

@@ -16,7 +16,7 @@ def plain(view: View, checks: Iterable[Check]) -> None:
         if check.name == "evaluated" and not view.result.step.probe:
             both = [t(f"result.{value}") for value in both]
         expected, actual = (_named(view.title(check.row, check.name), value) for value in both)
-        if check.verdict != "match":
+        if not check.matches:
             actual[0] = flagged(actual[0], [properties.brief(str(both[0]))])
         view.add(expected, actual)
 

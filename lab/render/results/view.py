@@ -7,10 +7,9 @@ from typing import Literal
 from lab.base.i18n import t
 from lab.base.terminal import Styled
 from lab.facts.observation import COUNTERS, IN_RECAP, RUN
-from lab.measure.probes.definition import labels
 from lab.render.properties import brief
 from lab.scenario.judge import Check
-from lab.scenario.running import StepResult
+from lab.scenario.result import StepResult
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,8 @@ class View:
 
     @property
     def labels(self) -> dict[str, str]:
-        return labels(self.result.scenario.probes[self.result.step.id])
+        probe = self.result.step.probe
+        return probe.labels if probe else {}
 
     def title(self, row: str, name: str) -> str:
         keeps_name = self.result.step.probe or (row != RUN and name in (*COUNTERS, IN_RECAP))
@@ -62,7 +62,7 @@ class View:
 
 
 def wrong(checks: Iterable[Check]) -> list[Check]:
-    return [check for check in checks if check.verdict != "match"]
+    return [check for check in checks if not check.matches]
 
 
 def flagged(line: str, wanted: Iterable[str]) -> str:

@@ -1,72 +1,50 @@
-"""What all commands share: their options, where results go, and click in two languages."""
+"""What all commands share: their options, and click in two languages."""
 
-import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from lab.base import i18n
+from lab.base import i18n, terminal
 from lab.base.errors import BadInput
 from lab.base.i18n import t
-from lab.base.limits import DEFAULT_STAND
+from lab.base.limits import PLAY_SECONDS
+from lab.features.result import Result
+from lab.features.session import Session
 
-JSON_FORMAT = 1
+Function = Callable[..., Result]
+Decorator = Callable[[Function], Function]
 
 
-class Session:
-    """A command both shows lines and fills `document`; only one of the two is printed."""
+class Reply(Result, Exception):
+    """Help or the version, which end the parsing where they stand."""
 
-    def __init__(self, arguments: list[str]) -> None:
-        self.arguments = arguments
-        self.chosen_stand = os.environ.get("LAB_STAND") or DEFAULT_STAND
-        self.json = False
-        self.verbose = False
-        self.document: dict[str, Any] = {}
-        self.exit_code = 0  # Only `lab ssh` has codes of its own.
+    def __init__(self, fields: dict[str, Any], text: str) -> None:
+        self._fields = fields
+        self._text = text
 
-    @property
-    def stand(self) -> str:
-        # The name goes into container names and a socket path. Only temporary stands have a dot.
-        if not re.fullmatch(r"[a-zA-Z0-9][\w-]{0,23}(-tmp\.[0-9a-f]{6})?", self.chosen_stand, re.A):
-            raise BadInput("cli.bad_stand", name=self.chosen_stand)
-        return self.chosen_stand
+    def fields(self) -> dict[str, Any]:
+        return self._fields
 
-    @property
-    def stand_option(self) -> str:
-        """What a suggested command needs, to reach the same stand from the user's shell."""
-        usual = os.environ.get("LAB_STAND") or DEFAULT_STAND
-        return "" if self.stand == usual else f" --stand {self.stand}"
+    def lines(self, width: int) -> list[str]:
+        return self._text.splitlines()
 
-    def speak(self, language: str) -> None:
-        try:
-            "я".encode(sys.stdout.encoding)
-        except UnicodeEncodeError:  # English is better than rows of question marks.
-            language = "en"
-        i18n.language = language
 
-    def guess_options(self) -> None:
-        """After a usage error click has applied no options, yet the error has to honour these."""
-        self.json = "--json" in self.arguments
-        if found := re.search(r"--lang[ =](en|ru)\b", " ".join(self.arguments)):
-            self.speak(found[1])
+def speak(language: str) -> None:
+    try:
+        "я".encode(sys.stdout.encoding)
+    except UnicodeEncodeError:  # English is better than rows of question marks.
+        language = "en"
+    i18n.language = language
 
-    def show(self, lines: Iterable[str]) -> None:
-        from lab.base import terminal
 
-        if not self.json:
-            terminal.show(lines)
-
-    def as_json(self, status: str) -> dict[str, Any]:
-        return {"format": JSON_FORMAT, "status": status, **self.document}
-
-    def finish(self, status: str) -> None:
-        if self.json:
-            import json
-
-            print(json.dumps(self.as_json(status), indent=2))
+def guess_options(session: Session) -> None:
+    """After a usage error click has applied no options, yet the error has to honour these."""
+    session.json = "--json" in session.arguments
+    if found := re.search(r"--lang[ =](en|ru)\b", " ".join(session.arguments)):
+        speak(found[1])
 
 
 def _apply(ctx: click.Context, option: click.Parameter, value: Any) -> None:
@@ -74,20 +52,16 @@ def _apply(ctx: click.Context, option: click.Parameter, value: Any) -> None:
     if value is None or value is False:
         return
     if option.name == "lang":
-        session.speak(value)
+        speak(value)
     elif option.name == "stand":
         session.chosen_stand = value
     elif option.name == "json":
         session.json = True
     elif option.name == "verbose":
-        from lab.base import terminal
-
         session.verbose, terminal.animate = True, False
     else:
-        session.document["help"] = ctx.get_help()
-        if not session.json:
-            print(session.document["help"])
-        ctx.exit()
+        text = ctx.get_help()
+        raise Reply({"help": text}, text)
 
 
 def shared_options() -> list[click.Parameter]:
@@ -95,16 +69,49 @@ def shared_options() -> list[click.Parameter]:
         return click.Option(names, expose_value=False, callback=_apply, **settings)
 
     return [
-        shared("--lang", type=click.Choice(i18n.LANGUAGES), is_eager=True, help="lang"),
-        shared("--stand", metavar="NAME", help="stand"),
-        shared("--json", is_flag=True, is_eager=True, help="json"),
-        shared("-v", "--verbose", is_flag=True, help="verbose"),
-        shared("-h", "--help", is_flag=True, help="help"),
+        shared("--lang", type=click.Choice(i18n.LANGUAGES), is_eager=True, help="help.option_lang"),
+        shared("--stand", metavar="NAME", help="help.option_stand"),
+        shared("--json", is_flag=True, is_eager=True, help="help.option_json"),
+        shared("-v", "--verbose", is_flag=True, help="help.option_verbose"),
+        shared("-h", "--help", is_flag=True, help="help.option_help"),
     ]
 
 
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(function: Function) -> Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def seconds_option(default: int, most: int, help_key: str) -> Decorator:
+    return click.option(
+        "--timeout", metavar="SECONDS", type=click.IntRange(1, most), default=default, help=help_key
+    )
+
+
+def _refuse_inventory(ctx: click.Context, _: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        raise BadInput("play.no_inventory")
+
+
+# Of every command that takes the user's own playbook.
+project_options = together(
+    click.option(
+        "--group", "groups", metavar="NAME=NODES", multiple=True, help="help.option_group"
+    ),
+    click.option(
+        "-e", "--extra-vars", metavar="KEY=VALUE", multiple=True, help="help.option_extra_vars"
+    ),
+    seconds_option(PLAY_SECONDS, 3600, "help.option_timeout"),
+    click.option("-i", "--inventory", expose_value=False, callback=_refuse_inventory),
+)
+
+
 def _help_key(ctx: click.Context) -> str:
-    return "help." + "_".join(ctx.command_path.split())
+    return f"help.{'_'.join(ctx.command_path.split())}"
 
 
 class Command(click.Command):
@@ -147,7 +154,7 @@ class Command(click.Command):
 def _option_row(ctx: click.Context, option: click.Option) -> tuple[str, str]:
     names = ", ".join(option.opts)
     shown = names if option.is_flag else f"{names} {option.make_metavar(ctx)}"
-    return shown, t(f"help.option_{option.help}", default=option.default)
+    return shown, t(str(option.help), default=option.default)
 
 
 class Group(Command, click.Group):
@@ -171,16 +178,16 @@ class Group(Command, click.Group):
         if not command:
             from lab.base.suggest import nearest
 
-            ctx.obj.guess_options()
+            guess_options(ctx.obj)
             like = nearest(args[0], self.list_commands(ctx))
             raise BadInput("cli.no_command", name=args[0], nearest=like, command=ctx.command_path)
         return args[0], command, args[1:]
 
 
-def command(name: str, **settings: Any) -> Callable[[Callable[..., str]], click.Command]:
-    """A command whose function takes the session first and returns a status."""
+def command(name: str, **settings: Any) -> Callable[[Function], click.Command]:
+    """A command whose function takes the session first and returns a result."""
 
-    def decorate(function: Callable[..., str]) -> click.Command:
+    def decorate(function: Function) -> click.Command:
         settings.setdefault("cls", Command)
         made: click.Command = click.command(name, **settings)(click.pass_obj(function))
         made.params += shared_options()

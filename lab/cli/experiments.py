@@ -1,0 +1,104 @@
+"""The section Lesson of `lab --help`: the five experiments, and other scenarios."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lab.base.errors import BadInput
+from lab.cli.parsing import command, project_options
+from lab.features.result import Result
+from lab.features.session import Session
+
+
+def _run(session: Session, *names: str) -> Result:
+    from lab.features import scenarios
+
+    return scenarios.run(session, names)
+
+
+def _refuse_without(option: str, dependents: list[str]) -> None:
+    """Options that mean nothing without another are refused, not silently dropped."""
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        source = context.get_parameter_source(parameter.name or "")
+        if parameter.name in dependents and source == click.core.ParameterSource.COMMANDLINE:
+            raise BadInput("cli.only_with", name=parameter.opts[-1], other=option)
+
+
+def _with_proof(name: str) -> click.Command:
+    @command(name)
+    @click.option("--playbook", metavar="FILE", type=Path, help="help.option_playbook")
+    @project_options
+    @click.option("--keep", is_flag=True, help="help.option_keep")
+    def experiment(session: Session, playbook: Path | None, **options: Any) -> Result:
+        if not playbook:
+            _refuse_without("--playbook", list(options))
+            return _run(session, name)
+        from lab.features.playbook import project, proofs
+
+        keep, ignore = options.pop("keep"), options.pop("ignore", ())
+        return proofs.prove(session, name, project.Project(playbook, **options), keep, ignore)
+
+    if name != "converge":
+        experiment.params.insert(
+            1, click.Option(["--ignore"], metavar="GLOB", multiple=True, help="help.option_ignore")
+        )
+    return experiment
+
+
+converge_command = _with_proof("converge")
+idempotent_command = _with_proof("idempotent")
+check_command = _with_proof("check")
+
+
+@command("drift")
+def drift_command(session: Session) -> Result:
+    return _run(session, "drift")
+
+
+@command("scale")
+@click.option("--nodes", metavar="N,N...", help="help.option_sizes")
+@click.option("--repeat", metavar="N", type=click.IntRange(1, 100), help="help.option_repeat")
+@click.option("--plot", metavar="FILE", type=Path, help="help.option_plot")
+def scale_command(
+    session: Session, nodes: str | None, repeat: int | None, plot: Path | None
+) -> Result:
+    if nodes is None and not (repeat or plot):
+        return _run(session, "scale")
+    from lab.features.sweep.run import sweep
+
+    return sweep(session, "3" if nodes is None else nodes, repeat or 3, plot)
+
+
+@command("clean")
+@click.option("--all", "everything", is_flag=True, help="help.option_all")
+@click.option("--images", is_flag=True, help="help.option_images")
+def clean_command(session: Session, everything: bool, images: bool) -> Result:
+    from lab.features.clean import clean
+
+    return clean(session, everything, images)
+
+
+@command("list")
+def list_command(session: Session) -> Result:
+    from lab.features import scenarios
+
+    return scenarios.list_all()
+
+
+@command("run")
+@click.option("--validate", is_flag=True, help="help.option_validate")
+@click.argument("names", metavar="NAME|PATH...", nargs=-1, required=True)
+def run_command(session: Session, validate: bool, names: tuple[str, ...]) -> Result:
+    from lab.features import scenarios
+
+    return scenarios.validate(names) if validate else scenarios.run(session, names)
+
+
+@command("init")
+@click.argument("folder", metavar="DIR", type=Path)
+def init_command(session: Session, folder: Path) -> Result:
+    from lab.features import scaffold
+
+    return scaffold.lesson_folder(folder)

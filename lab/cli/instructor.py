@@ -1,0 +1,54 @@
+"""The section Instructor of `lab --help`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lab.cli.parsing import Group, command, shared_options, together
+from lab.features import scaffold
+from lab.features.markers import run
+from lab.features.result import Result
+from lab.features.session import Session
+
+_lesson_options = together(
+    click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=Path),
+    click.option("--save", metavar="FILE", type=Path, help="help.option_save"),
+    click.option("--from", "source", metavar="FILE", type=Path, help="help.option_from"),
+    click.option(
+        "--tolerance",
+        metavar="PERCENT",
+        type=click.IntRange(0, 1000),
+        default=50,
+        help="help.option_tolerance",
+    ),
+)
+
+
+@command("update")
+@_lesson_options
+@click.option("--force", is_flag=True, help="help.option_force")
+def _update(session: Session, **options: Any) -> Result:
+    return run.update(session, run.Options(**options))
+
+
+@command("check")
+@_lesson_options
+@click.option("--skip-timings", is_flag=True, help="help.option_skip_timings")
+def _check(session: Session, **options: Any) -> Result:
+    return run.check(session, run.Options(**options))
+
+
+@command("markers")
+@click.argument("references", metavar="[NAME|PATH]...", nargs=-1)
+def _markers(session: Session, references: tuple[str, ...]) -> Result:
+    return run.list_markers(references)
+
+
+lesson_command = Group("lesson", [_update, _check, _markers], params=shared_options())
+
+
+@command("new")
+@click.argument("folder", metavar="DIR", type=Path)
+def new_command(session: Session, folder: Path) -> Result:
+    return scaffold.new_scenario(folder)

@@ -1,0 +1,108 @@
+"""`lab audit`: choose the probes, read the hosts, compare, save."""
+
+import getpass
+import shlex
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.base import assets, terminal
+from lab.base.errors import BadInput
+from lab.base.i18n import t
+from lab.base.saved import require_saveable, write_saved
+from lab.facts.observation import Observation
+from lab.features.audit import baseline, servers
+from lab.features.audit.report import Report
+from lab.features.result import carrying
+from lab.features.session import Session
+from lab.measure.ansible.readable import require_inventory
+from lab.measure.probes import definition
+from lab.measure.probes.batch import Batch
+from lab.measure.probes.definition import Probes
+from lab.stand.lifecycle import Stand
+
+
+@dataclass(frozen=True)
+class Options:
+    inventories: Sequence[str]
+    limit: str | None
+    become: bool
+    ask_become_pass: bool
+    probes: Sequence[str]
+    probe_files: Sequence[Path]
+    timeout: int
+    form: str
+    save: Path | None
+    baseline: Path | None
+
+
+def audit(session: Session, options: Options) -> Report:
+    batch = Batch(_probes(options), options.timeout)
+    saved = baseline.load(options.baseline) if options.baseline else None
+    if options.save:
+        require_saveable(options.save, baseline.Saved)
+    read = _read_servers if options.inventories else _read_stand
+    seen = read(session, batch, options)
+    if len(seen.nodes) < 2:
+        raise BadInput("audit.too_few", count=len(seen.nodes))
+
+    moved = None
+    if saved and options.baseline:
+        moved = baseline.compare(saved, seen, batch.probes, options.baseline)
+    command = shlex.join(["lab", *session.arguments])
+    report = Report(seen, batch.probes, command, moved, options.form == "markdown")
+    if options.save:
+        with carrying(report, is_whole=True):
+            write_saved(options.save, report.document())
+    return report
+
+
+def _probes(options: Options) -> Probes:
+    files = options.probe_files
+    if not (options.probes or files):
+        names = ["audit-probes.txt"] if options.inventories else ["probes.txt", "audit-probes.txt"]
+        # Only the shipped files: a plain audit must never run a command found in some folder.
+        files = [assets.SHIPPED / "demo" / name for name in names]
+    probes: Probes = {}
+    for path in files:
+        for name, probe in definition.from_file(path).items():
+            if name in probes:
+                raise BadInput("probe.twice", name=name)
+            probes[name] = probe
+    probes = definition.from_options(list(options.probes), probes)
+    definition.require_within_limits(probes)
+    return probes
+
+
+def _read_servers(session: Session, batch: Batch, options: Options) -> Observation:
+    for source in options.inventories:
+        require_inventory(source)
+    if options.ask_become_pass and not sys.stdin.isatty():
+        raise BadInput("audit.no_terminal")
+    password = getpass.getpass(t("audit.password")) if options.ask_become_pass else None
+    with terminal.activity(t("audit.reading")):
+        return servers.read(
+            batch,
+            session.stand,
+            options.inventories,
+            options.limit,
+            options.become,
+            password,
+            session.verbose,
+        )
+
+
+def _read_stand(session: Session, batch: Batch, options: Options) -> Observation:
+    stand = Stand(session.stand)
+    with terminal.activity(t("audit.reading")):
+        stand.attach()
+        lost = stand.losses()
+
+        def drop_lost() -> None:
+            """A node paused in mid-answer would otherwise hold the report until its deadline."""
+            lost.update(stand.losses())
+            for node in lost:
+                stand.nodes[node].close()
+
+        return batch.read(stand.nodes, watch=drop_lost, become=options.become, lost=lost)

@@ -1,0 +1,132 @@
+"""`lab doctor`: each thing that the lab needs, tried for real."""
+
+import platform
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from lab import __version__
+from lab.base import processes, terminal, versions
+from lab.base.errors import CannotMeasure, LabError
+from lab.base.i18n import t
+from lab.facts.verdict import Verdict
+from lab.features.result import Result, carrying
+from lab.features.session import Session
+from lab.measure.ansible import on_stand
+from lab.measure.ansible.runner import ANSIBLE_PLAYBOOK
+from lab.render import layout
+from lab.stand import engine, image
+from lab.stand.lifecycle import Stand, temporary_stand
+
+PING = "- {hosts: all, gather_facts: false, become: true, tasks: [ansible.builtin.ping: ]}\n"
+PACKAGES = ("ansible-runner", "docker", "paramiko", "cryptography")
+
+
+def _version_of(stand: Stand, *argv: str) -> str:
+    output = processes.run(
+        argv, stand.folder.path, processes.clean_environment(stand.folder.path), 30
+    )
+    if output.exit:
+        raise CannotMeasure("doctor.broken", output.stderr[-500:])
+    return (output.stdout or output.stderr).partition("\n")[0].strip()
+
+
+def _ansible(stand: Stand) -> str:
+    _version_of(stand, *ANSIBLE_PLAYBOOK, "--version")
+    return versions.package("ansible-core")
+
+
+def _node(stand: Stand) -> str:
+    stand.reset(1)
+    return stand.nodes["node1"].run('. /etc/os-release; echo "$PRETTY_NAME"', 10).stdout.strip()
+
+
+def _ping(stand: Stand) -> str:
+    (stand.folder.work / "ping.yml").write_text(PING)
+    seen = on_stand.play(stand, on_stand.Invocation(["ping.yml"], stand.folder.work), seconds=60)
+    if seen.get("node1", "ok") != 1:
+        causes = [
+            *(task.message for task in seen.tasks),
+            *(row["exit"] for row in seen.problems.values()),
+        ]
+        raise CannotMeasure("doctor.no_pong", "\n".join(causes))
+    return t("doctor.pong")
+
+
+# Each check, and those that it cannot run without.
+CHECKS: dict[str, tuple[Callable[[Stand], str], tuple[str, ...]]] = {
+    "ssh": (lambda stand: _version_of(stand, processes.require_ssh(), "-V"), ()),
+    "ansible": (_ansible, ()),
+    "engine": (lambda stand: engine.describe(stand.containers.api), ()),
+    "image": (lambda stand: image.ensure(stand.containers.api, stand.folder.path), ("engine",)),
+    "node": (_node, ("ssh", "image")),
+    "ping": (_ping, ("ansible", "node")),
+}
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True)
+class Finding:
+    outcome: Outcome
+    detail: str
+    code: str | None = None
+
+
+@dataclass
+class Examination(Result):
+    versions: list[str]
+    findings: dict[str, Finding] = field(default_factory=dict)
+
+    def passed(self, checks: Iterable[str]) -> bool:
+        return all(self.findings[name].outcome is Outcome.OK for name in checks)
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.OK if self.passed(CHECKS) else Verdict.UNMEASURED
+
+    def fields(self) -> dict[str, Any]:
+        checks = {}
+        for name, each in self.findings.items():
+            checks[name] = {"status": each.outcome, "detail": each.detail, "code": each.code}
+        return {"versions": self.versions, "checks": checks}
+
+    def lines(self, width: int) -> list[str]:
+        return [
+            "",
+            *layout.wrap(t("doctor.well" if self.passed(CHECKS) else "doctor.unwell"), width),
+        ]
+
+
+def examine(session: Session) -> Examination:
+    found = [
+        f"cm-lab {__version__}",
+        f"Python {platform.python_version()}",
+        f"{platform.system()} {platform.release()} {platform.machine()}",
+        *map(versions.package, PACKAGES),
+    ]
+    result = Examination(found)
+    session.show([*layout.wrap(", ".join(found), terminal.width()), ""])
+    with carrying(result), temporary_stand(session.stand) as stand:
+        for name, (attempt, needs) in CHECKS.items():
+            finding = Finding(Outcome.SKIPPED, t("doctor.needs_above"))
+            if result.passed(needs):
+                finding = _try(name, attempt, stand)
+            result.findings[name] = finding
+            start = f"{t(f'doctor.status_{finding.outcome}'):<10}{t(f'doctor.check_{name}'):<19}"
+            style = "red" if finding.outcome is Outcome.FAILED else ""
+            session.show(layout.wrap(finding.detail, terminal.width(), start, style))
+    return result
+
+
+def _try(name: str, attempt: Callable[[Stand], str], stand: Stand) -> Finding:
+    try:
+        with terminal.activity(t(f"doctor.check_{name}")):
+            return Finding(Outcome.OK, attempt(stand))
+    except LabError as error:
+        return Finding(Outcome.FAILED, str(error), error.key)

@@ -1,0 +1,1 @@
+"""Exercises: scenarios that grade a student's folder."""

@@ -1,0 +1,91 @@
+"""`lab idempotent|check|converge --playbook`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lab.base import terminal
+from lab.base.i18n import t
+from lab.base.limits import DEFAULT_NODES
+from lab.facts.verdict import Verdict
+from lab.features.playbook import findings, plans, screen
+from lab.features.playbook.findings import Note, Prediction
+from lab.features.playbook.project import Project
+from lab.features.result import Result, carrying
+from lab.features.session import Session
+from lab.render import layout
+from lab.render.steps import step_lines
+from lab.scenario import running
+from lab.scenario.result import StepResult, first_fault
+from lab.stand.lifecycle import temporary_stand
+from lab.stand.ssh import node_names
+
+KINDS = ("converge", "idempotent", "check")
+
+
+@dataclass
+class Proof(Result):
+    kind: str
+    playbook: Path
+    steps: list[StepResult] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    predictions: list[Prediction] = field(default_factory=list)
+    kept_stand: str | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return first_fault(self.steps)
+
+    def fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {
+            "proof": self.kind,
+            "playbook": str(self.playbook),
+            "steps": [step.as_json() for step in self.steps],
+        }
+        if self.kept_stand:
+            fields["stand"] = self.kept_stand
+        if self.kind == "check":
+            fields["predictions"] = [each.as_json() for each in self.predictions]
+        return fields | {"notes": [note.as_json() for note in self.notes]}
+
+    def lines(self, width: int) -> list[str]:
+        table = screen.predictions(self.predictions, width)
+        has_passed = self.verdict is Verdict.MATCH
+        words = t(f"proof.{self.kind}_passed" if has_passed else f"proof.{self.kind}_failed")
+        return [
+            *layout.paragraphs(table, screen.notes(self.notes, width)),
+            *layout.verdict(self.verdict, words, width),
+        ]
+
+
+def prove(
+    session: Session, kind: str, project: Project, keep: bool, ignore: Sequence[str]
+) -> Proof:
+    project.inventory(node_names(DEFAULT_NODES))  # Refuses a bad --group before any node starts.
+    plan = plans.plan(kind, project, ignore)
+    proof = Proof(kind, project.path)
+    session.show([terminal.Styled(t(f"proof.{kind}_title", playbook=project.path), "bold"), ""])
+    with carrying(proof), temporary_stand(session.stand, keep) as stand:
+        try:
+            for step in running.run(stand, plan, session.verbose):
+                proof.steps.append(step)
+                session.show(step_lines(step, terminal.width()))
+                if step.step.id == "first" and not step.matches:
+                    break  # A second run would say nothing about idempotence.
+        finally:
+            if keep and stand.nodes:
+                proof.kept_stand = stand.name
+                terminal.note(t("proof.kept", name=stand.name))
+    _add_findings(proof)
+    return proof
+
+
+def _add_findings(proof: Proof) -> None:
+    runs = [each.observation for each in proof.steps if each.step.play]
+    if proof.kind == "check":
+        proof.predictions = findings.predictions(*runs)
+        proof.notes += findings.surprises(proof.predictions)
+    if proof.steps[-1].step.id == "second":
+        proof.notes += findings.repeated_changes(runs[-1])
+    proof.notes += findings.emptiness(runs[-1]) + findings.unverified(runs[-1], runs)

@@ -1,0 +1,116 @@
+"""Listing, validating and running scenarios, the lesson's five experiments among them."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lab.base import terminal
+from lab.base.i18n import t
+from lab.facts.verdict import Verdict, worst
+from lab.features.result import Result, carrying
+from lab.features.session import Session
+from lab.render import layout, steps
+from lab.scenario import load, running
+from lab.scenario.load import Scenario
+from lab.scenario.result import ScenarioResult
+from lab.stand.lifecycle import Stand, locked_stand
+
+
+@dataclass
+class Listing(Result):
+    kind: str
+    found: list[Scenario]
+    hint: str
+
+    def fields(self) -> dict[str, Any]:
+        entries = []
+        for each in self.found:
+            title = str(each.definition.title)
+            entries.append({"name": each.name, "title": title, "path": str(each.folder)})
+        return {self.kind: entries}
+
+    def lines(self, width: int) -> list[str]:
+        rows = [[each.name, str(each.definition.title)] for each in self.found]
+        return [*layout.columns(rows), "", self.hint]
+
+
+@dataclass
+class Validated(Result):
+    scenarios: list[Scenario]
+
+    def fields(self) -> dict[str, Any]:
+        entries = []
+        for each in self.scenarios:
+            entries.append({"name": each.name, "path": str(each.folder), "status": Verdict.OK})
+        return {"scenarios": entries}
+
+    def lines(self, width: int) -> list[str]:
+        return [
+            t("scenario.valid", path=each.name, count=len(each.definition.steps))
+            for each in self.scenarios
+        ]
+
+
+@dataclass
+class Runs(Result):
+    stand: str
+    stand_option: str
+    scenarios: list[ScenarioResult] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst(each.verdict for each in self.scenarios)
+
+    def fields(self) -> dict[str, Any]:
+        return {"stand": self.stand, "scenarios": [each.as_json() for each in self.scenarios]}
+
+    def lines(self, width: int) -> list[str]:
+        return [t("scenario.left_running", option=self.stand_option)]
+
+
+def list_all() -> Listing:
+    return Listing("scenarios", load.listed("scenarios"), t("scenario.run_hint"))
+
+
+def validate(names: Sequence[str]) -> Validated:
+    return Validated([load.find(name) for name in names])
+
+
+def run(session: Session, names: Sequence[str]) -> Runs:
+    scenarios = [load.find(name) for name in names]
+    for scenario in scenarios:
+        running.require_programs(scenario)
+    runs = Runs(session.stand, session.stand_option)
+    with carrying(runs), locked_stand(session.stand) as stand:
+        for scenario in scenarios:
+            result = ScenarioResult(scenario)
+            runs.scenarios.append(result)
+            session.show(
+                [*steps.title(scenario, terminal.width()), _preamble(session, scenario), ""]
+            )
+            show_steps(session, stand, result)
+            session.show([*_closing(result), ""])
+    return runs
+
+
+def show_steps(session: Session, stand: Stand, result: ScenarioResult) -> None:
+    """Run the result's scenario, adding and showing each step as it ends."""
+    for step in running.run(stand, result.scenario, session.verbose):
+        result.steps.append(step)
+        session.show(steps.step_lines(step, terminal.width()))
+
+
+def _preamble(session: Session, scenario: Scenario) -> str:
+    command = f'eval "$(lab status{session.stand_option} --env)"'
+    if scenario.places.workdir != Path.cwd():
+        command += f" && cd {shlex.quote(str(scenario.places.workdir))}"
+    return f"{t('scenario.paste')} {command}"
+
+
+def _closing(result: ScenarioResult) -> list[str]:
+    odd = ", ".join(str(place) for place, each in enumerate(result.steps, 1) if not each.matches)
+    key = "scenario.closing_other" if odd else "scenario.closing_match"
+    words = t(key, name=result.scenario.name, steps=odd)
+    return layout.verdict(result.verdict, words, terminal.width())

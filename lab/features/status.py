@@ -1,0 +1,75 @@
+"""`lab up` and `lab status`."""
+
+import shlex
+from dataclasses import dataclass, field
+from typing import Any
+
+from lab.base import processes, terminal
+from lab.base.i18n import counted, t
+from lab.features.result import Result
+from lab.features.session import Session
+from lab.render import layout
+from lab.stand import access, ssh
+from lab.stand.containers import Container
+from lab.stand.lifecycle import Stand, locked_stand
+
+
+@dataclass
+class Status(Result):
+    stand: str
+    stand_option: str
+    nodes: dict[str, Container] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)
+
+    def fields(self) -> dict[str, Any]:
+        nodes = []
+        for name, container in self.nodes.items():
+            nodes.append(
+                {
+                    "name": name,
+                    "state": container.state,
+                    "address": ssh.ADDRESS,
+                    "port": container.port or None,
+                    "user": ssh.USER,
+                    "container": f"{self.stand}-{name}",
+                }
+            )
+        return {"stand": self.stand, "environment": self.environment, "nodes": nodes}
+
+    def lines(self, width: int) -> list[str]:
+        if not self.nodes:
+            return [t("stand.not_up", name=self.stand)]
+        rows = [t("stand.columns").split("|")]
+        for name, container in self.nodes.items():
+            address = f"{ssh.USER}@{ssh.ADDRESS}:{container.port}" if container.port else "-"
+            rows.append([name, container.state, address, f"{self.stand}-{name}"])
+        is_whole = all(each.state == "running" for each in self.nodes.values())
+        hint = t("stand.reach" if is_whole else "stand.revive", option=self.stand_option)
+        title = t("stand.title", name=self.stand, nodes=counted("result.nodes", len(self.nodes)))
+        return [terminal.Styled(title, "bold"), *layout.columns(rows), "", *hint.splitlines()]
+
+
+class Exports(Status):
+    """The same, for a shell to evaluate."""
+
+    def lines(self, width: int) -> list[str]:
+        lines = [f"export {name}={shlex.quote(value)}" for name, value in self.environment.items()]
+        return [*lines, f'export PATH={shlex.quote(processes.scripts_folder())}:"$PATH"']
+
+
+def up(session: Session, nodes: int | None) -> Status:
+    with locked_stand(session.stand) as stand:
+        with terminal.activity(t("stand.starting")):
+            stand.grow(nodes)
+        return _read(Status, session, stand)
+
+
+def status(session: Session, as_shell: bool) -> Status:
+    stand = Stand(session.stand)
+    if not (as_shell or stand.containers.find()):
+        return Status(stand.name, session.stand_option)
+    return _read(Exports if as_shell else Status, session, stand)
+
+
+def _read(kind: type[Status], session: Session, stand: Stand) -> Status:
+    return kind(stand.name, session.stand_option, stand.attach(), access.variables(stand.folder))

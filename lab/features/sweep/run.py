@@ -1,0 +1,114 @@
+"""`lab scale --nodes ... --repeat ...`."""
+
+import importlib.util
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lab.base import terminal
+from lab.base.errors import BadInput, CannotMeasure
+from lab.base.files import require_writable, write_atomically
+from lab.base.i18n import counted, t
+from lab.base.limits import MAX_NODES
+from lab.facts.verdict import Verdict
+from lab.features.result import Result, carrying
+from lab.features.session import Session
+from lab.features.sweep import screen
+from lab.features.sweep.rounds import SIDES, Size, rounds
+from lab.render import layout
+from lab.render.steps import step_lines
+from lab.scenario import load, running
+from lab.scenario.result import StepResult
+from lab.stand.access import FORKS, SSH_TUNING
+from lab.stand.lifecycle import temporary_stand
+
+
+@dataclass
+class Sweep(Result):
+    sizes: list[Size]
+    repeat: int
+
+    @property
+    def state_count(self) -> int:
+        return len(set().union(*(size.states for size in self.sizes)))
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.of(self.state_count == 1)
+
+    def fields(self) -> dict[str, Any]:
+        sizes = []
+        for size in self.sizes:
+            entry: dict[str, Any] = {"nodes": size.nodes, "ratio": size.ratio}
+            for side in SIDES:
+                entry[side] = {"median_ms": size.median(side), "ms": size.milliseconds[side]}
+            sizes.append(entry)
+        return {
+            "repeat": self.repeat,
+            "forks": FORKS,
+            "ssh": SSH_TUNING,
+            "identical": self.state_count == 1,
+            "sizes": sizes,
+        }
+
+    def lines(self, width: int) -> list[str]:
+        ssh = ", ".join(f"{name}={value}" for name, value in SSH_TUNING.items())
+        method = layout.wrap(t("sweep.method", repeat=self.repeat, forks=FORKS, ssh=ssh), width)
+        key = "sweep.match" if self.state_count == 1 else "sweep.mismatch"
+        sizes = ", ".join(str(size.nodes) for size in self.sizes)
+        closing = layout.verdict(self.verdict, t(key, sizes=sizes, states=self.state_count), width)
+        return [*screen.bars(self.sizes, width), *method, "", *closing]
+
+
+@dataclass
+class Stopped(Result):
+    """A step went wrong, so the times would compare unequal work."""
+
+    step: StepResult
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.step.verdict
+
+    def fields(self) -> dict[str, Any]:
+        return {"steps": [self.step.as_json()]}
+
+    def lines(self, width: int) -> list[str]:
+        return step_lines(self.step, width)
+
+
+def sweep(session: Session, nodes: str, repeat: int, plot: Path | None) -> Sweep | Stopped:
+    result, scenario = Sweep(_sizes(nodes), repeat), load.find("scale")
+    if plot:
+        _require_plottable(plot)
+    with temporary_stand(session.stand) as stand:
+        for size in result.sizes:
+            amount = counted("result.nodes", size.nodes)
+            terminal.note(t("sweep.running", nodes=amount, repeat=repeat))
+            for one_round in rounds(scenario, size.nodes, repeat):
+                for step in running.run(stand, one_round, session.verbose):
+                    if not step.matches:
+                        return Stopped(step)
+                    size.record(step)
+    if plot:
+        with carrying(result, is_whole=True):
+            write_atomically({plot: screen.chart(result.sizes, repeat, plot.suffix.lower()[1:])})
+    return result
+
+
+def _sizes(text: str) -> list[Size]:
+    counts = set()
+    for word in text.split(","):
+        if not (re.fullmatch("[0-9]{1,3}", word.strip()) and 1 <= int(word) <= MAX_NODES):
+            raise BadInput("sweep.bad_sizes", most=MAX_NODES)
+        counts.add(int(word))
+    return [Size(count) for count in sorted(counts)]
+
+
+def _require_plottable(path: Path) -> None:
+    if path.suffix.lower() not in (".svg", ".png"):
+        raise BadInput("sweep.bad_plot", path=path)
+    require_writable(path)
+    if not importlib.util.find_spec("matplotlib"):
+        raise CannotMeasure("sweep.no_matplotlib")

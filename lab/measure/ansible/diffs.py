@@ -1,0 +1,32 @@
+"""The diffs in a module's result, as text. Pure."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from lab.base.terminal import without_colour
+from lab.facts.diff import changed_lines
+
+
+def of_result(result: Mapping[str, Any]) -> str:
+    found = result.get("diff") if result.get("changed") else None
+    texts = []
+    for entry in found if isinstance(found, list) else [found]:
+        if isinstance(entry, dict) and (text := _of_entry(entry)):
+            texts.append(text)
+    return "\n".join(texts)
+
+
+def _of_entry(entry: Mapping[str, Any]) -> str:
+    if entry.get("prepared"):
+        return without_colour(str(entry["prepared"])).strip()
+    before, after = entry.get("before") or "", entry.get("after") or ""
+    path = entry.get("before_header") or (before.get("path") if isinstance(before, dict) else "")
+    lines = changed_lines(_as_text(before), _as_text(after))
+    return "\n".join([str(path), *lines] if path and lines else lines)
+
+
+def _as_text(side: object) -> str:
+    if isinstance(side, dict):
+        return "\n".join(f"{key}: {value}" for key, value in sorted(side.items()))
+    return side if isinstance(side, str) else json.dumps(side)

@@ -1,0 +1,90 @@
+"""What every action knows about itself, and what it is given to work with."""
+
+import shlex
+import time
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.base.errors import BadInput, LabError
+from lab.base.processes import Output
+from lab.facts.observation import RUN, Observation
+from lab.scenario.document import Location
+from lab.scenario.fields import ANY_EXIT, WORK_PREFIX
+from lab.scenario.places import Places
+from lab.stand.lifecycle import Stand
+
+# The names of the properties in each row of an observation.
+Shape = dict[str, tuple[str, ...]]
+EXIT_AND_OUTPUT = ("exit", "output")
+
+
+@dataclass
+class Context:
+    """One run of a scenario, as its actions see it."""
+
+    stand: Stand
+    places: Places
+    image: Path | None = None
+    stream: bool = False
+    nodes_are_blank: bool = True
+
+    def existing(self, name: str) -> Path:
+        if name.startswith(WORK_PREFIX):
+            return self.stand.folder.work / name.removeprefix(WORK_PREFIX)
+        path = self.places.file(name)
+        if not path.exists():  # Only a student's answer can lack a file: the rest was validated.
+            raise BadInput("files.missing", path=path)
+        return path
+
+
+class Action(ABC):
+    """A subclass is also a pydantic model, whose fields are the action's keys in scenario.yml."""
+
+    @abstractmethod
+    def measures(self, nodes: list[str]) -> Shape:
+        """What `perform` will return on a stand of these nodes."""
+
+    @abstractmethod
+    def perform(self, context: Context, seconds: int) -> Observation: ...
+
+    def implied(self, seen: Observation) -> dict[str, dict[str, str]]:
+        """What goes without saying, by row: commands succeed."""
+        return {row: {"exit": "0"} for row, values in seen.values.items() if "exit" in values}
+
+    def named_nodes(self) -> list[tuple[Location, str]]:
+        """The nodes that it names, each with its place under the action's key."""
+        return []
+
+    def why_not_measured(self, name: str) -> str | None:
+        """The message for a property that one more option would measure."""
+        return None
+
+    def why_impossible(self, row: str, name: str, value: str) -> str | None:
+        """The message for a value that this property can never have."""
+        if name == "output" or value.isdecimal() or (name, value) == ("exit", ANY_EXIT):
+            return None
+        return "scenario.need_number"
+
+    def obstacle(self, seen: Observation, title: str, advice: str) -> LabError | None:
+        """After a mismatch: what kept it from doing its work, if that is no verdict on nodes."""
+        return None
+
+
+def observe_outputs(outputs: dict[str, Output], began: float) -> Observation:
+    observation = Observation({}, [row for row in outputs if row != RUN], time.monotonic() - began)
+    for row, output in outputs.items():
+        observation.values[row] = {"exit": output.exit, "output": output.stdout.strip()}
+        if output.exit:
+            observation.problems[row] = {"exit": (output.stderr or output.stdout).strip()[-2000:]}
+    return observation
+
+
+def over_ssh(nodes: list[str], command: str) -> str:
+    """The line to paste, to run a command on these nodes."""
+    # Double quotes read better around a command that holds single ones, where they are safe.
+    plain = "'" in command and not set(command) & set('"$`\\!')
+    quoted = f'"{command}"' if plain else shlex.quote(command)
+    if len(nodes) == 1:
+        return f"lab ssh {nodes[0]} {quoted}"
+    return f"for n in {' '.join(nodes)}; do lab ssh $n {quoted}; done"

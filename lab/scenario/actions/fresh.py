@@ -1,0 +1,40 @@
+"""The action `fresh`."""
+
+import time
+
+from pydantic import Field
+
+from lab.base.limits import DEFAULT_NODES, MAX_NODES
+from lab.facts.observation import RUN, Observation
+from lab.scenario.actions.action import Action, Context, Shape
+from lab.scenario.fields import Strict
+
+
+class FreshAction(Action, Strict):
+    """Replace the stand with blank nodes."""
+
+    nodes: int = Field(default=DEFAULT_NODES, ge=1, le=MAX_NODES)
+    keep: bool = False
+    """Keep the existing nodes as they are, and only add blank ones."""
+
+    def measures(self, nodes: list[str]) -> Shape:
+        return {RUN: ("nodes",)}
+
+    def implied(self, seen: Observation) -> dict[str, dict[str, str]]:
+        return {} if self.keep else {RUN: {"nodes": str(self.nodes)}}
+
+    def perform(self, context: Context, seconds: int) -> Observation:
+        stand = context.stand
+        start = stand.grow if self.keep else stand.reset
+        began = time.monotonic()
+        start(self.nodes, context.image)
+        context.nodes_are_blank = not self.keep
+        observation = Observation({RUN: {"nodes": len(stand.nodes)}}, [], time.monotonic() - began)
+        # `lab up` knows only the standard image, and would reset the wrong stand.
+        if not (context.image or stand.is_temporary):
+            observation.commands = [self._by_hand()]
+        return observation
+
+    def _by_hand(self) -> str:
+        command = "lab up" if self.nodes == DEFAULT_NODES else f"lab up --nodes {self.nodes}"
+        return command if self.keep else f"lab clean && {command}"

@@ -1,0 +1,85 @@
+"""The action `local`."""
+
+import os
+import shlex
+import tempfile
+import time
+from pathlib import Path
+from typing import Self
+
+from pydantic import model_validator
+
+from lab.base import processes
+from lab.base.errors import CannotMeasure, LabError
+from lab.base.files import TextFile, read_text
+from lab.facts.observation import RUN, Observation
+from lab.scenario.actions.action import EXIT_AND_OUTPUT, Action, Context, Shape, observe_outputs
+from lab.scenario.fields import Command, FileName, Scalar, Strict, fault
+
+
+class LocalAction(Action, Strict):
+    """Run a program on the user's machine."""
+
+    run: Command | None = None
+    """A command for sh, run in the scenario's folder."""
+    script: FileName | None = None
+    """A script, run by the interpreter in its first line."""
+    args: list[Scalar] = []
+    """The script's arguments. By default, the nodes' names."""
+
+    @model_validator(mode="after")
+    def _has_one(self) -> Self:
+        if bool(self.run) == bool(self.script) or (self.run and self.args):
+            raise fault("scenario.run_or_script")
+        return self
+
+    def measures(self, nodes: list[str]) -> Shape:
+        return {RUN: EXIT_AND_OUTPUT}
+
+    def obstacle(self, seen: Observation, title: str, advice: str) -> LabError | None:
+        if seen.get(RUN, "exit") != os.EX_UNAVAILABLE:
+            return None
+        detail = f"{seen.problems[RUN]['exit']}\n{advice}"
+        return CannotMeasure("scenario.unavailable", detail, step=title)
+
+    def perform(self, context: Context, seconds: int) -> Observation:
+        stand, places = context.stand, context.places
+        context.nodes_are_blank = False
+        if self.script:
+            cwd, script = places.workdir, read_text(context.existing(self.script))
+            program, arguments = interpreter(script), self.args or list(stand.nodes)
+            argv = [*program, str(_runnable(script, stand.folder.path)), *arguments]
+            shown = shlex.join([*program, places.shown(script.path), *arguments])
+        else:
+            cwd, shown = places.folder, (self.run or "").strip()
+            argv = ["sh", "-c", shown]
+            if cwd != places.workdir:
+                shown = f"(cd {shlex.quote(places.shown(cwd))} && {shown})"
+        with stand.watched():
+            began = time.monotonic()
+            output = processes.run(argv, cwd, stand.environment(), seconds, stand.verify)
+            observation = observe_outputs({RUN: output}, began)
+        observation.commands = [shown]
+        return observation
+
+
+def interpreter(script: TextFile) -> list[str]:
+    """Its first line as it stands, so that no mode bit is needed. /bin/sh is shown as sh."""
+    first_line = script.unix_text.partition("\n")[0]
+    if not first_line.startswith("#!"):
+        return ["sh"]
+    return first_line[2:].strip().removeprefix("/bin/").split() or ["sh"]
+
+
+def _runnable(script: TextFile, scratch: Path) -> Path:
+    """The script, or a clean copy if it was saved on Windows."""
+    clean = script.unix_text.encode()
+    if script.raw == clean:
+        return script.path
+    # Among links to its neighbours, which it may find through its own path.
+    mirror = Path(tempfile.mkdtemp(dir=scratch))
+    for neighbour in set(script.path.parent.iterdir()) - {script.path}:
+        (mirror / neighbour.name).symlink_to(neighbour)
+    copy = mirror / script.path.name
+    copy.write_bytes(clean)
+    return copy

@@ -1,0 +1,60 @@
+"""The action `play`."""
+
+from lab.base.errors import LabError
+from lab.facts.observation import COUNTERS, FILES_CHANGED, IN_RECAP, RUN, Observation
+from lab.measure import snapshot
+from lab.measure.ansible import on_stand
+from lab.measure.ansible.on_stand import Invocation
+from lab.measure.ansible.readable import require_inventory, require_playbook
+from lab.scenario.actions.action import Action, Context, Shape
+from lab.scenario.fields import FileName, Scalar, Strict
+
+
+class PlayAction(Action, Strict):
+    """Run ansible-playbook."""
+
+    playbook: FileName
+    inventory: list[FileName] = []
+    """By default every node is in the group web."""
+    args: list[Scalar] = []
+    snapshot: bool = False
+    """Also count the files that really changed on each node, as files_changed."""
+    ignore: list[str] = []
+    """Globs of paths for the snapshot to pass over."""
+
+    def measures(self, nodes: list[str]) -> Shape:
+        on_a_node = (*COUNTERS, IN_RECAP, *([FILES_CHANGED] if self.snapshot else []))
+        return dict.fromkeys(nodes, on_a_node) | {RUN: ("exit", "changed", "evaluated")}
+
+    def why_not_measured(self, name: str) -> str | None:
+        return "scenario.needs_snapshot" if name == FILES_CHANGED and not self.snapshot else None
+
+    def why_impossible(self, row: str, name: str, value: str) -> str | None:
+        if name in (IN_RECAP, "evaluated"):
+            return None if value in ("yes", "no") else "scenario.need_yes_or_no"
+        return super().why_impossible(row, name, value)
+
+    def obstacle(self, seen: Observation, title: str, advice: str) -> LabError | None:
+        return on_stand.load_failure(seen)
+
+    def invocation(self, context: Context) -> Invocation:
+        arguments = []
+        for name in self.inventory:
+            inventory = context.existing(name)
+            require_inventory(str(inventory))
+            arguments += ["-i", context.places.shown(inventory)]
+        playbook = context.existing(self.playbook)
+        require_playbook(playbook)
+        arguments += [context.places.shown(playbook), *self.args]
+        return Invocation(arguments, context.places.workdir)
+
+    def perform(self, context: Context, seconds: int) -> Observation:
+        stand, invocation = context.stand, self.invocation(context)
+        before = snapshot.take(stand) if self.snapshot else None
+        # On blank nodes a diff tells nothing, and would be charged to Ansible in a timing.
+        diffs = not context.nodes_are_blank
+        seen = on_stand.play(stand, invocation, seconds=seconds, diffs=diffs, stream=context.stream)
+        context.nodes_are_blank = False
+        if before:
+            on_stand.record_changes(seen, before, snapshot.take(stand), self.ignore)
+        return seen

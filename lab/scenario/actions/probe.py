@@ -1,0 +1,81 @@
+"""The action `probe`."""
+
+import shlex
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
+
+from lab.facts import drift
+from lab.facts.observation import SUMMARY, Observation
+from lab.measure.probes import definition
+from lab.measure.probes.batch import Batch
+from lab.measure.probes.definition import Probe, Probes
+from lab.scenario.actions.action import Action, Context, Shape, over_ssh
+from lab.scenario.document import Location
+from lab.scenario.fields import Command, FileName, Name, Strict, Text, fault
+
+
+class Reading(Strict):
+    """One property of a node."""
+
+    command: Command
+    label: Text | None = None
+    varies: bool = False
+    """The value differs from run to run, like a timestamp."""
+
+
+class ProbeAction(Action, Strict):
+    """Read properties over SSH, without Ansible."""
+
+    file: FileName | None = None
+    read: dict[Name, Reading] = {}
+    nodes: list[str] = []
+    """By default all of them."""
+    wait: int = Field(0, ge=0, le=600)
+    """Seconds for which to read again until the expectation holds."""
+    _probes: Probes = PrivateAttr()
+
+    @model_validator(mode="after")
+    def _load_probes(self, info: ValidationInfo) -> Self:
+        if not (self.file or self.read):
+            raise fault("scenario.empty_probe")
+        folder: Path = info.context or Path()
+        self._probes = definition.from_file(folder / self.file) if self.file else {}
+        for name, reading in self.read.items():
+            labels = reading.label.model_dump(exclude_defaults=True) if reading.label else {}
+            self._probes[name] = Probe(reading.command.strip(), labels)
+        definition.require_within_limits(self._probes)
+        return self
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return definition.labels(self._probes)
+
+    def measures(self, nodes: list[str]) -> Shape:
+        return dict.fromkeys(self.nodes or nodes, tuple(self._probes)) | {SUMMARY: drift.COUNTS}
+
+    def implied(self, seen: Observation) -> dict[str, dict[str, str]]:
+        return {}  # The author names the properties, so one called exit is no exit code.
+
+    def named_nodes(self) -> list[tuple[Location, str]]:
+        return [(("nodes",), node) for node in self.nodes]
+
+    def why_impossible(self, row: str, name: str, value: str) -> str | None:
+        return super().why_impossible(row, name, value) if row == SUMMARY else None
+
+    def perform(self, context: Context, seconds: int) -> Observation:
+        stand = context.stand
+        nodes = {name: stand.nodes[name] for name in self.nodes or stand.nodes}
+        with stand.watched():
+            seen = Batch(self._probes).read(nodes, watch=stand.verify)
+        seen.values[SUMMARY] = drift.summarise(drift.states(seen))
+
+        one_by_one = list(self._probes)
+        if self.file and len(nodes) == len(stand.nodes) > 1:
+            shown = context.places.shown(context.places.file(self.file))
+            seen.commands.append(f"lab audit --probes {shlex.quote(shown)}")
+            one_by_one = list(self.read)
+        for name in one_by_one:
+            seen.commands.append(over_ssh(list(nodes), self._probes[name].command))
+        return seen

@@ -1,0 +1,47 @@
+"""The action `shell`."""
+
+import time
+from typing import Annotated
+
+from pydantic import Field, RootModel
+
+from lab.base.parallel import in_parallel
+from lab.facts.observation import Observation
+from lab.scenario.actions.action import (
+    EXIT_AND_OUTPUT,
+    Action,
+    Context,
+    Shape,
+    observe_outputs,
+    over_ssh,
+)
+from lab.scenario.document import Location
+from lab.scenario.fields import ALL, Command
+
+
+class ShellAction(Action, RootModel[Annotated[dict[str, Command], Field(min_length=1)]]):
+    """A command by node name, or for all."""
+
+    def measures(self, nodes: list[str]) -> Shape:
+        return dict.fromkeys(nodes if ALL in self.root else self.root, EXIT_AND_OUTPUT)
+
+    def named_nodes(self) -> list[tuple[Location, str]]:
+        return [((node,), node) for node in self.root if node != ALL]
+
+    def perform(self, context: Context, seconds: int) -> Observation:
+        stand = context.stand
+        context.nodes_are_blank = False
+        commands = {}
+        for node in stand.nodes:
+            if command := self.root.get(node) or self.root.get(ALL):
+                commands[node] = command.strip()
+        began = time.monotonic()
+        with stand.watched():
+            outputs = in_parallel(
+                lambda node: stand.nodes[node].run(commands[node], seconds), commands, stand.verify
+            )
+        observation = observe_outputs(dict(zip(commands, outputs, strict=True)), began)
+        for command in dict.fromkeys(commands.values()):
+            nodes = [node for node in commands if commands[node] == command]
+            observation.commands.append(over_ssh(nodes, command))
+        return observation

@@ -1,0 +1,83 @@
+"""A scenario's steps as they were measured and judged, and their public JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from lab.facts.observation import RUN, Observation
+from lab.facts.verdict import Verdict, worst
+from lab.scenario.judge import Check, judge
+from lab.scenario.load import Scenario
+from lab.scenario.model import Step
+
+
+@dataclass(frozen=True)
+class StepResult:
+    scenario: Scenario
+    step: Step
+    observations: Mapping[str, Observation]  # This step's, and those before it.
+    checks: list[Check]
+
+    @property
+    def observation(self) -> Observation:
+        return self.observations[self.step.id]
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst(check.verdict for check in self.checks)
+
+    @property
+    def matches(self) -> bool:
+        return self.verdict is Verdict.MATCH
+
+    def node_count(self, step: str) -> int:
+        """How many nodes the stand had at that step."""
+        count = 0
+        for each in self.scenario.definition.steps:
+            if each.fresh:
+                count = int(self.observations[each.id].get(RUN, "nodes") or 0)
+            if each.id == step:
+                break
+        return count
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.step.id,
+            "action": self.step.action_name,
+            "status": self.verdict,
+            **self.observation.as_json(),
+            "checks": [check.as_json() for check in self.checks],
+        }
+
+
+@dataclass
+class ScenarioResult:
+    scenario: Scenario
+    steps: list[StepResult] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> Verdict:
+        if len(self.steps) < len(self.scenario.definition.steps):
+            return Verdict.UNMEASURED
+        return first_fault(self.steps)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.scenario.name,
+            "path": str(self.scenario.folder),
+            "status": self.verdict,
+            "steps": [step.as_json() for step in self.steps],
+        }
+
+
+def judged(scenario: Scenario, step: Step, observations: Mapping[str, Observation]) -> StepResult:
+    checks = judge(step, observations[step.id], observations)
+    return StepResult(scenario, step, dict(observations), checks)
+
+
+def first_fault(steps: Sequence[StepResult]) -> Verdict:
+    """The first fault decides: a probe often fails only because an earlier step went wrong."""
+    for step in steps:
+        if not step.matches:
+            return step.verdict
+    return Verdict.MATCH
