@@ -34,11 +34,12 @@ test: lint image ## Lint, type-check, and run every test on real containers
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not alone'
 	$(BIN)/pytest -m alone
 
-lint: setup ## Run ruff, mypy and shellcheck
+lint: setup ## Run ruff, mypy, import-linter and shellcheck
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	find demo stand tools .ci -type f \( -name '*.sh' -o -name run \) -exec $(BIN)/shellcheck {} +
+	$(BIN)/lint-imports --no-cache --no-logo
+	find demo lab stand tools .ci -type f \( -name '*.sh' -o -name run \) -exec $(BIN)/shellcheck {} +
 
 quick: setup ## Run the tests that need no engine
 	$(BIN)/pytest --quiet --numprocesses 2 -m 'not engine'

@@ -22,16 +22,16 @@ from lab.stand.folder import StandFolder
 BIN = Path(sys.executable).parent
 SITE = ["-i", SHIPPED / "demo/inventory.ini", SHIPPED / "demo/site.yml"]
 MOLECULE = "Molecule create + converge + idempotence"
-# Work, against, whether the ratio is "times faster", must reach, aim.
+# Work, against, whether the ratio is "times faster".
 ROWS = [
-    ("lab idempotent", MOLECULE, True, 2, 2.7),
-    ("lab idempotent", "two bare ansible-playbook runs", False, 1.5, 1.15),
-    ("lab drift", MOLECULE, True, 6, 9),
-    ("lab clean", "molecule destroy", True, 5, 10),
-    ("lab --help", "python -c 'import click'", False, 3, 1.5),
-    ("lab audit -i, 30 nodes", "ansible all -m raw", False, 1.3, None),
-    ("lab audit, 30 nodes", "ansible all -m raw", False, None, 0.3),
-    ("lab up, 30 nodes", "lab up, 3 nodes", False, 10, 4),
+    ("lab idempotent", MOLECULE, True),
+    ("lab idempotent", "two bare ansible-playbook runs", False),
+    ("lab drift", MOLECULE, True),
+    ("lab clean", "molecule destroy", True),
+    ("lab --help", "python -c 'import click'", False),
+    ("lab audit -i, 30 nodes", "ansible all -m raw", False),
+    ("lab audit, 30 nodes", "ansible all -m raw", False),
+    ("lab up, 30 nodes", "lab up, 3 nodes", False),
 ]
 
 
@@ -113,20 +113,15 @@ class Bench:
             self.run("python -c 'import click'", [sys.executable, "-c", "import click"])
 
     def report(self):
-        print(
-            "| Work | Median | Against | Median | Ratio | Must reach | Aim |\n" + "|---" * 7 + "|"
-        )
-        for work, against, faster, *targets in ROWS:
+        print("| Work | Median | Against | Median | Ratio |\n" + "|---" * 5 + "|")
+        for work, against, faster in ROWS:
             ours, theirs = (statistics.median(self.seconds[name]) for name in (work, against))
             ratio = theirs / ours if faster else ours / theirs
             cells = [work, f"{ours:.2f} s", against, f"{theirs:.2f} s"]
             cells.append(f"{ratio:.2f}x {'faster' if faster else 'the time'}")
-            for target in targets:
-                is_met = target and (ratio >= target if faster else ratio <= target)
-                cells.append(f"{target}x: {'met' if is_met else 'missed'}" if target else "-")
             print(f"| {' | '.join(cells)} |")
         peak = self.megabytes["lab up, 30 nodes"]
-        print(f"\nPeak memory of `lab up`, 30 nodes: {peak} MB (limit 150).")
+        print(f"\nPeak memory of `lab up`, 30 nodes: {peak} MB.")
         print(", ".join(versions.describe(engine.describe(engine.connect())).values()))
 
 

@@ -1,5 +1,8 @@
+import json
 import shutil
+import sys
 
+import pexpect
 import pytest
 
 from lab.measure import snapshot
@@ -79,6 +82,29 @@ def test_limit_become_and_exit_codes(fleet):
     assert document["properties"] == {"me": {"a": "root", "b": "root"}}
     assert audit(fleet, "--limit", "a", exit=2)["error"]["code"] == "audit.too_few"
     assert audit(fleet, "--limit", "typo", exit=2)["error"]["code"] == "audit.limit_empty"
+
+
+def test_k_asks_for_the_password_and_sudo_gets_it(fleet):
+    account = f"useradd -m asker && echo asker:{SECRET} | chpasswd && usermod -aG sudo asker"
+    for node in ("node1", "node3"):
+        fleet("ssh", node, "sudo", "sh", "-c", account)
+    fleet.write("asking.ini", "a\nc\n[all:vars]\nansible_user=asker\n")
+    options = ["audit", "-i", "asking.ini", "-b", "--probe", "me=id -un", "--save", "asked.json"]
+    try:
+        assert "password" in fleet(*options, exit=3).stdout
+        assert fleet.error(*options, "-K", exit=2)["code"] == "audit.no_terminal"
+        argv = ["-m", "lab", *options, "-K"]
+        asking = pexpect.spawn(sys.executable, argv, cwd=fleet.cwd, env=fleet.env, timeout=90)
+        asking.expect("Password for --become: ")
+        asking.sendline(SECRET)
+        screen = asking.read()
+        asking.close()
+    finally:
+        for node in ("node1", "node3"):
+            fleet.on(node, "sudo userdel -f asker")
+    assert (asking.exitstatus, SECRET.encode() in screen) == (0, False)
+    saved = json.loads((fleet.cwd / "asked.json").read_text())
+    assert saved["properties"] == {"me": {"a": "root", "c": "root"}}
 
 
 def test_host_keys_stay_checked_whatever_the_config_says(fleet):

@@ -1,6 +1,7 @@
 """The deadlines here are promises about faults, not measures of speed."""
 
 import contextlib
+import json
 import random
 import select
 import signal
@@ -72,6 +73,21 @@ def test_a_node_stopped_during_a_scenario_is_not_a_verdict(lab, api):
     wait_for(lambda: running.stdout.readline().startswith("[4/6]"))
     api.kill(f"{lab.stand}-node3")
     assert "node3" in lab.finish(running, exit=3, seconds=30).stderr
+
+
+@pytest.mark.parametrize(("how", "exit"), [("kill", 3), ("interrupt", 130)])
+def test_an_error_still_carries_the_steps_done_so_far(lab, api, how, exit):
+    lab("new", "own")
+    lab.edit("own/scenario.yml", "echo keep out | sudo tee /etc/motd", "sleep 600")
+    running = lab.start("run", "own", "--json")
+    wait_for(lambda: lab.start("ssh", "node2", "pgrep -fx 'sleep 600'").wait(30) == 0)
+    if how == "kill":
+        api.kill(f"{lab.stand}-node2")
+    else:
+        running.terminate()
+    (scenario,) = json.loads(lab.finish(running, exit=exit, seconds=30).stdout)["scenarios"]
+    assert scenario["status"] == "unmeasured"
+    assert [(each["id"], each["status"]) for each in scenario["steps"]] == [("fresh", "match")]
 
 
 def test_a_node_paused_during_an_audit_is_unknown(lab, api):

@@ -1,12 +1,21 @@
-import errno
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
+from importlib import metadata
+from pathlib import Path
 
+import pexpect
 import pytest
+from released import STORED
+from support import unavailable
 
 from lab import __version__, cli
+from lab.base import assets
+from lab.measure.ansible.runner import ANSIBLE_PLAYBOOK
+from lab.scenario import load
 from lab.stand.engine import local_socket
 
 
@@ -20,6 +29,11 @@ def test_help_imports_nothing_heavy(offline):
     imported = {line.split()[-1] for line in log.splitlines()}
     assert "click" in imported
     assert not imported & {"docker", "paramiko", "ansible_runner", "pydantic", "rich", "yaml"}
+
+
+def test_our_launcher_is_ansible_playbooks_own_entry_point():
+    (entry,) = metadata.entry_points(group="console_scripts", name="ansible-playbook")
+    assert f"from {entry.module} import {entry.attr}; {entry.attr}()" in ANSIBLE_PLAYBOOK[-1]
 
 
 def test_version(offline):
@@ -101,9 +115,19 @@ def test_native_windows_is_pointed_to_wsl(monkeypatch, capsys):
     assert "WSL2" in capsys.readouterr().err
 
 
-def test_a_full_disk_is_named():
-    error = cli._explained(None, OSError(errno.ENOSPC, "No space left on device", "/tmp/x"))
-    assert (error.key, error.exit_code) == ("cli.disk_full", 3)
+def test_a_full_disk_is_named(offline):
+    with Path("/dev/full").open("w") as full:
+        ended = subprocess.run(
+            [*offline.command, "list", "--json"],
+            env=offline.env,
+            stdout=full,
+            stderr=subprocess.PIPE,
+            text=True,
+            timeout=60,
+        )
+    assert ended.returncode == 3
+    assert "is full" in ended.stderr
+    assert "Traceback" not in ended.stderr
 
 
 @pytest.mark.parametrize("name", ["docker.sock", "podman/podman.sock"])
@@ -158,3 +182,59 @@ def test_exercise_start_keeps_work_and_hints_come_in_order(offline):
     )
     left = [offline.json("exercise", "hint", cwd=answer.parent)["left"] for _ in range(4)]
     assert left == [2, 1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "other", ['{"format": "A4"}', '{"format": 1}', '{"format": 2}', "[1]", "the other kind"]
+)
+@pytest.mark.parametrize("kind", ["audit", "lesson"])
+def test_save_replaces_no_file_but_its_own_kind(offline, kind, other):
+    own, foreign = STORED / "baseline.json", STORED / "measurements.json"
+    command = ["audit"]
+    if kind == "lesson":
+        own, foreign = foreign, own
+        command = ["lesson", "check", STORED / "lesson.en.md"]
+    text = foreign.read_text("utf-8") if other == "the other kind" else other
+    path = offline.write("x.json", text)
+    assert offline.error(*command, "--save", path, exit=2)["code"] == "files.save_over"
+    assert path.read_text("utf-8") == text
+    shutil.copy(own, path)
+    assert offline.error(*command, "--save", path, exit=3)["code"] == "stand.no_engine"
+
+
+def on_a_terminal(lab, *arguments, **env):
+    env = lab.env | {"TERM": "xterm", "NO_COLOR": ""} | env
+    argv = [*lab.command[1:], *map(str, arguments)]
+    child = pexpect.spawn(lab.command[0], argv, cwd=lab.cwd, env=env, encoding="utf-8", timeout=60)
+    screen = child.read()
+    child.close()
+    return screen
+
+
+def test_a_terminal_gets_colour_around_the_same_words(offline):
+    offline.write("[red]a.md", "is <!-- lab: scale.script.ms --><!-- /lab -->")
+    command = ("lesson", "check", "[red]a.md", "--from", STORED / "measurements.json")
+    piped = offline(*command, exit=1).stdout
+    coloured = on_a_terminal(offline, *command)
+    assert "\x1b[1;31mMISMATCH  Stale places: 1." in coloured
+    assert re.sub("\x1b.[0-9;]*m|\r", "", coloured) == piped
+    assert on_a_terminal(offline, *command, NO_COLOR="1").replace("\r", "") == piped
+
+
+def test_a_strangers_lesson_folder_above_us_is_not_trusted(offline, monkeypatch):
+    if os.getuid():
+        unavailable("NOT ROOT: this test gives a file to another user")
+    offline("init", ".")
+    (offline.cwd / "mine").mkdir()
+    monkeypatch.chdir(offline.cwd / "mine")
+    assert load.find("drift").folder == offline.cwd / "demo/scenarios/drift"
+    shutil.chown(offline.cwd / assets.LAUNCHER, "nobody")
+    assert load.find("drift").folder == assets.SHIPPED / "demo/scenarios/drift"
+
+
+def test_a_scenario_runs_above_demo_only_in_a_lesson_folder(offline):
+    folder = offline.cwd / "demo/week1/own"
+    offline("new", folder)
+    assert load.load(folder).places.workdir == folder
+    offline("init", ".")
+    assert load.load(folder).places.workdir == offline.cwd

@@ -107,6 +107,18 @@ def test_timings_are_one_group_across_files(lesson, english, russian, holds):
     assert paths[1].read_text("utf-8").endswith(timings("1000", "5000", "5 раз"))
 
 
+@pytest.mark.parametrize(
+    ("ratio", "tolerance", "holds"),
+    [("9", "50", False), ("9", "80", True), ("5.5", "50", True), ("5.5", "5", False)],
+)
+def test_tolerance_decides_how_far_a_ratio_may_be(lesson, ratio, tolerance, holds):
+    write(f"It is {marker('scale.playbook.ratio', ratio)}.")
+    lesson("check", "a.md", "--tolerance", tolerance, exit=0 if holds else 1)
+    assert lesson("update", "a.md", "--tolerance", tolerance)["updated"] == (
+        [] if holds else ["a.md"]
+    )
+
+
 def test_timestamps_compare_by_changed_or_not_and_versions_are_never_stale(lesson):
     path = write(
         f"On {marker('versions', 'an old machine')}.\n\n{marker('idempotent.rewritten')}\n"

@@ -1,6 +1,8 @@
+import ast
 import re
 import string
 import tomllib
+from typing import get_args
 
 import click
 import pytest
@@ -8,16 +10,21 @@ from support import ROOT
 
 from lab import cli
 from lab.base import i18n
+from lab.facts import drift, observation
+from lab.features import doctor
+from lab.features.markers import names
+from lab.features.playbook import findings, plans, proofs
+from lab.features.playbook.project import Project
+from lab.features.sweep.rounds import SIDES
 from lab.scenario import load
-from lab.scenario.model import Text
+from lab.scenario.fields import Text
 
 CATALOG = {
     f"{path.stem}.{key}": entry
     for path in (ROOT / "lab/base/messages").glob("*.toml")
     for key, entry in tomllib.loads(path.read_text("utf-8")).items()
 }
-SOURCE = "\n".join(path.read_text("utf-8") for path in (ROOT / "lab").rglob("*.py"))
-AREAS = "|".join({key.partition(".")[0] for key in CATALOG})
+AREAS = {key.partition(".")[0] for key in CATALOG}
 
 
 def fields(text):
@@ -35,9 +42,68 @@ def test_every_message_is_in_both_languages_with_the_same_fields():
         assert re.search("[а-яА-Я]", entry["ru"]) or entry["ru"] == entry["en"] == "Ansible", key
 
 
-def test_every_key_in_the_source_has_a_message():
-    used = set(re.findall(rf'"((?:{AREAS})\.[a-z_]+)"', SOURCE))
-    assert {key for key in used if not key.endswith((".yml", "."))} - set(CATALOG) == set()
+def keys_in_the_source():
+    """The literal ones, and the computed ones with {} for each part that varies."""
+    literal, computed = set(), set()
+    for path in (ROOT / "lab").rglob("*.py"):
+        inner = []
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.JoinedStr):
+                inner += node.values
+                parts = (p.value if isinstance(p, ast.Constant) else "{}" for p in node.values)
+                computed.add("".join(parts))
+            elif isinstance(node, ast.Constant) and node not in inner:
+                literal.add(str(node.value))
+    is_key = re.compile(rf"({'|'.join(AREAS)})\.(?!(yml|json|py|sh)$)[a-z_{{}}]+").fullmatch
+    return set(filter(is_key, literal)), set(filter(is_key, computed))
+
+
+def families():
+    """What each computed key can be, taken from the types and tables that the source uses."""
+    steps, measured = set(), set()
+    for kind in proofs.KINDS:
+        for step in plans.plan(kind, Project(ROOT / "demo/site.yml"), ()).definition.steps:
+            if step.id not in ("script", "month"):  # Borrowed, words and all.
+                steps.add(step.id)
+            if not step.probe:
+                for row, found in step.action.measures(["node1"]).items():
+                    as_in_a_recap = (*observation.COUNTERS, observation.IN_RECAP)
+                    measured |= set(found) - set(() if row == "run" else as_in_a_recap)
+    root = cli.Root("lab")
+    paths = [each.command_path for each in commands(root, click.Context(root, info_name="lab"))]
+    return {
+        "audit.state_{}": get_args(drift.State),
+        "doctor.check_{}": doctor.CHECKS,
+        "doctor.status_{}": doctor.Outcome,
+        "help.{}": [path.replace(" ", "_") for path in paths],
+        "help.section_{}": cli.SECTIONS,
+        "lesson.kind_{}": get_args(names.Kind),
+        "proof.note_{}": get_args(findings.NoteKind),
+        "proof.{}_title": proofs.KINDS,
+        "proof.{}_passed": proofs.KINDS,
+        "proof.{}_failed": proofs.KINDS,
+        "proof.{}_{}": [(step, part) for step in steps for part in ("title", "explain", "advice")],
+        "result.count_{}": drift.COUNTS,
+        "result.file_{}": get_args(observation.ChangeKind),
+        "result.mark_{}": set(get_args(drift.State)) - {"same"},
+        "result.name_{}": measured,
+        "result.{}": ["yes", "no"],
+        "scenario.unknown_{}": ["scenarios", "exercises"],
+        "sweep.{}": SIDES,
+    }
+
+
+def test_no_message_is_missing_and_none_is_unused():
+    used, computed = keys_in_the_source()
+    known = families()
+    assert computed == set(known)
+    for pattern, members in known.items():
+        for member in members:
+            used.add(
+                pattern.format(*member) if isinstance(member, tuple) else pattern.format(member)
+            )
+    assert used - set(CATALOG) == set()
+    assert set(CATALOG) - used == set()
 
 
 def commands(group, context):

@@ -74,3 +74,9 @@ def test_predictions(predicted, real, surprise):
         for key, status in (("dry", predicted), ("real", real))
     )
     assert [each.surprise for each in findings.predictions(*runs)] == [surprise]
+
+
+@pytest.mark.parametrize("path", ["/etc/shadow", "/etc/shadow-", "/etc/gshadow"])
+def test_password_hashes_are_never_shown(path):
+    (change,) = compared(path, FILE, FILE._replace(ctime=2, digest="b", text="$y$hash\n"))
+    assert (change.kind, change.diff) == ("content", "")

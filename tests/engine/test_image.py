@@ -1,0 +1,92 @@
+"""The first pull, from a registry of our own on loopback, which Docker trusts without TLS."""
+
+import gzip
+import hashlib
+import http.server
+import io
+import json
+import tarfile
+import threading
+
+import pytest
+
+from lab.base.errors import CannotMeasure
+from lab.stand import image
+
+MANIFEST = "application/vnd.docker.distribution.manifest.v2+json"
+
+
+def digest(blob):
+    return f"sha256:{hashlib.sha256(blob).hexdigest()}"
+
+
+def tiny_image(word):
+    """Its manifest, and its blobs by digest."""
+    layer = io.BytesIO()
+    with tarfile.open(fileobj=layer, mode="w") as archive:
+        archive.addfile(tarfile.TarInfo(word))
+    rootfs = {"type": "layers", "diff_ids": [digest(layer.getvalue())]}
+    config = json.dumps({"architecture": "amd64", "os": "linux", "rootfs": rootfs}).encode()
+    packed = gzip.compress(layer.getvalue())
+
+    def entry(kind, blob):
+        return {
+            "mediaType": f"application/vnd.docker.{kind}",
+            "size": len(blob),
+            "digest": digest(blob),
+        }
+
+    manifest = {
+        "schemaVersion": 2,
+        "mediaType": MANIFEST,
+        "config": entry("container.image.v1+json", config),
+        "layers": [entry("image.rootfs.diff.tar.gzip", packed)],
+    }
+    return json.dumps(manifest).encode(), {digest(config): config, digest(packed): packed}
+
+
+@pytest.fixture
+def registry(lab):
+    """Serves the tag `good`. The tag `torn` has a damaged layer, which shows only in the stream."""
+    good, blobs = tiny_image(lab.stand)
+    torn, others = tiny_image(f"{lab.stand}-torn")
+    config, layer = others
+    files = {"": b"{}", "good": good, digest(good): good, "torn": torn, digest(torn): torn}
+    files |= blobs | {config: others[config], layer: gzip.compress(b"damaged")}
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            body = files.get(self.path.rpartition("/")[2])
+            self.send_response(200 if body else 404)
+            self.send_header("Content-Type", MANIFEST)
+            self.send_header("Content-Length", str(len(body or b"")))
+            self.end_headers()
+            if body and self.command == "GET":
+                self.wfile.write(body)
+
+        do_HEAD = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"127.0.0.1:{server.server_port}/base"
+        server.shutdown()
+
+
+def test_a_missing_base_is_pulled_once(api, registry, tmp_path, monkeypatch, capsys):
+    tag = f"{registry}:good"
+    monkeypatch.setenv("LAB_BASE_IMAGE", tag)
+    try:
+        assert [image.base_image(api, tmp_path), image.base_image(api, tmp_path)] == [tag, tag]
+        assert api.inspect_image(tag)["RepoTags"] == [tag]
+    finally:
+        api.remove_image(tag)
+    assert capsys.readouterr().err.count("Downloading") == 1
+
+
+def test_a_pull_that_fails_in_its_stream_is_no_success(api, registry, tmp_path, monkeypatch):
+    monkeypatch.setenv("LAB_BASE_IMAGE", f"{registry}:torn")
+    with pytest.raises(CannotMeasure, match="could not be downloaded"):
+        image.base_image(api, tmp_path)
