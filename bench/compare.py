@@ -22,8 +22,10 @@ from lab.stand.folder import StandFolder
 BIN = Path(sys.executable).parent
 SITE = ["-i", SHIPPED / "demo/inventory.ini", SHIPPED / "demo/site.yml"]
 MOLECULE = "Molecule create + converge + idempotence"
+WHOLE_MOLECULE = f"{MOLECULE} + destroy"
 # Work, against, whether the ratio is "times faster".
 ROWS = [
+    ("lab prove", WHOLE_MOLECULE, True),
     ("lab idempotent", MOLECULE, True),
     ("lab idempotent", "two bare ansible-playbook runs", False),
     ("lab drift", MOLECULE, True),
@@ -31,7 +33,8 @@ ROWS = [
     ("lab --help", "python -c 'import click'", False),
     ("lab audit -i, 30 nodes", "ansible all -m raw", False),
     ("lab audit, 30 nodes", "ansible all -m raw", False),
-    ("lab up, 30 nodes", "lab up, 3 nodes", False),
+    ("lab up", "lab up --light", False),
+    ("lab up, 30 nodes", "lab up --light", False),
 ]
 
 
@@ -45,7 +48,7 @@ class Bench:
         unwanted = ("ANSIBLE_", "PYTHONDONTWRITEBYTECODE")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(unwanted)}
         self.env |= access.variables(self.folder)
-        self.lab("up")
+        self.lab("up", "--light")
         for suffix in ("", ".pub"):
             shutil.copy(self.folder.client_key.with_suffix(suffix), project)
         self.lab("clean")
@@ -78,6 +81,9 @@ class Bench:
     def rival(self):
         self.run(MOLECULE, [self.molecule, "test", "--destroy", "never"], env=self.rival_env)
         self.destroy_rival("molecule destroy")
+        last = self.seconds[MOLECULE][-1] + self.seconds["molecule destroy"][-1]
+        self.seconds[WHOLE_MOLECULE].append(last)
+        self.lab("prove", SITE[-1], name="lab prove")
 
     def destroy_rival(self, name=None):
         self.run(name, [self.molecule, "destroy"], env=self.rival_env)
@@ -89,12 +95,14 @@ class Bench:
         self.lab("clean")
 
     def bare(self):
-        self.lab("up", name="lab up, 3 nodes")
+        self.lab("up", name="lab up")
+        self.lab("clean")
+        self.lab("up", "--light", name="lab up --light")
         self.run("two bare ansible-playbook runs", *[[BIN / "ansible-playbook", *SITE]] * 2)
         self.lab("clean")
 
     def fleet(self):
-        self.lab("up", "--nodes", "30", name="lab up, 30 nodes")
+        self.lab("up", "--light", "--nodes", "30", name="lab up, 30 nodes")
         ten = ["--probes", SHIPPED / "demo/audit-probes.txt"]
         # Ansible runs the same ten commands, with none of the audit's guards around them.
         same = "; ".join(f"({probe.command})" for probe in from_file(ten[1]).values())

@@ -8,7 +8,7 @@ import tarfile
 from pathlib import Path
 
 from lab.base.assets import SHIPPED
-from lab.stand import access, image
+from lab.stand import access, image, keys
 
 
 def _free_port():
@@ -19,16 +19,17 @@ def _free_port():
 
 def write_project(project: Path, venv: Path, client_key: Path) -> dict[str, str]:
     """Returns the environment to run `molecule` in."""
-    archive, host_key = access.node_keys(client_key.with_suffix(".pub").read_text())
-    with tarfile.open(fileobj=io.BytesIO(archive)) as keys:
-        for entry in keys:
-            (project / entry.name).write_bytes(keys.extractfile(entry).read())
+    archive, (host_key,) = keys.for_node(client_key.with_suffix(".pub").read_text())
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        for entry in files:
+            (project / entry.name).write_bytes(files.extractfile(entry).read())
             (project / entry.name).chmod(entry.mode)
     (project / "known_hosts").write_text(f"rival {host_key}\n")
     ssh = access.SSH_TUNING | {
         "UserKnownHostsFile": project / "known_hosts",
         "HostKeyAlias": "rival",
     }
+    key_files = [project / "lab_authorized_keys", project / "ssh_host_ed25519_key"]
     ports = {f"{project.name}-node{n}": _free_port() for n in (1, 2, 3)}
     settings = {
         "prerun": False,
@@ -41,7 +42,7 @@ def write_project(project: Path, venv: Path, client_key: Path) -> dict[str, str]
                 "pre_build_image": True,
                 "override_command": False,
                 "published_ports": [f"127.0.0.1:{port}:22"],
-                "volumes": [f"{key}:/etc/ssh/{key.name}:ro" for key in project.glob("lab_*")],
+                "volumes": [f"{key}:/etc/ssh/{key.name}:ro" for key in key_files],
             }
             for name, port in ports.items()
         ],

@@ -14,9 +14,9 @@ FOLDER = ROOT / "tests/data/events"
 DROPPED = ("uuid", "playbook", "playbook_uuid", "play_uuid", "remote_addr", "pid", "created")
 
 with temporary_stand("record") as stand:
-    stand.reset(2)
+    stand.reset(["node1", "node2"])
     environment = stand.environment() | {"ANSIBLE_DIFF_ALWAYS": "True"}
-    run = run_playbook(["site.yml"], FOLDER, environment, callbacks=[CALLBACKS])
+    run = run_playbook(["site.yml"], FOLDER, environment, callbacks=CALLBACKS)
     scratch = str(stand.folder.path)
 
 lines = [json.dumps({"note": note}) for note in run.notes]

@@ -1,7 +1,13 @@
-"""Numbers that the command line needs before anything heavy is imported."""
+"""Values that the command line needs before anything heavy is imported."""
 
 DEFAULT_STAND = "lab901"
 DEFAULT_NODES = 3
 MAX_NODES = 100
+MAX_SYSTEMD_NODES = 10
 PLAY_SECONDS = 180
 PROBE_SECONDS = 10
+ANSIBLE_TOOLS = (
+    *("ansible", "ansible-playbook", "ansible-vault", "ansible-galaxy", "ansible-inventory"),
+    *("ansible-config", "ansible-console", "ansible-doc", "ansible-pull", "ansible-lint"),
+)
+CLAIMS = ("dry_run", "runs", "idempotent", "heals")

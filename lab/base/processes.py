@@ -29,7 +29,7 @@ _INHERITED = (
     *("HOME", "USER", "LOGNAME", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE"),
     *("SSL_CERT_FILE", "SSL_CERT_DIR", "LAB_DEBIAN_MIRROR", *PROXY_VARIABLES),
 )
-_KEPT_OUTPUT = 1 << 20
+OUTPUT_LIMIT = 128 << 20
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def run(
             raise
         stdout.seek(0)
         stderr.seek(0)
-        return Output(process.returncode, stdout.read(_KEPT_OUTPUT), stderr.read(_KEPT_OUTPUT))
+        return Output(process.returncode, stdout.read(OUTPUT_LIMIT), stderr.read(OUTPUT_LIMIT))
 
 
 def end_all(owner: Path) -> int:

@@ -33,6 +33,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def one_line(text: str) -> str:
+    """A name that cannot start a line of its own, and so pass for one of ours."""
+    return " ".join(text.splitlines())
+
+
 def without_colour(text: str) -> str:
     return _ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n")
 

@@ -14,6 +14,7 @@ from lab import __version__
 from lab.base import i18n, interrupt, terminal
 from lab.base.errors import BadInput, CannotMeasure, LabError
 from lab.base.i18n import t
+from lab.base.limits import ANSIBLE_TOOLS
 from lab.cli.parsing import Group, Reply, guess_options, shared_options, speak, usage_error
 from lab.facts.verdict import Verdict
 from lab.features.result import Result, Unfinished
@@ -22,8 +23,8 @@ from lab.features.session import Session
 # The sections of `lab --help`. Each is a module of this package.
 SECTIONS = {
     "experiments": "drift converge idempotent check scale clean list run init",
-    "stand": "up status ssh play doctor",
-    "practice": "audit exercise",
+    "stand": "up status ssh play exec forward doctor",
+    "practice": "prove audit exercise",
     "instructor": "lesson new",
 }
 BROKEN_PIPE = 141
@@ -41,6 +42,10 @@ class Root(Group):
                 module = importlib.import_module(f"lab.cli.{section}")
                 command: click.Command = getattr(module, f"{cmd_name}_command")
                 return command
+        if f"ansible-{cmd_name}" in ANSIBLE_TOOLS or cmd_name in ANSIBLE_TOOLS:
+            guess_options(ctx.obj)
+            tool = cmd_name if cmd_name in ANSIBLE_TOOLS else f"ansible-{cmd_name}"
+            raise BadInput("cli.use_exec", name=cmd_name, tool=tool)
         return None
 
     def sections(self, ctx: click.Context) -> dict[str, list[str]]:
@@ -113,7 +118,7 @@ def _print(session: Session, result: Result) -> int:
         print(json.dumps(result.document(), indent=2), flush=True)
     else:
         terminal.show(result.lines(terminal.width()))
-    return result.exit_code
+    return result.finish()
 
 
 def _fail(session: Session, error: BaseException) -> int:
@@ -131,7 +136,7 @@ def _fail(session: Session, error: BaseException) -> int:
     with contextlib.suppress(OSError):  # A full or closed stdout may be the very failure.
         _print(session, failure)
     terminal.note(words)
-    return failure.exit_code
+    return failure.verdict.exit_code
 
 
 def explain(session: Session, error: BaseException) -> LabError:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from lab.base.errors import BadInput
-from lab.cli.parsing import command, project_options
+from lab.cli.parsing import command, ignore_option, keep_option, project_options, together
 from lab.features.result import Result
 from lab.features.session import Session
 
@@ -30,20 +30,17 @@ def _with_proof(name: str) -> click.Command:
     @command(name)
     @click.option("--playbook", metavar="FILE", type=Path, help="help.option_playbook")
     @project_options
-    @click.option("--keep", is_flag=True, help="help.option_keep")
+    @together(keep_option, *([] if name == "converge" else [ignore_option]))
     def experiment(session: Session, playbook: Path | None, **options: Any) -> Result:
         if not playbook:
             _refuse_without("--playbook", list(options))
             return _run(session, name)
-        from lab.features.playbook import project, proofs
+        from lab.features.playbook import proofs
+        from lab.features.playbook.project import Options, Project
 
         keep, ignore = options.pop("keep"), options.pop("ignore", ())
-        return proofs.prove(session, name, project.Project(playbook, **options), keep, ignore)
+        return proofs.prove(session, name, Project(Options(playbook, **options)), keep, ignore)
 
-    if name != "converge":
-        experiment.params.insert(
-            1, click.Option(["--ignore"], metavar="GLOB", multiple=True, help="help.option_ignore")
-        )
     return experiment
 
 

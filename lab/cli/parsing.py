@@ -92,21 +92,28 @@ def seconds_option(default: int, most: int, help_key: str) -> Decorator:
     )
 
 
-def _refuse_inventory(ctx: click.Context, _: click.Parameter, value: str | None) -> None:
-    if value is not None:
-        raise BadInput("play.no_inventory")
+def repeatable(*names: str, metavar: str, help_key: str) -> Decorator:
+    return click.option(*names, metavar=metavar, multiple=True, help=help_key)
 
 
+light_option = click.option("--light", is_flag=True, help="help.option_light")
+keep_option = click.option("--keep", is_flag=True, help="help.option_keep")
+ignore_option = repeatable("--ignore", metavar="GLOB", help_key="help.option_ignore")
 # Of every command that takes the user's own playbook.
 project_options = together(
-    click.option(
-        "--group", "groups", metavar="NAME=NODES", multiple=True, help="help.option_group"
+    repeatable("-i", "--inventory", "inventories", metavar="FILE", help_key="help.option_hosts"),
+    repeatable("--group", "groups", metavar="NAME=NODES", help_key="help.option_group"),
+    repeatable("-e", "--extra-vars", metavar="KEY=VALUE", help_key="help.option_extra_vars"),
+    repeatable("--skip-tags", metavar="TAGS", help_key="help.option_skip_tags"),
+    repeatable(
+        "--vault-password-file",
+        "vault_password_files",
+        metavar="FILE",
+        help_key="help.option_vault_file",
     ),
-    click.option(
-        "-e", "--extra-vars", metavar="KEY=VALUE", multiple=True, help="help.option_extra_vars"
-    ),
+    click.option("-J", "--ask-vault-pass", is_flag=True, help="help.option_ask_vault_pass"),
     seconds_option(PLAY_SECONDS, 3600, "help.option_timeout"),
-    click.option("-i", "--inventory", expose_value=False, callback=_refuse_inventory),
+    light_option,
 )
 
 

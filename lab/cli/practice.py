@@ -6,10 +6,38 @@ from typing import Any
 import click
 
 from lab.base.errors import BadInput
-from lab.base.limits import PROBE_SECONDS
-from lab.cli.parsing import Group, command, seconds_option, shared_options
+from lab.base.limits import CLAIMS, MAX_NODES, PROBE_SECONDS
+from lab.cli.parsing import (
+    Group,
+    command,
+    ignore_option,
+    keep_option,
+    project_options,
+    seconds_option,
+    shared_options,
+)
 from lab.features.result import Result
 from lab.features.session import Session
+
+
+@command("prove")
+@click.argument("playbook", metavar="FILE", type=Path)
+@click.option(
+    "--nodes", metavar="N", type=click.IntRange(1, MAX_NODES), help="help.option_prove_nodes"
+)
+@click.option(
+    "--skip", metavar="CLAIM", type=click.Choice(CLAIMS), multiple=True, help="help.option_skip"
+)
+@click.option("--junit", metavar="FILE", type=Path, help="help.option_junit")
+@ignore_option
+@keep_option
+@project_options
+def prove_command(session: Session, playbook: Path, **given: Any) -> Result:
+    from lab.features.playbook import project
+    from lab.features.playbook.prove import run
+
+    own = {name: given.pop(name) for name in ("nodes", "skip", "junit", "ignore", "keep")}
+    return run.prove(session, project.Options(playbook, **given), run.Options(**own))
 
 
 @command("audit")

@@ -6,17 +6,18 @@ from typing import Any
 import click
 
 from lab.base.limits import MAX_NODES
-from lab.cli.parsing import Command, command, project_options
+from lab.cli.parsing import Command, command, light_option, project_options
 from lab.features.result import Result
 from lab.features.session import Session
 
 
 @command("up")
 @click.option("--nodes", metavar="N", type=click.IntRange(1, MAX_NODES), help="help.option_nodes")
-def up_command(session: Session, nodes: int | None) -> Result:
+@light_option
+def up_command(session: Session, nodes: int | None, light: bool) -> Result:
     from lab.features.status import up
 
-    return up(session, nodes)
+    return up(session, nodes, light)
 
 
 @command("status")
@@ -27,8 +28,8 @@ def status_command(session: Session, as_shell: bool) -> Result:
     return status(session, as_shell)
 
 
-class _LikeSsh(Command):
-    """Our options may stand before or right after NODE; from CMD's first word on, all is CMD's."""
+class _WithProgram(Command):
+    """Our options stand before CMD; from its first word on, all is CMD's."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         words = 0
@@ -37,12 +38,12 @@ class _LikeSsh(Command):
                 break
             is_value = index > 0 and args[index - 1] in ("--lang", "--stand")
             words += not (word.startswith("-") or is_value)
-            if words == 2:
+            if words == sum(isinstance(each, click.Argument) for each in self.params):
                 return super().parse_args(ctx, [*args[:index], "--", *args[index:]])
         return super().parse_args(ctx, args)
 
 
-@command("ssh", cls=_LikeSsh)
+@command("ssh", cls=_WithProgram)
 @click.argument("name", metavar="NODE")
 @click.argument("words", metavar="[CMD]...", nargs=-1)
 def ssh_command(session: Session, name: str, words: tuple[str, ...]) -> Result:
@@ -57,17 +58,33 @@ def ssh_command(session: Session, name: str, words: tuple[str, ...]) -> Result:
 @click.option("-D", "--diff", is_flag=True, help="help.option_diff")
 @click.option("-b", "--become", is_flag=True, help="help.option_become")
 @click.option("-t", "--tags", metavar="TAGS", multiple=True, help="help.option_tags")
-@click.option("--skip-tags", metavar="TAGS", multiple=True, help="help.option_skip_tags")
 @click.option("-l", "--limit", metavar="PATTERN", help="help.option_limit")
 @project_options
 def play_command(session: Session, playbook: Path, limit: str | None, **options: Any) -> Result:
-    from lab.features.playbook import play, project
+    from lab.features.playbook.play import play
+    from lab.features.playbook.project import Options, Project
 
     flags = [f"--{name}" for name in ("check", "diff", "become") if options.pop(name)]
     flags += [f"--tags={tag}" for tag in options.pop("tags")]
-    flags += [f"--skip-tags={tag}" for tag in options.pop("skip_tags")]
     flags += [f"--limit={limit}"] if limit else []
-    return play.play(session, project.Project(playbook, **options), flags)
+    return play(session, Project(Options(playbook, **options)), flags)
+
+
+@command("exec", cls=_WithProgram)
+@click.argument("words", metavar="CMD...", nargs=-1, required=True)
+def exec_command(session: Session, words: tuple[str, ...]) -> Result:
+    from lab.features.playbook.tools import execute
+
+    return execute(session, words)
+
+
+@command("forward")
+@click.argument("name", metavar="NODE")
+@click.argument("port", metavar="PORT", type=click.IntRange(1, 65535))
+def forward_command(session: Session, name: str, port: int) -> Result:
+    from lab.features.login import forward
+
+    return forward(session, name, port)
 
 
 @command("doctor")

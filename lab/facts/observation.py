@@ -1,5 +1,6 @@
 """What an action measured. Nothing here knows what was expected."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -13,14 +14,26 @@ SUMMARY = "summary"
 
 COUNTERS = ("ok", "changed", "failed", "skipped", "ignored", "rescued", "unreachable")
 IN_RECAP = "in_recap"
+LOGIN = "login"
 FILES_CHANGED = "files_changed"
 _PROVE_NOTHING = {
     *("setup", "gather_facts", "package_facts", "service_facts", "mount_facts", "set_fact"),
     *("debug", "assert", "fail", "pause", "meta", "add_host", "group_by", "set_stats"),
     *("include_vars", "include_tasks", "include_role", "validate_argument_spec"),
 }
+COMMANDS = ("command", "shell", "raw", "script", "expect")
 TaskStatus = Literal["ok", "changed", "skipped", "failed", "ignored", "unreachable"]
-ChangeKind = Literal["created", "deleted", "content", "attributes", "rewritten"]
+ChangeKind = Literal[
+    "created",
+    "deleted",
+    "content",
+    "attributes",
+    "rewritten",
+    "started",
+    "stopped",
+    "restarted",
+    "reloaded",
+]
 
 
 @dataclass
@@ -41,6 +54,42 @@ class TaskResult:
     on_controller: bool = False
     delegate: str = ""
     started: float = 0
+    # What it describes, once for each item of a loop. May hold secrets.
+    arguments: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    own_report: bool = False  # It has changed_when.
+    ignores_check: bool = False  # It has check_mode: false.
+    login: str = ""
+    given_login: dict[str, str] = field(default_factory=dict)  # The project's own user and port.
+
+    @property
+    def node(self) -> str:
+        """Where it ran. Empty for the user's own machine."""
+        return "" if self.on_controller else self.delegate or self.host
+
+    @property
+    def short_module(self) -> str:
+        return self.module.rpartition(".")[2]
+
+    @property
+    def command(self) -> str:
+        lines = []
+        for each in self.arguments if self.short_module in COMMANDS else []:
+            words = each.get("_raw_params") or each.get("cmd") or each.get("argv") or ""
+            lines.append(words if isinstance(words, str) else " ".join(map(str, words)))
+        return "\n".join(lines)
+
+    @property
+    def paths(self) -> list[str]:
+        """Those that it names, in its arguments or its command."""
+        named = re.findall(r"(?<![\w./])/[\w./@+-]+", self.command)
+        for each in self.arguments:
+            named += [str(each[key]) for key in ("dest", "path", "name", "creates") if key in each]
+        return [path for path in named if path.startswith("/")]
+
+    @property
+    def may_write(self) -> bool:
+        """Not a module that by its own account had nothing to do."""
+        return self.changed or self.own_report or self.short_module in COMMANDS
 
     @property
     def is_evaluated(self) -> bool:
@@ -93,6 +142,9 @@ class Observation:
     changes: list[FileChange] = field(default_factory=list)
     plays_without_hosts: list[str] = field(default_factory=list)
     problems: dict[str, dict[str, str]] = field(default_factory=dict)
+    patterns_without_hosts: list[str] = field(default_factory=list)
+    last_words: str = ""  # Of a play that failed: what Ansible said outside any task.
+    locked_out: list[str] = field(default_factory=list)  # Nodes that accept no new login.
 
     def get(self, row: str, name: str) -> Value:
         return self.values.get(row, {}).get(name)
@@ -105,6 +157,16 @@ class Observation:
         return list(
             dict.fromkeys(name for node in self.nodes for name in self.values.get(node, {}))
         )
+
+    @property
+    def fatal_tasks(self) -> list[TaskResult]:
+        """The last failure of each host that failed. An earlier one was rescued."""
+        last = {}
+        for task in self.tasks:
+            has_failed = self.get(task.host, "failed") or self.get(task.host, "unreachable")
+            if has_failed and task.status in ("failed", "unreachable"):
+                last[task.host] = task
+        return list(last.values())
 
     @property
     def milliseconds(self) -> int:

@@ -12,6 +12,7 @@ class Verdict(StrEnum):
     OK = "ok"  # Done, with nothing to judge.
     MATCH = "match"
     MISMATCH = "mismatch"
+    SKIPPED = "skipped"  # Of one claim among several.
     INVALID = "invalid"
     UNMEASURED = "unmeasured"
     INTERRUPTED = "interrupted"
@@ -28,6 +29,7 @@ class Verdict(StrEnum):
 _EXIT_CODES = {
     Verdict.OK: 0,
     Verdict.MATCH: 0,
+    Verdict.SKIPPED: 0,
     Verdict.MISMATCH: 1,
     Verdict.INVALID: 2,
     Verdict.UNMEASURED: 3,

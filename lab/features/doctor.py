@@ -14,9 +14,10 @@ from lab.facts.verdict import Verdict
 from lab.features.result import Result, carrying
 from lab.features.session import Session
 from lab.measure.ansible import on_stand
-from lab.measure.ansible.runner import ANSIBLE_PLAYBOOK
+from lab.measure.ansible.runner import ansible_playbook
 from lab.render import layout
 from lab.stand import engine, image
+from lab.stand.boot import Kind
 from lab.stand.lifecycle import Stand, temporary_stand
 
 PING = "- {hosts: all, gather_facts: false, become: true, tasks: [ansible.builtin.ping: ]}\n"
@@ -33,18 +34,22 @@ def _version_of(stand: Stand, *argv: str) -> str:
 
 
 def _ansible(stand: Stand) -> str:
-    _version_of(stand, *ANSIBLE_PLAYBOOK, "--version")
+    _version_of(stand, *ansible_playbook(), "--version")
     return versions.package("ansible-core")
 
 
 def _node(stand: Stand) -> str:
-    stand.reset(1)
-    return stand.nodes["node1"].run('. /etc/os-release; echo "$PRETTY_NAME"', 10).stdout.strip()
+    stand.reset(["node1"], Kind.SYSTEMD)
+    system = stand.nodes["node1"].run('. /etc/os-release; echo "$PRETTY_NAME"', 10).stdout.strip()
+    kind = stand.containers.find()["node1"].kind
+    return f"{system}, {t(f'stand.kind_{kind}')}"
 
 
 def _ping(stand: Stand) -> str:
     (stand.folder.work / "ping.yml").write_text(PING)
-    seen = on_stand.play(stand, on_stand.Invocation(["ping.yml"], stand.folder.work), seconds=60)
+    seen = on_stand.play(
+        stand, on_stand.Invocation(["ping.yml"], stand.folder.work), on_stand.History(), seconds=60
+    )
     if seen.get("node1", "ok") != 1:
         causes = [
             *(task.message for task in seen.tasks),

@@ -1,19 +1,25 @@
-"""`lab ssh`."""
+"""`lab ssh` and `lab forward`."""
 
 import os
 import shlex
 import signal
+import socket
+import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lab.base import processes
-from lab.base.errors import BadInput
+from lab.base import interrupt, processes, terminal
+from lab.base.errors import BadInput, CannotMeasure
+from lab.base.i18n import t
 from lab.base.limits import PLAY_SECONDS
+from lab.facts.verdict import Verdict
 from lab.features.result import Result
 from lab.features.session import Session
 from lab.stand.lifecycle import Stand
+from lab.stand.ssh import ADDRESS, CONNECT_SECONDS, Node
 
 
 @dataclass
@@ -21,8 +27,7 @@ class Answer(Result):
     node: str
     output: processes.Output
 
-    @property
-    def exit_code(self) -> int:
+    def finish(self) -> int:
         return self.output.exit
 
     def fields(self) -> dict[str, Any]:
@@ -34,21 +39,87 @@ class Answer(Result):
 
 def ssh(session: Session, name: str, words: Sequence[str]) -> Answer:
     """Returns only with --json. Otherwise OpenSSH takes this process over."""
-    stand = Stand(session.stand)
-    stand.attach()
-    node = stand.node(name)
-    if loss := stand.losses().get(name):
-        raise loss
+    # ssh's own failure would be exit 255, which reads as the command's. So we log in first.
+    node = Stand(session.stand).answering(name)
     # One word is a shell command; several are a program and its arguments, kept apart.
     remote = words[0] if len(words) == 1 else shlex.join(words)
     if session.json:
         if not remote:
             raise BadInput("cli.incomplete", command="lab ssh")
         return Answer(name, node.run(remote, PLAY_SECONDS))
-    node.connect()  # ssh's own failure would be exit 255, which reads as the command's.
+    argv = node.openssh(*(["-t"] if sys.stdin.isatty() and sys.stdout.isatty() else []))
     node.close()
-    # No shared master: a lab command in another terminal would close it under the user.
-    argv = ["ssh", "-F", str(stand.folder.ssh_config), "-oControlPath=none", "-oLogLevel=ERROR"]
-    argv += ["-t"] if sys.stdin.isatty() and sys.stdout.isatty() else []
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    return os.execv(processes.require_ssh(), [*argv, "--", name, *([remote] if remote else [])])
+    return os.execv(argv[0], [*argv, *([remote] if remote else [])])
+
+
+@dataclass
+class Forwarding(Result):
+    node: str
+    port: int
+    local_port: int
+    tunnel: subprocess.Popen[bytes]
+
+    @property
+    def url(self) -> str:
+        return f"{'https' if self.port == 443 else 'http'}://{ADDRESS}:{self.local_port}/"
+
+    def fields(self) -> dict[str, Any]:
+        local = {"address": ADDRESS, "local_port": self.local_port, "url": self.url}
+        return {"node": self.node, "port": self.port, **local}
+
+    def lines(self, width: int) -> list[str]:
+        return [self.url]
+
+    def finish(self) -> int:
+        """The address is printed by now. The tunnel lasts until Ctrl-C, or as long as the node."""
+        try:
+            terminal.note(t("stand.forwarding", node=self.node, port=self.port))
+            self.tunnel.wait()
+        except KeyboardInterrupt:
+            return interrupt.EXIT_CODE
+        finally:
+            self.tunnel.kill()
+        terminal.note(f"lab: {t('stand.no_answer', node=self.node)}")
+        return Verdict.UNMEASURED.exit_code
+
+
+def forward(session: Session, name: str, port: int) -> Forwarding:
+    node = Stand(session.stand).answering(name)
+    settings = node.run("sudo -n /usr/sbin/sshd -T", CONNECT_SECONDS).stdout.splitlines()
+    if {"allowtcpforwarding no", "allowtcpforwarding remote", "disableforwarding yes"} & {
+        *settings
+    }:
+        raise CannotMeasure("stand.no_forward", node=name)
+    with socket.create_server((ADDRESS, 0)) as finder:
+        local_port = finder.getsockname()[1]
+    route = f"{ADDRESS}:{local_port}:{_listening_address(node, port)}:{port}"
+    argv = node.openssh("-N", "-oExitOnForwardFailure=yes", "-oLogLevel=QUIET", "-L", route)
+    node.close()
+    tunnel = subprocess.Popen(argv, stdin=subprocess.DEVNULL, start_new_session=True)
+    try:
+        _wait_until_open(local_port, tunnel, name)
+    except BaseException:
+        tunnel.kill()
+        raise
+    return Forwarding(name, port, local_port, tunnel)
+
+
+def _listening_address(node: Node, port: int) -> str:
+    """A server may be bound to the node's own address, and not to its loopback."""
+    listed = node.run(f"ss -Hltn sport = :{port}", CONNECT_SECONDS).stdout.split()
+    if not listed:
+        terminal.note(t("stand.nothing_listens", node=node.name, port=port))
+        return "localhost"
+    address = listed[3].rpartition(":")[0]
+    return "localhost" if address in ("*", "0.0.0.0", "[::]") else address
+
+
+def _wait_until_open(port: int, tunnel: subprocess.Popen[bytes], node: str) -> None:
+    deadline = time.monotonic() + 2 * CONNECT_SECONDS
+    while tunnel.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as attempt:
+            if attempt.connect_ex((ADDRESS, port)) == 0:
+                return
+        time.sleep(0.05)
+    raise CannotMeasure("stand.no_answer", node=node)

@@ -15,8 +15,8 @@ class Result(ABC):
     def verdict(self) -> Verdict:
         return Verdict.OK
 
-    @property
-    def exit_code(self) -> int:
+    def finish(self) -> int:
+        """Called once the result is printed. Returns the exit code."""
         return self.verdict.exit_code
 
     @abstractmethod

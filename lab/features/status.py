@@ -11,6 +11,7 @@ from lab.features.session import Session
 from lab.render import layout
 from lab.stand import access, ssh
 from lab.stand.containers import Container
+from lab.stand.folder import StandFolder
 from lab.stand.lifecycle import Stand, locked_stand
 
 
@@ -31,7 +32,8 @@ class Status(Result):
                     "address": ssh.ADDRESS,
                     "port": container.port or None,
                     "user": ssh.USER,
-                    "container": f"{self.stand}-{name}",
+                    "container": container.name,
+                    "kind": container.kind,
                 }
             )
         return {"stand": self.stand, "environment": self.environment, "nodes": nodes}
@@ -42,9 +44,15 @@ class Status(Result):
         rows = [t("stand.columns").split("|")]
         for name, container in self.nodes.items():
             address = f"{ssh.USER}@{ssh.ADDRESS}:{container.port}" if container.port else "-"
-            rows.append([name, container.state, address, f"{self.stand}-{name}"])
+            rows.append(
+                [name, container.state, t(f"stand.kind_{container.kind}"), address, container.name]
+            )
         is_whole = all(each.state == "running" for each in self.nodes.values())
-        hint = t("stand.reach" if is_whole else "stand.revive", option=self.stand_option)
+        hint = t(
+            "stand.reach" if is_whole else "stand.revive",
+            option=self.stand_option,
+            node=next(iter(self.nodes)),
+        )
         title = t("stand.title", name=self.stand, nodes=counted("result.nodes", len(self.nodes)))
         return [terminal.Styled(title, "bold"), *layout.columns(rows), "", *hint.splitlines()]
 
@@ -54,13 +62,15 @@ class Exports(Status):
 
     def lines(self, width: int) -> list[str]:
         lines = [f"export {name}={shlex.quote(value)}" for name, value in self.environment.items()]
-        return [*lines, f'export PATH={shlex.quote(processes.scripts_folder())}:"$PATH"']
+        lines.append(f'export PATH={StandFolder(self.stand).tools}:"$PATH"')
+        # `lab clean` removes that folder, and the printed commands go on with `lab up`.
+        return [*lines, f'lab() {{ {shlex.quote(processes.scripts_folder())}/lab "$@"; }}']
 
 
-def up(session: Session, nodes: int | None) -> Status:
+def up(session: Session, nodes: int | None, light: bool) -> Status:
     with locked_stand(session.stand) as stand:
         with terminal.activity(t("stand.starting")):
-            stand.grow(nodes)
+            stand.fill(nodes, light)
         return _read(Status, session, stand)
 
 

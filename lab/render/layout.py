@@ -68,11 +68,17 @@ def diff(lines: Sequence[str], count: int = 12, width: int = 160) -> list[str]:
     return [Styled(cut(line, width), styles.get(line[:1], "")) for line in at_most(lines, count)]
 
 
-def verdict(outcome: Verdict, words: str, width: int) -> list[str]:
-    """A closing line: the verdict's word, then the sentence that goes with it."""
+def verdict_word(outcome: Verdict) -> Styled:
     key, style = {
         Verdict.MATCH: ("result.match", "green"),
         Verdict.MISMATCH: ("result.mismatch", "bold red"),
         Verdict.UNMEASURED: ("result.unmeasured", "bold yellow"),
+        Verdict.SKIPPED: ("result.skipped", "dim"),
     }[outcome]
-    return wrap(words, width, f"{t(key)}  ", style) or [Styled(t(key), style)]
+    return Styled(t(key), style)
+
+
+def verdict(outcome: Verdict, words: str, width: int) -> list[str]:
+    """A closing line: the verdict's word, then the sentence that goes with it."""
+    word = verdict_word(outcome)
+    return wrap(words, width, f"{word}  ", word.style) or [word]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from lab.base.i18n import t
+from lab.base.terminal import one_line
 from lab.facts.observation import COUNTERS, IN_RECAP, FileChange, Observation, TaskResult, Value
 from lab.render import layout
 from lab.render.properties import MOST_NODE_COLUMNS, some_of
@@ -64,7 +65,9 @@ def task_details(tasks: Iterable[TaskResult], width: int) -> list[str]:
     lines = []
     for (name, status, message, diff), hosts in stories.items():
         lines.append(t("result.task_story", nodes=some_of(hosts), task=name, status=status))
-        words = layout.at_most(layout.wrap(message[:4000], width - 2), 8)
+        # What `debug` prints was asked for, so it gets more room than an error.
+        room = 60 if status == "ok" else 8
+        words = layout.at_most(layout.wrap(message[: 500 * room], width - 2), room)
         lines += layout.indent([*words, *layout.diff(diff.splitlines())], 2)
     return lines
 
@@ -77,7 +80,7 @@ def file_changes(changes: Sequence[FileChange]) -> list[str]:
     for (path, kind, task), same in list(stories.items())[:10]:
         nodes = some_of([change.node for change in same])
         during = t("result.during", task=task) if task else ""
-        lines.append(f"{nodes}: {path} {t(f'result.file_{kind}')}{during}")
+        lines.append(f"{nodes}: {one_line(path)} {t(f'result.file_{kind}')}{during}")
         diff = layout.diff(same[0].diff.splitlines(), 8)
         if any(change.diff != same[0].diff for change in same):
             diff.insert(0, f"({same[0].node})")

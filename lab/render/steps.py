@@ -8,6 +8,7 @@ from lab.base.terminal import Styled
 from lab.facts.observation import RUN, Observation
 from lab.render import layout, plays, properties, results
 from lab.render.results.view import View
+from lab.scenario.fields import Text
 from lab.scenario.load import Scenario
 from lab.scenario.result import StepResult
 
@@ -41,22 +42,24 @@ def side_by_side(sides: View, width: int) -> list[str]:
     ]
 
 
-def step_lines(result: StepResult, screen_width: int) -> list[str]:
+def step_lines(result: StepResult, screen_width: int, shows_debug: bool = False) -> list[str]:
     step, seen, steps = result.step, result.observation, result.scenario.definition.steps
     width = screen_width - MARGIN
     words = step.explain if result.matches else step.advice
+    if seen.locked_out:
+        words = Text.of_message("play.locked_out", nodes=properties.some_of(seen.locked_out))
     fallback = "" if result.matches else t("result.default_advice")
     body = layout.paragraphs(
         plays.task_table(seen, width),
         side_by_side(results.sides(result, width - 2), width),
-        evidence(result, width),
+        evidence(result, width, shows_debug),
         layout.verdict(result.verdict, str(words or fallback), width),
     )
     top = heading(steps.index(step) + 1, len(steps), str(step.title), seen.commands)
     return top + layout.indent(body, MARGIN)
 
 
-def evidence(result: StepResult, width: int) -> list[str]:
+def evidence(result: StepResult, width: int, shows_debug: bool) -> list[str]:
     """Errors and asked-for diffs always; on a mismatch, all that the odd nodes did."""
     step, seen = result.step, result.observation
     if step.probe:
@@ -69,6 +72,7 @@ def evidence(result: StepResult, width: int) -> list[str]:
         if task.status in ("failed", "unreachable")
         or (odd & {task.host, RUN} and task.status != "ok")
         or (wants_diff and task.diff)
+        or (shows_debug and task.module == "debug" and task.message)
     ]
     changes = seen.changes if odd or wants_diff else []
     return [*plays.task_details(tasks, width), *plays.file_changes(changes), *_errors(seen)]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from lab.facts.observation import RUN, SUMMARY, Observation, Value
+from lab.facts.observation import LOGIN, RUN, SUMMARY, Observation, Value
 from lab.facts.verdict import Verdict
 from lab.scenario.fields import ALL, ANY_EXIT
 from lab.scenario.model import Step
@@ -51,6 +51,8 @@ def named_cells(names: Sequence[str], rows: Mapping[str, Collection[str]]) -> li
 
 
 def judge(step: Step, seen: Observation, earlier: Mapping[str, Observation]) -> list[Check]:
+    if seen.locked_out:  # Nothing else about such a node can be read, or matters.
+        return [_compare("equals", node, LOGIN, "yes", "no") for node in seen.locked_out]
     checks = [
         _compare("equals", row, name, expected, seen.get(row, name))
         for row, values in _expected_values(step, seen).items()

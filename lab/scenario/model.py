@@ -14,7 +14,7 @@ from lab.scenario.actions.play import PlayAction
 from lab.scenario.actions.probe import ProbeAction
 from lab.scenario.actions.shell import ShellAction
 from lab.scenario.fields import FileName, Name, Scalar, Strict, Text, fault
-from lab.stand.ssh import node_names
+from lab.stand.names import node_names
 
 
 class SinceStep(Strict):

@@ -57,7 +57,8 @@ class ScenarioResult:
 
     @property
     def verdict(self) -> Verdict:
-        if len(self.steps) < len(self.scenario.definition.steps):
+        is_locked = self.steps and self.steps[-1].observation.locked_out
+        if len(self.steps) < len(self.scenario.definition.steps) and not is_locked:
             return Verdict.UNMEASURED
         return first_fault(self.steps)
 

@@ -23,7 +23,7 @@ def require_programs(scenario: Scenario) -> None:
 
 
 def run(stand: Stand, scenario: Scenario, stream: bool = False) -> Iterator[StepResult]:
-    """Yields each result as it comes. A mismatch does not stop the run; a lost node does."""
+    """Yields each result as it comes. Only a lost or locked node stops the run."""
     image = scenario.definition.image
     context = Context(
         stand, scenario.places, scenario.places.file(image) if image else None, stream
@@ -41,6 +41,8 @@ def run(stand: Stand, scenario: Scenario, stream: bool = False) -> Iterator[Step
         if not result.matches:
             _require_no_obstacle(result)
         yield result
+        if result.observation.locked_out:
+            return
 
 
 def _require_no_obstacle(result: StepResult) -> None:

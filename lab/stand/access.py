@@ -1,85 +1,48 @@
-"""Throwaway keys, and the ssh and Ansible settings generated from a running stand."""
+"""The ssh and Ansible settings generated from a running stand."""
 
+import configparser
 import io
+import json
 import os
-import tarfile
-import time
+import shlex
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
+from lab.base import processes
 from lab.base.files import write_atomically
-from lab.stand import ssh
+from lab.base.limits import ANSIBLE_TOOLS
+from lab.stand import names, ssh
+from lab.stand.containers import Container
 from lab.stand.folder import StandFolder
 
 FORKS = 10
 GROUP = "web"
-# The script and Ansible both connect with these, which keeps `lab scale` fair.
+GUARD = Path(__file__).with_name("guard")
+NODES_VARIABLE = "LAB_NODES"
+# The script and Ansible both connect with these, which keeps `lab scale` fair. The ^ only puts
+# the quickest key exchange first, so a hardened sshd can still choose another.
 SSH_TUNING = {
-    "KexAlgorithms": "curve25519-sha256",
+    "KexAlgorithms": "^curve25519-sha256",
     "ControlMaster": "auto",
     "ControlPersist": "60",
 }
 # On one machine, polling and compressing only take the processor from the nodes.
 ANSIBLE_TUNING = {"internal_poll_interval": "0.01", "module_compression": "ZIP_STORED"}
 
-
-def _new_key() -> tuple[bytes, str]:
-    from cryptography.hazmat.primitives import serialization as form
-    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-
-    key = Ed25519PrivateKey.generate()
-    private = key.private_bytes(form.Encoding.PEM, form.PrivateFormat.OpenSSH, form.NoEncryption())
-    public = key.public_key().public_bytes(form.Encoding.OpenSSH, form.PublicFormat.OpenSSH)
-    return private, public.decode()
+Sections = Mapping[str, Mapping[str, str]]
 
 
-def ensure_client_key(folder: StandFolder) -> str:
-    """The public half. A new key voids the known hosts, since no node accepts it yet."""
-    public_file = folder.client_key.with_suffix(".pub")
-    if not (folder.client_key.exists() and public_file.exists()):
-        private, public = _new_key()
-        folder.known_hosts.unlink(missing_ok=True)
-        public_file.unlink(missing_ok=True)
-        folder.client_key.touch(0o600)
-        folder.client_key.write_bytes(private)
-        write_atomically({public_file: public.encode()})
-    return public_file.read_text()
-
-
-def node_keys(client_public: str) -> tuple[bytes, str]:
-    """An archive for a node's /etc/ssh, and the public host key in it."""
-    private, public = _new_key()
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w") as archive:
-        for name, mode, content in (
-            ("lab_host_key", 0o600, private),
-            ("lab_authorized_keys", 0o644, f"{client_public}\n".encode()),
-        ):
-            entry = tarfile.TarInfo(name)
-            entry.size, entry.mode, entry.mtime = len(content), mode, int(time.time())
-            archive.addfile(entry, io.BytesIO(content))
-    return buffer.getvalue(), public
-
-
-def read_host_keys(folder: StandFolder) -> dict[str, str]:
-    if not (folder.known_hosts.exists() and folder.client_key.exists()):
-        return {}
-    entries = (line.partition(" ") for line in folder.known_hosts.read_text().splitlines())
-    return {node: key for node, _, key in entries}
-
-
-def write_host_keys(folder: StandFolder, keys: Mapping[str, str]) -> None:
-    lines = "".join(f"{node} {key}\n" for node, key in keys.items())
-    write_atomically({folder.known_hosts: lines.encode()})
-
-
-def write_settings(folder: StandFolder, ports: Mapping[str, int]) -> None:
+def write_settings(folder: StandFolder, nodes: Mapping[str, Container]) -> None:
+    running = {name: each for name, each in nodes.items() if each.port}
     write_atomically(
         {
-            folder.ssh_config: _ssh_config(folder, ports).encode(),
-            folder.ansible_config: _ansible_config(folder).encode(),
-            folder.inventory: inventory({GROUP: list(ports)}).encode(),
+            folder.ssh_config: _ssh_config(folder, running).encode(),
+            folder.ansible_config: ansible_config(folder, {}).encode(),
+            folder.inventory: inventory({GROUP: list(nodes)}).encode(),
+            folder.nodes: _for_the_guard(folder, running).encode(),
         }
     )
+    _write_tools(folder)
 
 
 def inventory(groups: Mapping[str, Sequence[str]]) -> str:
@@ -92,18 +55,46 @@ def variables(folder: StandFolder) -> dict[str, str]:
         "LAB_STAND": folder.name,
         "LAB_SSH_CONFIG": str(folder.ssh_config),
         "LAB_WORK": str(folder.work),
+        NODES_VARIABLE: str(folder.nodes),
         "ANSIBLE_CONFIG": str(folder.ansible_config),
     }
 
 
-def _ssh_config(folder: StandFolder, ports: Mapping[str, int]) -> str:
-    nodes = "".join(
-        f"Host {node}\n  HostName {ssh.ADDRESS}\n  Port {port}\n"
-        f"  HostKeyAlias {node}\n  ProxyCommand none\n"
-        for node, port in ports.items()
-        if port
-    )
-    tuning = "".join(f"  {name} {value}\n" for name, value in SSH_TUNING.items())
+def _write_tools(folder: StandFolder) -> None:
+    """A folder for PATH with Ansible's programs, and without our python3 and pip."""
+    folder.tools.mkdir(exist_ok=True)
+    scripts = Path(processes.scripts_folder())
+    for program in (*ANSIBLE_TOOLS, "lab", "cm-lab"):
+        # Ansible warns about a library at every start, and refuses a locale that is not UTF-8.
+        settings = f"PYTHONWARNINGS=ignore LC_ALL={processes.UTF8_LOCALE} "
+        start = settings if program.startswith("ansible") else ""
+        wrapper = folder.tools / program
+        if (scripts / program).exists():
+            target = shlex.quote(str(scripts / program))
+            write_atomically({wrapper: f'#!/bin/sh\n{start}exec {target} "$@"\n'.encode()})
+            wrapper.chmod(0o700)
+
+
+def _for_the_guard(folder: StandFolder, running: Mapping[str, Container]) -> str:
+    nodes = {name: {"address": each.address, "port": each.port} for name, each in running.items()}
+    paths = {"ssh_config": str(folder.ssh_config), "key": str(folder.client_key)}
+    return json.dumps({"nodes": nodes, "user": ssh.USER, **paths})
+
+
+def _ssh_config(folder: StandFolder, running: Mapping[str, Container]) -> str:
+    nodes = ""
+    for name, container in running.items():
+        host = names.hostname(name)
+        settings = {
+            "HostName": ssh.ADDRESS,
+            "Port": container.port,
+            "HostKeyAlias": host,
+            "ProxyCommand": "none",
+            "ControlPath": f"{folder.path}/%r.%p",
+            **SSH_TUNING,
+        }
+        nodes += f"Host {host} {container.address}\n"
+        nodes += "".join(f"  {option} {value}\n" for option, value in settings.items())
     return f"""{nodes}
 Host *
   # Any other name is refused, so that no slip in a playbook reaches a real server.
@@ -121,28 +112,27 @@ Host *
   ConnectTimeout {ssh.CONNECT_SECONDS}
   ServerAliveInterval 5
   ServerAliveCountMax 3
-
-Host node*
-  ControlPath {folder.path}/%r.%p
-{tuning}"""
-
-
-def _ansible_config(folder: StandFolder) -> str:
-    tuning = "".join(f"{name} = {value}\n" for name, value in ANSIBLE_TUNING.items())
-    return f"""[defaults]
-home = {folder.path}/ansible
-inventory = {folder.inventory}
-collections_path = ~/.ansible/collections{os.pathsep}/usr/share/ansible/collections
-roles_path = ~/.ansible/roles
-forks = {FORKS}
-interpreter_python = /usr/bin/python3
-host_key_checking = true
-nocows = true
-{tuning}
-[inventory]
-any_unparsed_is_failed = true
-
-[ssh_connection]
-ssh_args = -F {folder.ssh_config}
-pipelining = true
 """
+
+
+def ansible_config(folder: StandFolder, of_project: Sections) -> str:
+    config = configparser.ConfigParser(interpolation=None)
+    config["defaults"] = {
+        "home": f"{folder.path}/ansible",
+        "inventory": str(folder.inventory),
+        "collections_path": f"~/.ansible/collections{os.pathsep}/usr/share/ansible/collections",
+        "roles_path": "~/.ansible/roles",
+        "callback_plugins": str(GUARD),
+        "bin_ansible_callbacks": "true",
+        "forks": str(FORKS),
+        "interpreter_python": "/usr/bin/python3",
+        "host_key_checking": "true",
+        "nocows": "true",
+        **ANSIBLE_TUNING,
+    }
+    config["inventory"] = {"any_unparsed_is_failed": "true"}
+    config["ssh_connection"] = {"ssh_args": f"-F {folder.ssh_config}", "pipelining": "true"}
+    config.read_dict(of_project)
+    text = io.StringIO()
+    config.write(text)
+    return text.getvalue()

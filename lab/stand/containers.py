@@ -6,13 +6,15 @@ import os
 import random
 import threading
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from lab.base.errors import CannotMeasure
 from lab.base.parallel import in_parallel
 from lab.base.processes import decode
-from lab.stand import ssh
+from lab.stand import names, ssh
+from lab.stand.boot import Boot, Kind
 from lab.stand.engine import CALL_SECONDS, EngineRefused, engine_errors
 
 if TYPE_CHECKING:
@@ -21,16 +23,7 @@ if TYPE_CHECKING:
 OWNER_LABEL = "cm-lab.owner"
 STAND_LABEL = "cm-lab.stand"
 NODE_LABEL = "cm-lab.node"
-# The least that sshd, sudo, useradd and apt work with.
-CAPABILITIES = (
-    *("SETUID", "SETGID", "SYS_CHROOT", "CHOWN", "DAC_OVERRIDE"),
-    *("FOWNER", "AUDIT_WRITE", "KILL", "FSETID", "NET_BIND_SERVICE"),
-)
-# Podman's own defaults can exceed what the host allows.
-ULIMITS: list[Any] = [
-    {"Name": "nofile", "Soft": 1024, "Hard": 4096},
-    {"Name": "nproc", "Soft": 16384, "Hard": 16384},
-]
+KIND_LABEL = "cm-lab.kind"
 # The engine's own pools end near 30 networks, and its other users need them. These are 512.
 SUBNETS = ipaddress.ip_network("10.199.0.0/16")
 SUBNET_PREFIX = 25
@@ -39,13 +32,34 @@ AT_ONCE = 8
 NOT_FOUND, CONFLICT = 404, 409
 
 
+class DidNotStart(CannotMeasure):
+    pass
+
+
 @dataclass(frozen=True)
 class Container:
     id: str
+    name: str
     node: str
     state: str
-    port: int
+    kind: Kind
+    port: int  # Of SSH, on this machine's loopback. 0 unless it runs.
+    address: str  # At which the other nodes reach it.
     networks: tuple[str, ...]
+
+
+def _container(item: Any) -> Container:
+    networks = item["NetworkSettings"]["Networks"] or {}
+    return Container(
+        id=item["Id"],
+        name=item["Names"][0].lstrip("/"),
+        node=item["Labels"].get(NODE_LABEL, ""),
+        state=item["State"],
+        kind=Kind(item["Labels"].get(KIND_LABEL, Kind.LIGHT)),
+        port=next((p["PublicPort"] for p in item["Ports"] or [] if p.get("PublicPort")), 0),
+        address=next((each.get("IPAddress", "") for each in networks.values()), ""),
+        networks=tuple(networks),
+    )
 
 
 def owner() -> str:
@@ -73,17 +87,8 @@ class Containers:
     def find(self) -> dict[str, Container]:
         with engine_errors():
             listed: list[Any] = self.api.containers(all=True, filters=self._ours)
-        found = [
-            Container(
-                item["Id"],
-                item["Labels"].get(NODE_LABEL, ""),
-                item["State"],
-                next((p["PublicPort"] for p in item["Ports"] or [] if p.get("PublicPort")), 0),
-                tuple(item["NetworkSettings"]["Networks"] or ()),
-            )
-            for item in listed
-        ]
-        return {each.node: each for each in sorted(found, key=lambda c: (len(c.node), c.node))}
+        found = sorted(map(_container, listed), key=lambda each: names.in_order(each.node))
+        return {each.node: each for each in found}
 
     def _networks(self) -> list[Any]:
         with engine_errors():
@@ -109,18 +114,14 @@ class Containers:
         with engine_errors():
             return str(self.api.create_network(name, ipam=ipam, labels=self.labels)["Id"])
 
-    def create(self, node: str, image: str, network: str) -> str:
-        name = f"{self.stand}-{node}"
-        host_config = self.api.create_host_config(
-            network_mode=network,
-            port_bindings={22: (ssh.ADDRESS, None)},
-            cap_drop=["ALL"],
-            cap_add=list(CAPABILITIES),
-            mem_limit="512m",
-            pids_limit=256,
-            ulimits=ULIMITS,
-        )
-        endpoints: Any = {network: self.api.create_endpoint_config(aliases=[node])}
+    def create(self, node: str, image: str, network: str, boot: Boot) -> str:
+        hostname = names.hostname(node)
+        name = f"{self.stand}-{hostname}"
+        with engine_errors():
+            host_config = self.api.create_host_config(
+                network_mode=network, port_bindings={22: (ssh.ADDRESS, None)}, **boot.host_config
+            )
+        endpoints: Any = {network: self.api.create_endpoint_config(aliases=[hostname])}
         deadline = time.monotonic() + CALL_SECONDS
         while time.monotonic() < deadline:
             try:
@@ -128,11 +129,13 @@ class Containers:
                     created = self.api.create_container(
                         image,
                         name=name,
-                        hostname=node,
+                        hostname=hostname,
+                        entrypoint=boot.entrypoint,
                         ports=[22],
-                        labels={**self.labels, NODE_LABEL: node},
+                        labels={**self.labels, NODE_LABEL: node, KIND_LABEL: boot.kind},
                         host_config=host_config,
                         networking_config=self.api.create_networking_config(endpoints),
+                        stop_signal=boot.stop_signal,
                         use_config_proxy=False,
                     )
                 return str(created["Id"])
@@ -165,19 +168,38 @@ class Containers:
                 if not details["State"]["Running"]:
                     break
                 time.sleep(0.1)
-        raise CannotMeasure("stand.did_not_start", self.logs(container), name=details["Name"][1:])
+        raise self.did_not_start(container)
+
+    def is_running(self, container: str) -> bool:
+        with engine_errors():
+            return bool(self.api.inspect_container(container)["State"]["Running"])
+
+    def did_not_start(self, container: str) -> DidNotStart:
+        with engine_errors():
+            name = self.api.inspect_container(container)["Name"].lstrip("/")
+            last_words = decode(self.api.logs(container, tail=10))
+        return DidNotStart("stand.did_not_start", last_words, name=name)
+
+    def ran_out_of_memory(self, since: float) -> list[str]:
+        """The nodes in which the kernel has killed a process since then."""
+        filters = self._ours | {"event": ["oom"]}
+        with engine_errors():
+            events = self.api.events(int(since), f"{time.time():.6f}", filters, decode=True)  # type: ignore[call-overload]
+            return [event["Actor"]["Attributes"][NODE_LABEL] for event in events]
+
+    def sshd_settings(self, container: Container) -> str:
+        """Through the engine, for a node that nobody can log in to."""
+        with engine_errors():
+            command = self.api.exec_create(container.id, ["timeout", "5", "/usr/sbin/sshd", "-T"])
+            return decode(self.api.exec_start(command["Id"]))
 
     def stop(self, container: Container) -> None:
         with engine_errors(), self._turn:
-            self.api.stop(container.id, timeout=2)
+            self.api.stop(container.id, timeout=2 if container.kind is Kind.LIGHT else 10)
 
     def unpause(self, container: Container) -> None:
         with engine_errors():
             self.api.unpause(container.id)
-
-    def logs(self, container: str) -> str:
-        with engine_errors():
-            return decode(self.api.logs(container, tail=10))
 
     def _remove(self, container: str) -> None:
         with engine_errors(NOT_FOUND, CONFLICT):  # Gone already, or on its way out.
@@ -190,6 +212,10 @@ class Containers:
                     self.api.disconnect_container_from_network(container.id, network, force=True)
         self._remove(container.id)
 
+    def remove(self, nodes: Collection[str]) -> None:
+        chosen = [each for name, each in self.find().items() if name in nodes]
+        in_parallel(self._leave_and_remove, chosen, workers=AT_ONCE)
+
     def remove_all(self) -> list[str]:
         """Returns the names of the containers that went."""
         removed: dict[str, Container] = {}
@@ -200,7 +226,7 @@ class Containers:
             in_parallel(self._leave_and_remove, found.values(), workers=AT_ONCE)
             deadline = deadline or time.monotonic() + CALL_SECONDS
             removed |= found
-        return [f"{self.stand}-{node}" for node in removed]
+        return [each.name for each in removed.values()]
 
     def remove_networks(self) -> tuple[list[str], list[str]]:
         """Returns the names of the networks that went, and of those that the engine holds on to."""

@@ -105,8 +105,13 @@ def engine_errors(*tolerated: int) -> Iterator[None]:
         raise EngineRefused(0, str(error)) from error
 
 
-def describe(api: "APIClient") -> str:
+def identify(api: "APIClient") -> tuple[str, str]:
+    """Its product and version."""
     with engine_errors():
         version: dict[str, Any] = api.version()
     product = "Podman" if "podman" in str(version.get("Components")).lower() else "Docker"
-    return f"{product} {version['Version']}"
+    return product, str(version["Version"])
+
+
+def describe(api: "APIClient") -> str:
+    return " ".join(identify(api))

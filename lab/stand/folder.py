@@ -53,6 +53,8 @@ class StandFolder:
         self.ssh_config = self.path / "ssh_config"
         self.ansible_config = self.path / "ansible.cfg"
         self.inventory = self.path / "inventory.ini"
+        self.nodes = self.path / "nodes.json"
+        self.tools = self.path / "bin"
         self.work = self.path / "work"
 
     @contextmanager

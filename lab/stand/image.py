@@ -26,13 +26,14 @@ if TYPE_CHECKING:
 IMAGE_LABEL = "cm-lab.image"
 REGISTRY_BASE = "debian:bookworm-slim"
 OWN_BASE = "cm-lab-base:bookworm"
-NODE_SOURCES = ("Dockerfile", "stand/sshd.conf", "stand/entrypoint.sh")
+BOOTSTRAP = "stand/bootstrap-base.sh"
 BUILD_SECONDS = 1200
 PULL_SILENCE_SECONDS = 45
 
 
 def _node_sources() -> dict[str, str]:
-    return {name: read_text(SHIPPED / name).unix_text for name in NODE_SOURCES}
+    names = ["Dockerfile", *(f"stand/{name}" for name in read_tree(SHIPPED / "stand"))]
+    return {name: read_text(SHIPPED / name).unix_text for name in names if name != BOOTSTRAP}
 
 
 def _tag(repository: str, base: str, sources: dict[str, str]) -> str:
@@ -96,7 +97,7 @@ def _pull(api: "APIClient", tag: str) -> None:
 def _bootstrap(api: "APIClient", scratch: Path) -> None:
     terminal.note(t("stand.bootstrapping"))
     archive = scratch / "base.tar"
-    script = SHIPPED / "stand/bootstrap-base.sh"
+    script = SHIPPED / BOOTSTRAP
     environment = processes.clean_environment(scratch)
     # Without root, mmdebstrap works as a sub-user, who cannot enter our private folder. On a
     # signal it must unmount and remove its tree, so it is not marked to be killed either.

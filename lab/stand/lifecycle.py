@@ -1,27 +1,25 @@
 """Starting, finding and watching a stand.
 
 with locked_stand("lab901") as stand:
-    stand.reset(3)
+    stand.reset(node_names(3))
     stand.nodes["node1"].run("hostname", seconds=10)
 """
 
-import contextlib
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from lab.base import processes
+from lab.base import processes, terminal
 from lab.base.errors import BadInput, CannotMeasure
 from lab.base.i18n import t
 from lab.base.limits import DEFAULT_NODES
-from lab.base.parallel import in_parallel
-from lab.stand import access, engine, image
-from lab.stand.containers import AT_ONCE, Container, Containers
+from lab.stand import access, engine, image, keys, names
+from lab.stand.boot import Kind
+from lab.stand.containers import Container, Containers
 from lab.stand.folder import TEMPORARY, StandFolder, temporary_name
-from lab.stand.ssh import Node, NodeLost, node_names
-
-BOOT_SECONDS = 25
+from lab.stand.ssh import Node, NodeLost
+from lab.stand.starting import Starter
 
 
 class Stand:
@@ -42,18 +40,35 @@ class Stand:
         clean = processes.clean_environment(self.folder.path)
         return clean | access.variables(self.folder)
 
-    def reset(self, count: int, addition: Path | None = None) -> None:
+    def reset(
+        self, nodes: Sequence[str], kind: Kind = Kind.LIGHT, addition: Path | None = None
+    ) -> None:
         """Replace everything with blank nodes, new keys and no open connections."""
         with _starting():
             tag = self._image(addition)
             self.discard_nodes()
-            self._start(count, tag)
+            self._start(nodes, kind, tag)
 
-    def grow(self, count: int | None, addition: Path | None = None) -> None:
-        """Have at least `count` running nodes, keeping what is on those that exist."""
+    def grow(
+        self, nodes: Sequence[str], kind: Kind = Kind.LIGHT, addition: Path | None = None
+    ) -> None:
+        """Have these nodes running too, keeping what is on those that exist."""
         with _starting():
-            tag = self._image(addition)
-            self._start(count or len(self.containers.find()) or DEFAULT_NODES, tag)
+            self._start(nodes, kind, self._image(addition))
+
+    def fill(self, wanted: int | Sequence[str] | None, light: bool) -> None:
+        """The user's own stand: at least this many nodes, or these hosts of an inventory."""
+        with _starting():
+            tag = self._image(None)
+            existing = self.containers.find()
+            if not isinstance(wanted, Sequence):
+                named = sum(not names.is_numbered(name) for name in existing)
+                wanted = names.node_names((wanted or len(existing) or DEFAULT_NODES) - named)
+            # New nodes are like those that are there, so that they do not look drifted.
+            if not light and any(each.kind is Kind.LIGHT for each in existing.values()):
+                terminal.note(t("stand.stays_light"))
+                light = True
+            self._start(wanted, Kind.LIGHT if light else Kind.SYSTEMD, tag)
 
     def _image(self, addition: Path | None) -> str:
         processes.require_ssh()
@@ -67,55 +82,23 @@ class Stand:
         self.folder.empty()
         self.containers.remove_all()
 
-    def _start(self, count: int, tag: str) -> None:
-        containers = self.containers
-        existing = containers.find()
-        network = containers.ensure_network()
-        client_key = access.ensure_client_key(self.folder)
-        host_keys = access.read_host_keys(self.folder)
+    def _start(self, nodes: Sequence[str], kind: Kind, tag: str) -> None:
         self.folder.work.mkdir(exist_ok=True)
-
-        def start(name: str) -> Node:
-            found = existing.get(name)
-            if found and found.state == "paused":
-                containers.unpause(found)
-            if found and found.port and name in host_keys:
-                node = Node(name, found.port, self.folder.client_key, host_keys[name])
-                with contextlib.suppress(NodeLost):
-                    node.connect()
-                    return node
-            if found:  # Its keys are lost or its sshd is down: restart it with new keys.
-                containers.stop(found)
-            container = found.id if found else containers.create(name, tag, network)
-            keys, host_keys[name] = access.node_keys(client_key)
-            node = Node(
-                name, containers.start(container, keys), self.folder.client_key, host_keys[name]
-            )
-            try:
-                node.connect(BOOT_SECONDS)
-            except NodeLost as error:
-                error.detail = containers.logs(container)
-                raise
-            return node
-
-        names = sorted({*node_names(count), *existing}, key=lambda name: (len(name), name))
-        self.nodes = dict(zip(names, in_parallel(start, names, workers=AT_ONCE), strict=True))
-        access.write_host_keys(self.folder, host_keys)
-        access.write_settings(self.folder, {name: node.port for name, node in self.nodes.items()})
+        self.nodes = Starter(self.containers, self.folder, tag).start(nodes, kind)
 
     def attach(self) -> dict[str, Container]:
         """Use the nodes as they are. Ports are read anew, since a restart moves them."""
         found = self.containers.find()
         if not found:
             raise CannotMeasure("stand.not_up", name=self.name)
-        host_keys = access.read_host_keys(self.folder)
+        host_keys = keys.read_known_hosts(self.folder)
         if not host_keys:
             raise CannotMeasure("stand.keys_lost", name=self.name)
-        access.write_settings(self.folder, {name: each.port for name, each in found.items()})
-        self.nodes = {
-            name: Node(name, each.port, self.folder.client_key, host_keys.get(name, ""))
-            for name, each in found.items()
-        }
+        access.write_settings(self.folder, found)
+        self.nodes = {}
+        for name, container in found.items():
+            known = host_keys.get(names.hostname(name), [])
+            self.nodes[name] = Node(name, container.port, self.folder, known)
         return found
 
     def node(self, name: str) -> Node:
@@ -137,6 +120,15 @@ class Stand:
             elif found[name].port != node.port:
                 lost[name] = NodeLost("stand.node_restarted", node=name)
         return lost
+
+    def answering(self, name: str) -> Node:
+        """One node of a stand that is up, logged in to, or else the reason why not."""
+        self.attach()
+        node = self.node(name)
+        if loss := self.losses().get(name):
+            raise loss
+        node.connect()
+        return node
 
     def verify(self) -> None:
         for loss in self.losses().values():

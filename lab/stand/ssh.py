@@ -1,14 +1,18 @@
 """A node: a name plus SSH access. The only module that imports paramiko."""
 
 import logging
+import secrets
 import select
 import socket
 import time
-from pathlib import Path
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from lab.base import processes
 from lab.base.errors import CannotMeasure
 from lab.base.processes import Output
+from lab.stand import names
+from lab.stand.folder import StandFolder
 
 if TYPE_CHECKING:
     import paramiko
@@ -16,14 +20,10 @@ if TYPE_CHECKING:
 ADDRESS = "127.0.0.1"
 USER = "student"
 CONNECT_SECONDS = 10
-OUTPUT_LIMIT = 128 << 20
+OPENSSH_FAILED = 255
 
 # Without a handler, paramiko prints a traceback for every refused connection.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
-
-
-def node_names(count: int) -> list[str]:
-    return [f"node{number}" for number in range(1, count + 1)]
 
 
 class NodeLost(CannotMeasure):
@@ -38,29 +38,36 @@ class Node:
     A command that fails is an answer; only a node that gives no answer raises.
     """
 
-    def __init__(self, name: str, port: int, key_file: Path, host_key: str) -> None:
+    def __init__(self, name: str, port: int, folder: StandFolder, host_keys: Sequence[str]) -> None:
         self.name = name
         self.port = port
-        self._key_file = key_file
-        self._host_key = host_key
+        self._folder = folder
+        self._host_keys = host_keys
         self._transport: paramiko.Transport | None = None
+        # Set once a hardened sshd has refused paramiko's algorithms or our user, and let this in.
+        self._openssh_user: str | None = None
 
-    def connect(self, patience: float = 0) -> "paramiko.Transport":
+    def connect(self, patience: float = 0) -> None:
         """Log in, retrying for `patience` seconds: a published port accepts before sshd is up."""
         import paramiko
 
         deadline = time.monotonic() + patience
-        while not (self._transport and self._transport.is_authenticated()):
+        while not (self._openssh_user or (self._transport and self._transport.is_authenticated())):
             try:
                 self._log_in()
-            except paramiko.AuthenticationException as error:
-                raise NodeLost("stand.key_refused", node=self.name) from error
+            except (
+                paramiko.AuthenticationException,
+                paramiko.ssh_exception.IncompatiblePeer,
+            ) as error:
+                self.close()
+                self._openssh_user = next(filter(self.accepts, (USER, "root")), None)
+                if not self._openssh_user:
+                    raise NodeLost("stand.key_refused", node=self.name) from error
             except (OSError, EOFError, paramiko.SSHException) as error:
                 self.close()
                 if time.monotonic() >= deadline:
                     raise NodeLost("stand.no_answer", node=self.name) from error
                 time.sleep(0.03)
-        return self._transport
 
     def _log_in(self) -> None:
         import paramiko
@@ -71,45 +78,84 @@ class Node:
         transport.banner_timeout = transport.auth_timeout = CONNECT_SECONDS
         transport.start_client(timeout=CONNECT_SECONDS)
         offered = transport.get_remote_server_key()
-        if f"{offered.get_name()} {offered.get_base64()}" != self._host_key:
+        if f"{offered.get_name()} {offered.get_base64()}" not in self._host_keys:
             self.close()
             raise NodeLost("stand.wrong_host_key", node=self.name)
-        transport.auth_publickey(USER, paramiko.Ed25519Key(filename=str(self._key_file)))
+        transport.auth_publickey(USER, paramiko.Ed25519Key(filename=str(self._folder.client_key)))
+
+    def openssh(self, *options: str) -> list[str]:
+        """The command for a login of its own, which no other lab command can close under it."""
+        host = names.hostname(self.name)
+        settings = {
+            **{"HostName": ADDRESS, "Port": self.port, "HostKeyAlias": host, "LogLevel": "ERROR"},
+            **{"ProxyCommand": "none", "ControlPath": "none", "User": self._openssh_user or USER},
+        }
+        ours = [f"-o{name}={value}" for name, value in settings.items()]
+        config = str(self._folder.ssh_config)
+        return [processes.require_ssh(), "-F", config, *options, *ours, "--", host]
+
+    def accepts(self, user: str) -> bool:
+        """Whether a new login by an ordinary client works. An open connection proves nothing."""
+        return self._through_openssh("true", 3 * CONNECT_SECONDS, "-l", user).exit == 0
+
+    def _through_openssh(self, command: str, seconds: float, *options: str) -> Output:
+        folder = self._folder.path
+        environment = processes.clean_environment(folder)
+        return processes.run([*self.openssh(*options), command], folder, environment, seconds)
 
     def run(self, command: str, seconds: float) -> Output:
+        """What the login prints first, such as a greeting in .bashrc, is not part of the output."""
+        mark = secrets.token_hex(8)
+        framed = f"printf {mark}; printf {mark} >&2; {command}"
+        self.connect()
+        if self._openssh_user:
+            output = self._through_openssh(framed, seconds)
+        else:
+            output = self._through_paramiko(framed, seconds)
+        if self._openssh_user and output.exit == OPENSSH_FAILED:
+            raise NodeLost("stand.no_answer", node=self.name)
+        streams = (output.raw_stdout, output.raw_stderr)
+        return Output(output.exit, *(each.split(mark.encode(), 1)[-1] for each in streams))
+
+    def _through_paramiko(self, command: str, seconds: float) -> Output:
         import paramiko
 
-        deadline = time.monotonic() + seconds
-        stdout, stderr = bytearray(), bytearray()
         try:
-            with self.connect().open_session(timeout=CONNECT_SECONDS) as channel:
+            if not self._transport:  # Another thread closed it, on hearing that the node is lost.
+                raise EOFError
+            with self._transport.open_session(timeout=CONNECT_SECONDS) as channel:
                 channel.exec_command(command)
                 channel.shutdown_write()
-                # recv_exit_status has no timeout, and unread output would block the command.
-                while True:
-                    ended = channel.exit_status_ready() and (channel.eof_received or channel.closed)
-                    if channel.recv_ready():
-                        stdout += channel.recv(1 << 20)
-                    elif channel.recv_stderr_ready():
-                        stderr += channel.recv_stderr(1 << 20)
-                    elif ended:
-                        break
-                    elif channel.eof_received:
-                        channel.status_event.wait(0.1)
-                    else:
-                        select.select([channel], [], [], 0.1)
-                    if time.monotonic() > deadline:
-                        raise NodeLost("stand.too_slow", node=self.name, seconds=round(seconds))
-                    if len(stdout) + len(stderr) > OUTPUT_LIMIT:
-                        raise NodeLost("stand.flood", node=self.name)
-                status = channel.recv_exit_status()
+                output = self._read(channel, seconds)
         except (OSError, EOFError, paramiko.SSHException) as error:
             raise NodeLost("stand.no_answer", node=self.name) from error
-        if status < 0:  # The node died, and the output is partial.
+        if output.exit < 0:  # The node died, and the output is partial.
             raise NodeLost("stand.no_answer", node=self.name)
-        return Output(status, bytes(stdout), bytes(stderr))
+        return output
+
+    def _read(self, channel: "paramiko.Channel", seconds: float) -> Output:
+        """recv_exit_status has no timeout, and unread output would block the command."""
+        deadline = time.monotonic() + seconds
+        stdout, stderr = bytearray(), bytearray()
+        while True:
+            ended = channel.exit_status_ready() and (channel.eof_received or channel.closed)
+            if channel.recv_ready():
+                stdout += channel.recv(1 << 20)
+            elif channel.recv_stderr_ready():
+                stderr += channel.recv_stderr(1 << 20)
+            elif ended:
+                return Output(channel.recv_exit_status(), bytes(stdout), bytes(stderr))
+            elif channel.eof_received:
+                channel.status_event.wait(0.1)
+            else:
+                select.select([channel], [], [], 0.1)
+            if time.monotonic() > deadline:
+                raise NodeLost("stand.too_slow", node=self.name, seconds=round(seconds))
+            if len(stdout) + len(stderr) > processes.OUTPUT_LIMIT:
+                raise NodeLost("stand.flood", node=self.name)
 
     def close(self) -> None:
+        self._openssh_user = None
         if self._transport:
             self._transport.close()
             self._transport = None

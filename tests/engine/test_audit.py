@@ -5,7 +5,7 @@ import sys
 import pexpect
 import pytest
 
-from lab.measure import snapshot
+from lab.measure.snapshot import reading
 from lab.stand.lifecycle import Stand
 
 SECRET = "hunter2-s3cret"
@@ -15,7 +15,7 @@ SECRET = "hunter2-s3cret"
 def fleet(shared_lab, api):
     """Four servers in an ordinary inventory: b is behind a jump host, d is stopped."""
     lab = shared_lab
-    ports = [node["port"] for node in lab.json("up", "--nodes", "4")["nodes"]]
+    ports = [node["port"] for node in lab.json("up", "--light", "--nodes", "4")["nodes"]]
     api.kill(f"{lab.stand}-node4")
     # The inner server has no Python, and is known only by the name that the jump host resolves.
     lab.on("node2", "sudo useradd -s /bin/bash bob && sudo rm /usr/bin/python3")
@@ -160,11 +160,11 @@ def test_a_bad_inventory_is_named_without_quoting_it(fleet, saved, code):
 
 
 def test_on_the_stand_an_audit_changes_nothing_and_a_baseline_sees_common_drift(lab, monkeypatch):
-    lab("up")
+    lab("up", "--light")
     monkeypatch.setenv("LAB_STATE_DIR", str(lab.state))
     stand = Stand(lab.stand)
     stand.attach()
-    before = snapshot.take(stand)
+    before = reading.take(stand)
     assert lab.json("audit", "--save", "b.json")["summary"] == {
         "checked": 14,
         "same": 14,
@@ -177,7 +177,7 @@ def test_on_the_stand_an_audit_changes_nothing_and_a_baseline_sees_common_drift(
         lab.folder / "inventory.ini",
         env={"ANSIBLE_CONFIG": str(lab.folder / "ansible.cfg")},
     )
-    after = snapshot.take(stand)
+    after = reading.take(stand)
     for node in stand.nodes:
         moved = {path for path, _ in before[node].entries.items() ^ after[node].entries.items()}
         # On fuse-overlayfs the root's own time still catches up with the container's start.

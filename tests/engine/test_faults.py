@@ -141,7 +141,8 @@ def test_a_classroom_shares_one_engine(lab, api):
     names = [f"{lab.stand}-{number}" for number in range(40)]
     for at in range(4, 40, 4):
         for running in [
-            lab.start("up", "--nodes", "1", "--stand", name) for name in names[at : at + 4]
+            lab.start("up", "--light", "--nodes", "1", "--stand", name)
+            for name in names[at : at + 4]
         ]:
             lab.finish(running)
     for running in [lab.start("drift", "--stand", name) for name in names[:4]]:

@@ -6,12 +6,12 @@ import pexpect
 import pytest
 from support import ROOT, playbook, wait_for
 
-from lab.stand import access, image
+from lab.stand import image, keys
 
 
 @pytest.fixture(scope="module")
 def up(shared_lab):
-    shared_lab("up")
+    shared_lab("up", "--light")
     return shared_lab
 
 
@@ -89,7 +89,7 @@ def test_a_prompt_or_an_endless_task_meets_a_deadline(up, text, exit, code):
 
 
 def test_a_playbook_cannot_leave_the_stand_over_ssh(up):
-    text = playbook("- ping:", hosts="node1", vars={"ansible_host": "127.0.0.2"})
+    text = playbook("- {ping: , delegate_to: 127.0.0.2}", hosts="node1")
     assert "not a running node of the stand" in up("play", up.write("p.yml", text), exit=1).stdout
 
 
@@ -121,7 +121,7 @@ def test_a_later_play_reuses_ansibles_packed_modules_and_not_the_users(lab):
 
 def test_a_wrong_host_key_is_refused_by_both_clients(lab):
     lab("up", "--nodes", "1")
-    (lab.folder / "known_hosts").write_text(f"node1 {access.node_keys('')[1]}\n")
+    (lab.folder / "known_hosts").write_text(f"node1 {keys.for_node('')[1][0]}\n")
     assert "host key" in lab("ssh", "node1", "true", exit=3).stderr
     assert lab.error("play", ROOT / "demo/site.yml", exit=3)["code"] == "stand.wrong_host_key"
     lab("up")

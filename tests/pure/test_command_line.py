@@ -14,7 +14,7 @@ from support import unavailable
 
 from lab import __version__, cli
 from lab.base import assets
-from lab.measure.ansible.runner import ANSIBLE_PLAYBOOK
+from lab.measure.ansible.runner import ansible_playbook
 from lab.scenario import load
 from lab.stand.engine import local_socket
 
@@ -33,7 +33,9 @@ def test_help_imports_nothing_heavy(offline):
 
 def test_our_launcher_is_ansible_playbooks_own_entry_point():
     (entry,) = metadata.entry_points(group="console_scripts", name="ansible-playbook")
-    assert f"from {entry.module} import {entry.attr}; {entry.attr}()" in ANSIBLE_PLAYBOOK[-1]
+    assert (entry.module, entry.attr) == ("ansible.cli.playbook", "main")
+    shown = subprocess.check_output([*ansible_playbook(), "--version"], text=True, timeout=60)
+    assert f"executable location = {Path(sys.executable).with_name('ansible-playbook')}" in shown
 
 
 def test_version(offline):
@@ -52,9 +54,15 @@ def test_version(offline):
         ("run convrege", "scenario.unknown_scenarios"),
         ("idempotent --keep", "cli.only_with"),
         ("idempotent --playbook none.yml", "files.missing"),
-        ("idempotent --playbook a.yml -i hosts", "play.no_inventory"),
+        ("idempotent --playbook a.yml -i hosts", "files.missing"),
         ("check --playbook a.yml --group db=node9", "play.bad_group"),
-        ("play a.yml -i hosts", "play.no_inventory"),
+        ("play a.yml --vault-password-file none", "files.missing"),
+        ("play a.yml --ask-vault-pass", "play.vault_no_terminal"),
+        ("prove a.yml --skip all", "cli.need_choice"),
+        ("prove a.yml --junit a.yml", "prove.junit_over"),
+        ("vault encrypt", "cli.use_exec"),
+        ("ansible all", "cli.use_exec"),
+        ("forward node1 http", "cli.need_number"),
         ("audit --probe uname", "probe.bad_option"),
         ("audit --baseline a.yml", "files.not_saved_by"),
         ("audit --save none/x.json", "files.bad_output"),

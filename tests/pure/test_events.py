@@ -5,6 +5,7 @@ import json
 import pytest
 from support import ROOT
 
+from lab.facts.secrets import Secrets
 from lab.measure.ansible import events
 
 
@@ -17,7 +18,7 @@ def run(request):
 
 @pytest.fixture
 def tasks(run):
-    return {task.name: task for task in events.task_results(*run)}
+    return {task.name: task for task in events.task_results(*run, Secrets())}
 
 
 def test_statuses_and_what_counts_as_real_work(tasks):
@@ -51,6 +52,9 @@ def test_details(tasks):
     assert tasks["one item fails"].message.count("non-zero return code") == 1
     assert tasks["fatal"].message == "the end"
     assert tasks["delegated"].delegate == "node2"
+    assert tasks["message"].message == "hello"
+    assert (tasks["mode"].paths, tasks["secret"].paths) == (["/etc/a"], ["/etc/b"])
+    assert tasks["one item fails"].command == "true\nfalse"
     assert tasks["secret"].secret
     assert "hunter2" not in repr(tasks)
     starts = [task.started for task in tasks.values()]
@@ -61,4 +65,4 @@ def test_the_recap_has_its_zeros(run):
     counters = {"ok": 14, "changed": 7, "failed": 1, "skipped": 1, "ignored": 2, "rescued": 1}
     assert events.recap(run[0]) == {"node1": {**counters, "unreachable": 0}}
     assert events.recap(run[0][:-1]) is None
-    assert events.plays_without_hosts(run[0]) == ["nobody"]
+    assert events.plays_without_hosts(run[0]) == [("nobody", "none")]

@@ -10,14 +10,17 @@ from support import ROOT
 
 from lab import cli
 from lab.base import i18n
+from lab.base.limits import CLAIMS
 from lab.facts import drift, observation
 from lab.features import doctor
 from lab.features.markers import names
-from lab.features.playbook import findings, plans, proofs
-from lab.features.playbook.project import Project
+from lab.features.playbook import findings, limits, plans, proofs
+from lab.features.playbook.project import Options, Project
+from lab.features.playbook.prove import damage
 from lab.features.sweep.rounds import SIDES
 from lab.scenario import load
 from lab.scenario.fields import Text
+from lab.stand.boot import Kind
 
 CATALOG = {
     f"{path.stem}.{key}": entry
@@ -39,7 +42,8 @@ def test_every_message_is_in_both_languages_with_the_same_fields():
             continue
         assert fields(entry["en"]) == fields(entry["ru"]), key
         assert not re.search("[а-я]", entry["en"]), key
-        assert re.search("[а-яА-Я]", entry["ru"]) or entry["ru"] == entry["en"] == "Ansible", key
+        has_no_words = not re.search("[a-z]", re.sub(r"Ansible|{\w+}", "", entry["ru"]))
+        assert re.search("[а-яА-Я]", entry["ru"]) or has_no_words, key
 
 
 def keys_in_the_source():
@@ -60,9 +64,11 @@ def keys_in_the_source():
 
 def families():
     """What each computed key can be, taken from the types and tables that the source uses."""
-    steps, measured = set(), set()
+    steps, measured = set(), {observation.LOGIN}
     for kind in proofs.KINDS:
-        for step in plans.plan(kind, Project(ROOT / "demo/site.yml"), ()).definition.steps:
+        for step in plans.plan(
+            kind, Project(Options(ROOT / "demo/site.yml")), ["node1"], ()
+        ).definition.steps:
             if step.id not in ("script", "month"):  # Borrowed, words and all.
                 steps.add(step.id)
             if not step.probe:
@@ -89,6 +95,11 @@ def families():
         "result.name_{}": measured,
         "result.{}": ["yes", "no"],
         "scenario.unknown_{}": ["scenarios", "exercises"],
+        "limit.{}": get_args(limits.Limit),
+        "prove.title_{}": CLAIMS,
+        "prove.damage_{}": get_args(damage.Kind),
+        "prove.outcome_{}": get_args(damage.Outcome),
+        "stand.kind_{}": Kind,
         "sweep.{}": SIDES,
     }
 

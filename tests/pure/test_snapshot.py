@@ -1,16 +1,33 @@
+from dataclasses import replace
+
 import pytest
 
 from lab.facts.observation import Observation, TaskResult
+from lab.facts.secrets import Secrets
 from lab.features.playbook import findings
-from lab.measure.snapshot import Entry, Snapshot, changes
+from lab.measure.snapshot import units
+from lab.measure.snapshot.compare import Comparison
+from lab.measure.snapshot.reading import Daemon, Entry, Snapshot
+from lab.measure.snapshot.units import Unit
 
 FILE = Entry(0o100644, "0:0", mtime=1, ctime=1, digest="a", text="one\n")
 FOLDER = Entry(0o40755, "0:0", mtime=1, ctime=1, digest="", text=None)
 
 
-def compared(path, old, new, tasks=(), ignore=(), offset=0):
-    before, after = ({"/": FOLDER} | ({path: side} if side else {}) for side in (old, new))
-    return changes("node1", Snapshot(before), Snapshot(after, offset), tasks, ignore)
+def task(module, **arguments):
+    return TaskResult("", module, "node1", "ok", module, arguments=[arguments])
+
+
+def compared(path, old, new, tasks=(), ignore=(), offset=0, daemons=(), others=(), secrets=None):
+    before, after = (
+        Snapshot(
+            {"/": FOLDER, **dict(others)} | ({path: side} if side else {}),
+            offset,
+            daemons=dict(daemons),
+        )
+        for side in (old, new)
+    )
+    return Comparison("node1", before, after, tasks).changes(ignore, secrets or Secrets())
 
 
 @pytest.mark.parametrize(
@@ -23,7 +40,8 @@ def compared(path, old, new, tasks=(), ignore=(), offset=0):
         (FILE, FILE._replace(mtime=2, ctime=2), ("rewritten", "")),
         (FILE, FILE._replace(owner="1:0"), ("attributes", "--rw-r--r-- 0:0\n+-rw-r--r-- 1:0")),
         (FILE, FILE._replace(ctime=2), None),
-        (FILE._replace(digest="", text=None), FILE._replace(ctime=2), ("content", "")),
+        (FILE._replace(digest="", text=None), FILE._replace(mtime=2, ctime=2), ("content", "")),
+        (FILE, FILE._replace(acl="1"), ("attributes", "--rw-r--r-- 0:0\n+-rw-r--r-- 0:0 ACL #1")),
         (FOLDER, FOLDER._replace(mtime=2, ctime=2), None),
     ],
 )
@@ -80,3 +98,81 @@ def test_predictions(predicted, real, surprise):
 def test_password_hashes_are_never_shown(path):
     (change,) = compared(path, FILE, FILE._replace(ctime=2, digest="b", text="$y$hash\n"))
     assert (change.kind, change.diff) == ("content", "")
+
+
+@pytest.mark.parametrize(
+    ("culprit", "counts"),
+    [
+        (task("shell", cmd="rm -rf /srv/r && tar -xf r.tar"), True),
+        (task("command", cmd="cp -p /a /f"), True),
+        (task("command", cmd="chmod 644 /f"), False),
+        (task("unarchive", dest="/"), False),
+    ],
+)
+def test_a_file_put_back_with_its_old_time(culprit, counts):
+    assert bool(compared("/f", FILE, FILE._replace(ctime=2), [culprit])) == counts
+
+
+NGINX = {"7@1": Daemon(33, ["nginx: worker"], ["/var/log/nginx/access.log"])}
+DATABASE = {"8@1": Daemon(105, ["postgres"], [])}
+LOOP = {"9@1": Daemon(0, ["sh", "/opt/loop.sh"], [])}
+SCRIPT = {"/opt/loop.sh": FILE._replace(mode=0o100755, text="date >> /var/log/loop.log")}
+CRON = {"/etc/cron.d/job": FILE._replace(text="* * * * * root date >> /srv/ticks")}
+CURL = task("shell", cmd="curl localhost && grep -q GET /var/log/nginx/access.log")
+
+
+@pytest.mark.parametrize(
+    ("path", "owner", "culprit", "daemons", "others", "counts"),
+    [
+        ("/var/log/nginx/access.log", 0, CURL, NGINX, {}, False),
+        ("/var/log/nginx/access.log", 0, CURL, {}, {}, True),
+        ("/var/log/nginx/mine.log", 0, CURL, NGINX, {}, True),
+        (
+            "/var/log/nginx/access.log",
+            0,
+            task("shell", cmd="id >>/var/log/nginx/access.log"),
+            NGINX,
+            {},
+            True,
+        ),
+        ("/var/lib/postgresql/wal", 105, CURL, DATABASE, {}, False),
+        ("/var/www/index.html", 33, CURL, NGINX, {}, True),
+        ("/var/log/loop.log", 0, CURL, LOOP, SCRIPT, False),
+        ("/var/log/other.log", 0, CURL, LOOP, SCRIPT, True),
+        ("/srv/ticks", 0, CURL, {}, CRON, False),
+        ("/srv/app/requests", 0, task("uri"), LOOP, {}, False),
+        ("/srv/app/requests", 0, task("uri"), {}, {}, True),
+        ("/etc/app.conf", 0, task("uri"), LOOP, {}, True),
+        ("/run/app.pid", 105, CURL, DATABASE, {}, True),
+    ],
+)
+def test_a_services_writes_are_not_the_playbooks(path, owner, culprit, daemons, others, counts):
+    old = FILE._replace(owner=f"{owner}:0")
+    new = old._replace(mtime=2, ctime=2, digest="b")
+    assert bool(compared(path, old, new, [culprit], daemons=daemons, others=others)) == counts
+
+
+def test_a_file_that_holds_a_secret_is_not_shown_even_where_other_lines_differ():
+    old, new = (FILE._replace(digest=n, text=f"password=hunter2\nport={n}") for n in "12")
+    assert compared("/f", old, new)[0].diff == "-port=1\n+port=2"
+    assert compared("/f", old, new, secrets=Secrets({"hunter2"}))[0].diff == ""
+
+
+RUNNING = Unit(is_active=True, invocation="a", crashes="0 success")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kind"),
+    [
+        (RUNNING, RUNNING, None),
+        (RUNNING, replace(RUNNING, invocation="b"), "restarted"),
+        (RUNNING, replace(RUNNING, reloaded=5), "reloaded"),
+        (RUNNING, None, "stopped"),
+        (None, RUNNING, "started"),
+        (RUNNING, replace(RUNNING, invocation="b", crashes="1 success"), None),
+        (RUNNING, replace(RUNNING, is_active=False, crashes="0 exit-code"), None),
+        (None, replace(RUNNING, on_demand=True), None),
+    ],
+)
+def test_what_was_done_to_a_service(old, new, kind):
+    assert units.change(old, new) == kind

@@ -17,6 +17,7 @@ from lab.measure.ansible.events import Event
 from lab.measure.ansible.runner import run_playbook
 from lab.measure.probes.batch import Batch, Unread
 from lab.stand.folder import scratch
+from lab.stand.names import in_order
 
 FORKS = 30
 # Of bytes that are not UTF-8. Saved baselines hold them this way too.
@@ -88,8 +89,8 @@ def read(
             outputs[host] = _output(batch, event)
             if stream:  # Not Ansible's own lines, which may quote the inventory.
                 terminal.note(f"{events.RESULT_EVENTS[event['event']]}: [{host}]")
-    in_order = {host: outputs[host] for host in sorted(outputs, key=_natural)}
-    observation = batch.observation(in_order, _ANSIBLES_SPELLING)
+    by_host = {host: outputs[host] for host in sorted(outputs, key=in_order)}
+    observation = batch.observation(by_host, _ANSIBLES_SPELLING)
     observation.seconds = run.seconds
     return observation
 
@@ -137,7 +138,3 @@ def _refusal(complaint: str, inventories: Sequence[str], limit: str | None) -> E
         where = place[1] if place else ", ".join(inventories)
         return BadInput("audit.bad_inventory", path=where, command=try_it)
     return CannotMeasure("audit.ansible_refused", command=try_it)
-
-
-def _natural(host: str) -> list[str]:
-    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", host)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from lab.facts.observation import RUN, Observation, TaskResult
+from lab.features.playbook.patterns import groups_asked_for
 
 Surprise = Literal["not_reached", "not_predicted", "dry_run_failed", "mispredicted"]
 NoteKind = Literal[
@@ -18,7 +19,17 @@ NoteKind = Literal[
     "error_ignored",
     "on_controller",
     "untouched",
+    "wiped",
+    "forced_not_reached",
+    "dry_run_stopped",
+    "groups_joined",
+    "stale_service",
+    "not_enabled",
+    "stray_line",
+    "nothing_to_spoil",
 ]
+# These fail a proof although each of its steps went as expected.
+FATAL = ("no_hosts", "wiped")
 Finding = tuple[NoteKind, str, str]  # With its task and host.
 
 
@@ -27,9 +38,15 @@ class Note:
     kind: NoteKind
     task: str
     hosts: tuple[str, ...]
+    detail: str = ""
 
     def as_json(self) -> dict[str, Any]:
-        return {"kind": self.kind, "task": self.task, "hosts": list(self.hosts)}
+        return {
+            "kind": self.kind,
+            "task": self.task,
+            "hosts": list(self.hosts),
+            "detail": self.detail,
+        }
 
 
 @dataclass(frozen=True)
@@ -60,7 +77,7 @@ class Prediction:
         }
 
 
-def _grouped(found: Iterable[Finding]) -> list[Note]:
+def grouped(found: Iterable[Finding]) -> list[Note]:
     hosts: dict[tuple[NoteKind, str], list[str]] = {}
     for kind, task, host in found:
         hosts.setdefault((kind, task), []).append(host)
@@ -68,12 +85,20 @@ def _grouped(found: Iterable[Finding]) -> list[Note]:
 
 
 def on_controller(tasks: Sequence[TaskResult]) -> list[Note]:
-    return _grouped(("on_controller", task.name, task.host) for task in tasks if task.on_controller)
+    return grouped(("on_controller", task.name, task.host) for task in tasks if task.on_controller)
 
 
 def unmatched_plays(seen: Observation) -> list[Note]:
     """Where nothing ran at all, the verdict already says so."""
-    return [Note("play_unmatched", name, ()) for name in seen.plays_without_hosts if seen.tasks]
+    plays = zip(seen.plays_without_hosts, seen.patterns_without_hosts, strict=True)
+    notes = [Note("play_unmatched", name, (), group_options([each], seen)) for name, each in plays]
+    return notes if seen.tasks else []
+
+
+def group_options(patterns: Sequence[str], seen: Observation) -> str:
+    """What to add to the command, for the nodes to match these patterns."""
+    members = ",".join(seen.nodes)
+    return " ".join(f"--group {name}={members}" for name in groups_asked_for(patterns))
 
 
 def unverified(last: Observation, every: Sequence[Observation]) -> list[Note]:
@@ -88,12 +113,12 @@ def unverified(last: Observation, every: Sequence[Observation]) -> list[Note]:
         elif task.status in passed_over or task.error_hidden:
             gaps.append(("error_ignored", task.name, task.host))
         if task.is_evaluated:
-            reached.add(task.delegate or task.host)
+            reached.add(task.node)
     for node in last.nodes:
         if reached and node not in reached:
             gaps.append(("untouched", "", node))
     all_tasks = [task for seen in every for task in seen.tasks]
-    return unmatched_plays(last) + _grouped(gaps) + on_controller(all_tasks)
+    return unmatched_plays(last) + grouped(gaps) + on_controller(all_tasks)
 
 
 def predictions(dry: Observation, real: Observation) -> list[Prediction]:
@@ -114,13 +139,33 @@ def predictions(dry: Observation, real: Observation) -> list[Prediction]:
 
 
 def surprises(compared: Iterable[Prediction]) -> list[Note]:
-    return _grouped((each.surprise, each.task, each.host) for each in compared if each.surprise)
+    return grouped((each.surprise, each.task, each.host) for each in compared if each.surprise)
 
 
 def emptiness(seen: Observation) -> list[Note]:
     if any(task.is_evaluated or task.status == "failed" for task in seen.tasks):
         return []
-    return [Note("nothing_evaluated" if seen.tasks else "no_hosts", "", tuple(seen.nodes))]
+    if seen.tasks:
+        return [Note("nothing_evaluated", "", tuple(seen.nodes))]
+    return [
+        Note("no_hosts", "", tuple(seen.nodes), group_options(seen.patterns_without_hosts, seen))
+    ]
+
+
+def wiped(after: Observation) -> list[Note]:
+    """Nodes that have all lost the application agree, and are not repaired."""
+    gone = [node for node in after.nodes if {"absent", ""} & set(after.values[node].values())]
+    return [Note("wiped", "", tuple(gone))] if gone else []
+
+
+def forced_not_reached(dry: Observation, real: Observation) -> list[Note]:
+    """Tasks with `check_mode: false` that may write, and that the dry run stopped short of."""
+    reached = {(task.source, task.host) for task in dry.tasks}
+    found: list[Finding] = []
+    for task in real.tasks:
+        if task.ignores_check and task.may_write and (task.source, task.host) not in reached:
+            found.append(("forced_not_reached", task.name, task.host))
+    return grouped(found)
 
 
 def repeated_changes(second: Observation) -> list[Note]:
@@ -132,4 +177,4 @@ def repeated_changes(second: Observation) -> list[Note]:
     for change in second.changes:
         if change.task not in owned_up:
             found.append(("hides_change", change.task or change.path, change.node))
-    return _grouped(found)
+    return grouped(found)

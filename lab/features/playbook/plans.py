@@ -5,36 +5,51 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import SkipValidation
+from pydantic import InstanceOf
 
 from lab.base.assets import SHIPPED
 from lab.facts.observation import Observation
+from lab.features.playbook import blame
+from lab.features.playbook.applying import NOT_IN_A_SECOND_RUN, NOT_IN_A_TEST, Applier
 from lab.features.playbook.project import Project
 from lab.measure.ansible import on_stand
-from lab.measure.ansible.on_stand import Invocation
+from lab.measure.snapshot import reading
 from lab.scenario import load
 from lab.scenario.actions.action import Context
 from lab.scenario.actions.fresh import FreshAction
 from lab.scenario.actions.play import PlayAction
+from lab.scenario.actions.shell import ShellAction
 from lab.scenario.fields import ANY_EXIT, Text
 from lab.scenario.load import Scenario
 from lab.scenario.model import Expect, Step
 from lab.scenario.places import Places
+from lab.stand.names import hostname
+
+
+class ProjectNodes(FreshAction):
+    """Blank nodes, which may be the hosts of the user's inventory."""
+
+    hosts: list[str]
+
+    def names(self) -> list[str]:
+        return self.hosts
 
 
 class ProjectPlay(PlayAction):
-    """A play of the user's own project, with its groups, variables and settings."""
+    """A play of the user's own project, with its inventory, variables and settings."""
 
-    project: SkipValidation[Project]
-
-    def invocation(self, context: Context) -> Invocation:
-        return self.project.invocation(context.stand, self.args)
+    project: InstanceOf[Project]
 
     def perform(self, context: Context, seconds: int) -> Observation:
-        seen = super().perform(context, seconds)
-        # Also in a dry run, where any exit code will do.
-        if failure := on_stand.load_failure(seen):
-            raise failure
+        stand = context.stand
+        before = reading.take(stand) if self.snapshot else None
+        applier = Applier(stand, self.project, context.stream, context.history)
+        seen = applier.apply([*self.args, NOT_IN_A_TEST], diffs=not context.nodes_are_blank)
+        context.nodes_are_blank = False
+        if before and not seen.locked_out:
+            on_stand.record_changes(seen, before, reading.take(stand), context.history, self.ignore)
+        if NOT_IN_A_SECOND_RUN in self.args:
+            blame.require_repeatable(seen)
         return seen
 
 
@@ -43,7 +58,17 @@ def _words(step: str) -> dict[str, Any]:
     return {part: Text.of_message(f"proof.{step}_{part}") for part in parts}
 
 
-def plan(kind: str, project: Project, ignore: Sequence[str]) -> Scenario:
+def _on_hosts(step: Step, hosts: list[str]) -> Step:
+    """The lesson drifts its second and third node. Here those are the last two of the hosts."""
+    if step.local:
+        script = step.local.model_copy(update={"args": [hostname(host) for host in hosts]})
+        return step.model_copy(update={"local": script})
+    assert step.shell
+    commands = zip(reversed(hosts), reversed(step.shell.root.values()), strict=False)
+    return step.model_copy(update={"shell": ShellAction(dict(reversed(list(commands))))})
+
+
+def plan(kind: str, project: Project, hosts: list[str], ignore: Sequence[str]) -> Scenario:
     # The shipped copy: a proof must not depend on edits in a lesson folder.
     converge = load.load(SHIPPED / "demo/scenarios/converge")
     borrowed = {step.id: step for step in converge.definition.steps}
@@ -57,14 +82,17 @@ def plan(kind: str, project: Project, ignore: Sequence[str]) -> Scenario:
             ignore=list(ignore),
         )
         expect = Expect(equals=equals)
-        return Step(id=name, play=action, timeout=project.timeout, expect=expect, **_words(name))
+        return Step(id=name, play=action, expect=expect, **_words(name))
 
-    blank = Step(id="fresh", fresh=FreshAction(), **_words("fresh"))
-    drifted = [blank, borrowed["script"], borrowed["month"]]
+    nodes = ProjectNodes(nodes=len(hosts), hosts=hosts, systemd=not project.options.light)
+    blank = Step(id="fresh", fresh=nodes, **_words("fresh"))
+    drifted = [blank, _on_hosts(borrowed["script"], hosts), _on_hosts(borrowed["month"], hosts)]
     real = play("apply", run={"evaluated": "yes"})
     if kind == "idempotent":
         nothing = {"changed": "0", "files_changed": "0"}
-        second = play("second", all=nothing, run={"changed": "0", "evaluated": "yes"})
+        second = play(
+            "second", NOT_IN_A_SECOND_RUN, all=nothing, run={"changed": "0", "evaluated": "yes"}
+        )
         steps = [blank, play("first"), second]
     elif kind == "check":
         # A dry run may fail on a correct playbook. What it may not do is touch a node.

@@ -9,12 +9,13 @@ from lab.base.i18n import t
 from lab.facts.observation import RUN, Observation
 from lab.facts.verdict import Verdict
 from lab.features.playbook import findings, screen
+from lab.features.playbook.applying import Applier
 from lab.features.playbook.findings import Note
 from lab.features.playbook.project import Project
 from lab.features.result import Result
 from lab.features.session import Session
-from lab.measure.ansible import on_stand
 from lab.render import layout, plays
+from lab.render.properties import some_of
 from lab.stand.lifecycle import locked_stand
 
 
@@ -26,10 +27,15 @@ class Played(Result):
 
     @property
     def notes(self) -> list[Note]:
-        return findings.unmatched_plays(self.seen) + findings.on_controller(self.seen.tasks)
+        no_hosts = [] if self.seen.tasks else findings.emptiness(self.seen)
+        return (
+            no_hosts + findings.unmatched_plays(self.seen) + findings.on_controller(self.seen.tasks)
+        )
 
     @property
     def _outcome(self) -> tuple[Verdict, str]:
+        if self.seen.locked_out:
+            return Verdict.MISMATCH, "play.locked_out"
         if self.seen.get(RUN, "exit"):
             return Verdict.MISMATCH, "play.failed"
         if all(
@@ -55,18 +61,22 @@ class Played(Result):
             screen.notes(self.notes, width),
         )
         verdict, message = self._outcome
-        return body + layout.verdict(verdict, t(message), width)
+        return body + layout.verdict(
+            verdict, t(message, nodes=some_of(self.seen.locked_out)), width
+        )
 
 
 def play(session: Session, project: Project, flags: Sequence[str]) -> Played:
     """`flags` go to ansible-playbook as they are."""
+    session.show(project.left_out())
     with locked_stand(session.stand) as stand, terminal.activity(t("play.running")):
-        stand.attach()
-        stand.verify()
-        invocation = project.invocation(stand, flags)
-        seen = on_stand.play(
-            stand, invocation, seconds=project.timeout, diffs=False, stream=session.verbose
-        )
-    if failure := on_stand.load_failure(seen):
-        raise failure
+        if project.inventories:
+            hosts = project.outline(stand).hosts
+            stand.fill(hosts, project.options.light)
+            stand.nodes = {name: stand.nodes[name] for name in hosts}
+        else:
+            stand.attach()
+            stand.verify()
+        project.require_groups_among(list(stand.nodes))
+        seen = Applier(stand, project, session.verbose).apply(flags)
     return Played(session.stand, seen, "--check" in flags)

@@ -1,76 +1,165 @@
-"""The user's own playbook, made ready for the stand."""
+"""The user's own playbook or role, with its inventory and settings, made ready for the stand."""
 
-import configparser
+import getpass
+import json
 import os
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lab.base import terminal
 from lab.base.errors import BadInput
-from lab.base.files import read_text
-from lab.base.limits import PLAY_SECONDS
+from lab.base.i18n import t
+from lab.base.limits import MAX_NODES, PLAY_SECONDS
+from lab.facts.observation import RUN, SUMMARY
+from lab.facts.secrets import Secrets
+from lab.features.playbook import blame, settings
+from lab.measure.ansible import events, on_stand
 from lab.measure.ansible.on_stand import Invocation
-from lab.measure.ansible.readable import require_playbook
+from lab.measure.ansible.readable import require_inventory, require_playbook
+from lab.render import layout
 from lab.stand import access
 from lab.stand.lifecycle import Stand
 
-GROUPS_FILE = "groups.ini"
+VAULT_VARIABLES = ("ANSIBLE_VAULT_PASSWORD_FILE", "ANSIBLE_VAULT_IDENTITY_LIST")
+OUTLINE_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Project:
+class Options:
+    """As given on the command line."""
+
     path: Path
+    inventories: Sequence[str] = ()
     groups: Sequence[str] = ()
     extra_vars: Sequence[str] = ()
+    skip_tags: Sequence[str] = ()
+    vault_password_files: Sequence[str] = ()
+    ask_vault_pass: bool = False
     timeout: int = PLAY_SECONDS
+    light: bool = False
 
-    def __post_init__(self) -> None:
-        require_playbook(self.path)
 
-    def inventory(self, nodes: Sequence[str]) -> str:
-        """All nodes are in web unless --group says otherwise."""
-        given: dict[str, list[str]] = {}
-        for text in self.groups:
-            name, _, listed = (part.strip() for part in text.partition("="))
-            members = [member.strip() for member in listed.split(",") if member.strip()]
-            if not (
-                re.fullmatch(r"[A-Za-z_][\w-]*", name, re.A) and members and {*members} <= {*nodes}
-            ):
-                raise BadInput("play.bad_group", text=text, nodes=", ".join(nodes))
-            given.setdefault(name, []).extend(members)
-        return "\n".join([*nodes, access.inventory({access.GROUP: list(nodes), **given})])
+@dataclass(frozen=True)
+class Outline:
+    hosts: list[str]
+    patterns: list[str]
 
-    def invocation(self, stand: Stand, flags: Sequence[str]) -> Invocation:
-        arguments = []
-        if self.groups:
-            stand.folder.work.mkdir(exist_ok=True)
-            inventory = stand.folder.work / GROUPS_FILE
-            inventory.write_text(self.inventory(list(stand.nodes)), "utf-8")
-            arguments += ["-i", str(inventory)]
-        arguments += [os.path.relpath(self.path), *flags]
-        arguments += [f"--extra-vars={each}" for each in self.extra_vars]
-        return Invocation(arguments, Path.cwd(), self._search_paths())
 
-    def _search_paths(self) -> dict[str, str]:
-        """From the project's ansible.cfg, only where roles and collections are: that is content."""
-        for folder in (self.path.absolute().parent, Path.cwd()):
-            config = folder / "ansible.cfg"
-            if not config.is_file():
-                continue
-            parser = configparser.ConfigParser(
-                interpolation=None, strict=False, inline_comment_prefixes=";"
+class Project:
+    def __init__(self, options: Options, with_its_inventory: bool = False) -> None:
+        """`with_its_inventory`: without -i, take the one that its ansible.cfg names."""
+        self.options = options
+        self.path = options.path
+        self.is_role = any((self.path / "tasks").glob("main.y*ml"))
+        if not self.is_role:
+            require_playbook(self.path)
+        self.settings = settings.find(self.path.absolute().parent, Path.cwd())
+        self.inventories = list(options.inventories)
+        if with_its_inventory and not self.inventories:
+            self.inventories = self._own_inventories()
+        for source in self.inventories:
+            require_inventory(source)
+        for file in options.vault_password_files:
+            if not Path(file).expanduser().is_file():
+                raise BadInput("files.missing", path=file)
+        self.groups = _parse_groups(options.groups)
+        self._vault_password = self._ask_for_vault_password()
+
+    def _own_inventories(self) -> list[str]:
+        """A path such as /etc/ansible/hosts is often copied into the file, and is not there."""
+        return [os.path.relpath(each) for each in self.settings.inventories if Path(each).exists()]
+
+    def _ask_for_vault_password(self) -> str | None:
+        options = self.options
+        by_config = self.settings.asks_vault_password and not options.vault_password_files
+        if not (options.ask_vault_pass or by_config):
+            return None
+        if not sys.stdin.isatty():
+            raise BadInput("play.vault_no_terminal")
+        return getpass.getpass(t("play.vault_prompt")) or None
+
+    def left_out(self) -> list[str]:
+        """Lines about what its ansible.cfg holds and the lab does not use."""
+        found, lines = self.settings, []
+        if found.left_out:
+            lines += layout.wrap(
+                t("play.left_out", keys=", ".join(found.left_out)), terminal.width()
             )
-            try:
-                parser.read_string(read_text(config).unix_text, str(config))
-            except configparser.Error as error:
-                raise BadInput("play.bad_config", path=config) from error
-            return {
-                f"ANSIBLE_{key.upper()}": os.pathsep.join(
-                    str(folder / Path(entry.strip()).expanduser())
-                    for entry in value.split(os.pathsep)
-                )
-                for key in ("roles_path", "collections_path")
-                if (value := parser.get("defaults", key, fallback=""))
-            }
-        return {}
+        if not self.inventories and (own := self._own_inventories()):
+            lines += layout.wrap(t("play.inventory_left_out", path=own[0]), terminal.width())
+        return lines
+
+    def require_groups_among(self, nodes: Sequence[str]) -> None:
+        for name, members in self.groups.items():
+            if not set(members) <= set(nodes):
+                text = f"{name}={','.join(members)}"
+                raise BadInput("play.bad_group", text=text, nodes=", ".join(nodes))
+
+    def outline(self, stand: Stand) -> Outline:
+        """Has Ansible read the files, which needs no node."""
+        if not stand.folder.ansible_config.exists():
+            access.write_settings(stand.folder, {})
+        invocation = self.invocation(stand, ["--list-hosts"], with_groups=False)
+        invocation.settings["LAB_OUTLINE"] = "yes"
+        secrets = Secrets()
+        ended = on_stand.run(stand, invocation, secrets, OUTLINE_SECONDS, stream=False)
+        events.note_secrets(ended.notes, secrets)
+        found = next((note for note in ended.notes if "patterns" in note), None)
+        if ended.exit or not found:
+            raise blame.load_failure(secrets.mask(events.loose_text(ended.events)), self)
+        hosts = found["hosts"] if self.inventories else []
+        if self.inventories and not 0 < len(hosts) <= MAX_NODES:
+            where = ", ".join(self.inventories)
+            raise BadInput("play.host_count", path=where, count=len(hosts), most=MAX_NODES)
+        for name in {RUN, SUMMARY}.intersection(hosts):
+            raise BadInput("play.reserved_host", name=name)
+        return Outline(hosts, found["patterns"])
+
+    def invocation(
+        self, stand: Stand, flags: Sequence[str], with_groups: bool = True
+    ) -> Invocation:
+        options, work = self.options, stand.folder.work
+        work.mkdir(exist_ok=True)
+        arguments = []
+        for source in self.inventories:
+            arguments += ["-i", source]
+        if self.groups and with_groups:
+            # Without an inventory, all nodes are in web unless --group says otherwise.
+            usual = {} if self.inventories else {access.GROUP: list(stand.nodes)}
+            text = access.inventory({"all": list(stand.nodes), **usual, **self.groups})
+            arguments += ["-i", str(_written(work / "groups.ini", text))]
+        arguments += [self._playbook(work), *flags]
+        arguments += [f"--extra-vars={each}" for each in options.extra_vars]
+        arguments += [f"--skip-tags={each}" for each in options.skip_tags]
+        arguments += [f"--vault-password-file={each}" for each in options.vault_password_files]
+        arguments += ["--ask-vault-pass"] if self._vault_password else []
+
+        variables = {name: os.environ[name] for name in VAULT_VARIABLES if os.environ.get(name)}
+        config = access.ansible_config(stand.folder, self.settings.sections)
+        variables["ANSIBLE_CONFIG"] = str(_written(work / "project.cfg", config))
+        return Invocation(arguments, Path.cwd(), variables, self._vault_password)
+
+    def _playbook(self, work: Path) -> str:
+        if not self.is_role:
+            return os.path.relpath(self.path)
+        play = {"hosts": "all", "become": True, "roles": [str(self.path.resolve())]}
+        return str(_written(work / "role.yml", json.dumps([play], ensure_ascii=False)))
+
+
+def _written(path: Path, text: str) -> Path:
+    path.write_text(text, "utf-8")
+    return path
+
+
+def _parse_groups(texts: Sequence[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for text in texts:
+        name, _, listed = (part.strip() for part in text.partition("="))
+        members = [member.strip() for member in listed.split(",") if member.strip()]
+        if not (re.fullmatch(r"\w[\w.-]*", name) and members):
+            raise BadInput("play.bad_group", text=text, nodes="node1, node2, node3")
+        groups.setdefault(name, []).extend(members)
+    return groups

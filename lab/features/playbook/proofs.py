@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lab.base import terminal
+from lab.base.errors import BadInput
 from lab.base.i18n import t
 from lab.base.limits import DEFAULT_NODES
 from lab.facts.verdict import Verdict
@@ -19,7 +20,7 @@ from lab.render.steps import step_lines
 from lab.scenario import running
 from lab.scenario.result import StepResult, first_fault
 from lab.stand.lifecycle import temporary_stand
-from lab.stand.ssh import node_names
+from lab.stand.names import node_names
 
 KINDS = ("converge", "idempotent", "check")
 
@@ -35,6 +36,8 @@ class Proof(Result):
 
     @property
     def verdict(self) -> Verdict:
+        if any(note.kind in findings.FATAL for note in self.notes):
+            return Verdict.MISMATCH
         return first_fault(self.steps)
 
     def fields(self) -> dict[str, Any]:
@@ -53,6 +56,8 @@ class Proof(Result):
         table = screen.predictions(self.predictions, width)
         has_passed = self.verdict is Verdict.MATCH
         words = t(f"proof.{self.kind}_passed" if has_passed else f"proof.{self.kind}_failed")
+        if has_passed and any(note.kind == "forced_not_reached" for note in self.notes):
+            words = t("proof.check_passed_in_part")
         return [
             *layout.paragraphs(table, screen.notes(self.notes, width)),
             *layout.verdict(self.verdict, words, width),
@@ -62,30 +67,38 @@ class Proof(Result):
 def prove(
     session: Session, kind: str, project: Project, keep: bool, ignore: Sequence[str]
 ) -> Proof:
-    project.inventory(node_names(DEFAULT_NODES))  # Refuses a bad --group before any node starts.
-    plan = plans.plan(kind, project, ignore)
     proof = Proof(kind, project.path)
-    session.show([terminal.Styled(t(f"proof.{kind}_title", playbook=project.path), "bold"), ""])
+    if not project.inventories:
+        project.require_groups_among(node_names(DEFAULT_NODES))
+    title = terminal.Styled(t(f"proof.{kind}_title", playbook=project.path), "bold")
+    session.show([title, *project.left_out(), ""])
     with carrying(proof), temporary_stand(session.stand, keep) as stand:
+        hosts = project.outline(stand).hosts if project.inventories else node_names(DEFAULT_NODES)
+        project.require_groups_among(hosts)
+        if kind == "converge" and len(hosts) < 2:
+            raise BadInput("audit.too_few", count=len(hosts))
+        plan = plans.plan(kind, project, hosts, ignore)
         try:
             for step in running.run(stand, plan, session.verbose):
                 proof.steps.append(step)
-                session.show(step_lines(step, terminal.width()))
-                if step.step.id == "first" and not step.matches:
+                session.show(step_lines(step, terminal.width(), step.step.id in ("first", "apply")))
+                if step.step.id == "first" and not (step.matches and step.observation.tasks):
                     break  # A second run would say nothing about idempotence.
         finally:
             if keep and stand.nodes:
                 proof.kept_stand = stand.name
-                terminal.note(t("proof.kept", name=stand.name))
+                terminal.note(t("proof.kept", name=stand.name, node=next(iter(stand.nodes))))
     _add_findings(proof)
     return proof
 
 
 def _add_findings(proof: Proof) -> None:
     runs = [each.observation for each in proof.steps if each.step.play]
-    if proof.kind == "check":
+    if proof.kind == "check" and len(runs) == 2:
         proof.predictions = findings.predictions(*runs)
-        proof.notes += findings.surprises(proof.predictions)
+        proof.notes += findings.surprises(proof.predictions) + findings.forced_not_reached(*runs)
+    if proof.steps[-1].step.id == "after":
+        proof.notes += findings.wiped(proof.steps[-1].observation)
     if proof.steps[-1].step.id == "second":
         proof.notes += findings.repeated_changes(runs[-1])
     proof.notes += findings.emptiness(runs[-1]) + findings.unverified(runs[-1], runs)

@@ -12,9 +12,10 @@ def notes(found: Sequence[Note], width: int) -> list[str]:
     lines = []
     for kind in dict.fromkeys(note.kind for note in found):
         lines += layout.wrap(t(f"proof.note_{kind}"), width, style="yellow")
-        items = [
-            ": ".join(filter(None, (some_of(n.hosts), n.task))) for n in found if n.kind == kind
-        ]
+        items = []
+        for note in found:
+            if note.kind == kind:
+                items.append(": ".join(filter(None, (some_of(note.hosts), note.task, note.detail))))
         lines += layout.indent(layout.at_most(items, 20), 2)
     return lines
 

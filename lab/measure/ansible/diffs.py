@@ -17,6 +17,19 @@ def of_result(result: Mapping[str, Any]) -> str:
     return "\n".join(texts)
 
 
+def sides(outcome: object) -> list[str]:
+    """The whole texts that a result's diffs compare, those of a loop's items too."""
+    texts, waiting = [], [outcome]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, list):
+            waiting += part
+        elif isinstance(part, dict):
+            waiting += [part.get("results"), part.get("diff")]
+            texts += [str(part[key]) for key in ("before", "after", "prepared") if key in part]
+    return texts
+
+
 def _of_entry(entry: Mapping[str, Any]) -> str:
     if entry.get("prepared"):
         return without_colour(str(entry["prepared"])).strip()

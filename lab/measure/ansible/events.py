@@ -1,5 +1,6 @@
 """From ansible-runner's events to task results and recap counters. Pure."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -7,8 +8,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from lab.base.terminal import without_colour
+from lab.base.terminal import one_line, without_colour
 from lab.facts.observation import COUNTERS, TaskResult, TaskStatus, Value
+from lab.facts.secrets import Secrets
 from lab.measure.ansible import diffs
 
 Event = dict[str, Any]
@@ -43,27 +45,53 @@ class _Noted:
     changed: bool = False
     secret: bool = False
     cannot_fail: bool = False
-    delegate: str = ""
-    on_controller: list[bool] = field(default_factory=list)  # One for each item of a loop.
+    no_diff: bool = False
+    ignores_check: bool = False
+    items: list[Event] = field(
+        default_factory=list
+    )  # One for the task, or for each item of a loop.
 
     def add(self, note: Event) -> None:
         if "on_controller" in note:
-            self.on_controller.append(note["on_controller"])
-            self.delegate = self.delegate or note["delegate"]
+            self.items.append(note)
+        self.no_diff |= note.get("no_diff", False)
+        self.ignores_check |= note.get("ignores_check", False)
         if note.get("secret"):
             self.secret, self.changed, self.cannot_fail = True, note["changed"], note["cannot_fail"]
 
 
-def task_results(events: Iterable[Event], notes: Iterable[Event]) -> list[TaskResult]:
+def note_secrets(notes: Iterable[Event], secrets: Secrets) -> None:
+    for plaintext in {note["vault"] for note in notes if "vault" in note}:
+        secrets.add_vault(plaintext)
+
+
+def task_results(events: Iterable[Event], notes: list[Event], secrets: Secrets) -> list[TaskResult]:
+    """What the play makes secret is added to `secrets`, and none of that is in the results."""
+    note_secrets(notes, secrets)
     noted: dict[tuple[str, str], _Noted] = defaultdict(_Noted)
     for note in notes:
-        noted[note["task"], note["host"]].add(note)
-    results = []
+        if "task" in note:
+            noted[note["task"], note["host"]].add(note)
+    ran = []
     for event in events:
         if event["event"] in RESULT_EVENTS:
             data = event["event_data"]
-            results.append(_task_result(event, noted[data.get("task_uuid"), data["host"]]))
-    return results
+            task = _task_result(event, noted[data.get("task_uuid"), data["host"]])
+            ran.append((task, data.get("res")))
+            if task.secret:
+                secrets.paths.update(task.paths)
+    for task, outcome in ran:
+        _hide(task, outcome, secrets)
+    return [task for task, _ in ran]
+
+
+def _hide(task: TaskResult, outcome: object, secrets: Secrets) -> None:
+    task.name, task.message = secrets.mask(task.name), secrets.mask(task.message)
+    if task.diff:
+        # The whole of both sides is searched: the lines that differ may not be the secret's.
+        whole = "\n".join(diffs.sides(outcome))
+        if task.secret or any(secrets.covers(path, whole) for path in [*task.paths, ""]):
+            task.diff = ""
 
 
 def _task_result(event: Event, noted: _Noted) -> TaskResult:
@@ -75,20 +103,27 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
     # Under no_log nobody can tell whether `failed_when: false` hid an error, so assume it.
     may_hide_error = noted.cannot_fail or all(map(_hides_error, parts))
     name, role = data.get("task", ""), data.get("role")
+    module = re.sub(r"^ansible\.(builtin|legacy)\.", "", data.get("task_action", ""))
+    first = noted.items[0] if noted.items else {}
     return TaskResult(
         key=data.get("task_uuid", ""),
-        name=f"{role} : {name}" if role else name,
+        name=one_line(f"{role} : {name}" if role else name),
         host=data["host"],
         status=status,
-        module=re.sub(r"^ansible\.(builtin|legacy)\.", "", data.get("task_action", "")),
+        module=module,
         source=data.get("task_path") or "",
-        message=_joined(_message(part, status) for part in parts),
+        message=_joined(_message(part, status, module) for part in parts),
         diff=_joined(map(diffs.of_result, parts)),
         changed=changed,
-        secret=noted.secret,
+        secret=noted.secret or noted.no_diff,
         error_hidden=status in ("ok", "changed") and may_hide_error,
-        on_controller=bool(noted.on_controller) and all(noted.on_controller),
-        delegate=noted.delegate,
+        on_controller=bool(noted.items) and all(item["on_controller"] for item in noted.items),
+        delegate=first.get("delegate", ""),
+        arguments=[item["arguments"] for item in noted.items],
+        own_report=first.get("own_report", False),
+        ignores_check=noted.ignores_check,
+        login=first.get("login", ""),
+        given_login=first.get("given_login", {}),
         started=datetime.fromisoformat(data["start"]).timestamp() if data.get("start") else 0,
     )
 
@@ -116,9 +151,14 @@ def _joined(texts: Iterable[str]) -> str:
     return "\n".join(filter(None, texts))
 
 
-def plays_without_hosts(events: Iterable[Event]) -> list[str]:
-    unmatched = (each for each in events if each["event"] == "playbook_on_no_hosts_matched")
-    return [each["event_data"].get("play", "") for each in unmatched]
+def plays_without_hosts(events: Iterable[Event]) -> list[tuple[str, str]]:
+    """The name and the pattern of each."""
+    unmatched = []
+    for event in events:
+        if event["event"] == "playbook_on_no_hosts_matched":
+            data = event["event_data"]
+            unmatched.append((one_line(data.get("play", "")), data.get("play_pattern", "")))
+    return unmatched
 
 
 def _hides_error(part: Mapping[str, Any]) -> bool:
@@ -127,15 +167,39 @@ def _hides_error(part: Mapping[str, Any]) -> bool:
     return "failed_when_result" in part and bool(failed)
 
 
-def _message(part: Mapping[str, Any], status: TaskStatus) -> str:
+def _message(part: Mapping[str, Any], status: TaskStatus, module: str) -> str:
     if status in ("failed", "ignored", "unreachable"):
         if part.get("failed") is False:  # A loop's item that went well.
             return ""
         words = (part.get(key) for key in ("msg", "reason", "stderr", "module_stderr", "censored"))
         return "\n".join(without_colour(str(word)).strip() for word in words if word)
+    if module == "debug" and status != "skipped":
+        return _debug_output(part)
     if status == "changed" and (command := part.get("cmd")):
         return "$ " + (command if isinstance(command, str) else " ".join(map(str, command))).strip()
     return ""
+
+
+def _debug_output(part: Mapping[str, Any]) -> str:
+    def text(value: object) -> str:
+        if isinstance(value, list) and all(isinstance(line, str) for line in value):
+            return "\n".join(value)
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
+
+    if "msg" in part:
+        return text(part["msg"])
+    about_the_task = (
+        "changed",
+        "failed",
+        "censored",
+        "ansible_loop_var",
+        part.get("ansible_loop_var"),
+    )
+    lines = []
+    for name, value in part.items():
+        if name not in about_the_task and not name.startswith("_ansible"):
+            lines.append(f"{name}: {text(value)}")
+    return "\n".join(lines)
 
 
 def loose_text(events: Iterable[Event]) -> str:

@@ -9,19 +9,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab.base import terminal
+from lab.base import processes, terminal
 from lab.base.errors import BadInput, CannotMeasure
 from lab.base.limits import PLAY_SECONDS
 from lab.base.parallel import Watch
 from lab.base.processes import OWNER_VARIABLE
-from lab.measure.ansible.events import RESULT_EVENTS, Event
+from lab.facts.secrets import Secrets
+from lab.measure.ansible.events import RESULT_EVENTS, Event, note_secrets
 
 # A `pause` with no duration that has not returned by now is waiting for a person.
 PROMPT_SECONDS = 4
-# The ansible-core installed beside the lab, whatever PATH holds. Collecting garbage less often
-# saves it a twentieth of its time.
-_LAUNCH = "import gc; gc.set_threshold(100_000); from ansible.cli.playbook import main; main()"
-ANSIBLE_PLAYBOOK = (sys.executable, "-P", "-c", _LAUNCH)
 
 
 @dataclass
@@ -32,10 +29,17 @@ class PlayRun:
     notes: list[Event]
 
 
+def ansible_playbook() -> list[str]:
+    launcher = Path(__file__).with_name("launcher.py")
+    return [sys.executable, "-P", str(launcher), f"{processes.scripts_folder()}/ansible-playbook"]
+
+
 class _Supervisor:
     """Collects events, and stops a run that is late, waits for a person or has lost a node."""
 
-    def __init__(self, notes: Path, seconds: float, watch: Watch | None, stream: bool) -> None:
+    def __init__(
+        self, notes: Path, seconds: float, watch: Watch | None, stream: Secrets | None
+    ) -> None:
         self.notes_file = notes
         self.seconds = seconds
         self.watch = watch
@@ -49,11 +53,22 @@ class _Supervisor:
         self.heard = time.monotonic()
         self.events.append(event)
         if event["event"].endswith("task_start"):
-            self.task = event["event_data"].get("task", "")
+            self.task = terminal.one_line(event["event_data"].get("task", ""))
             terminal.progress(self.task)
         if self.stream and event.get("stdout"):
-            terminal.note(terminal.without_colour(event["stdout"]))
+            self._show(event, self.stream)
         return False  # Keeps the event off the disk.
+
+    def _show(self, event: Event, secrets: Secrets) -> None:
+        notes = self.notes()
+        note_secrets(notes, secrets)
+        # Which file a diff is of is known only later, so with any secret about, none is shown.
+        has_secrets = any(note.get("secret") or note.get("no_diff") for note in notes)
+        if event["event"].endswith("file_diff") and (
+            has_secrets or secrets.values or secrets.paths
+        ):
+            return
+        terminal.note(secrets.mask(terminal.without_colour(event["stdout"])))
 
     def notes(self) -> list[Event]:
         lines = self.notes_file.read_text("utf-8").split("\n") if self.notes_file.exists() else [""]
@@ -93,12 +108,15 @@ def run_playbook(
     environment: dict[str, str],
     seconds: float = PLAY_SECONDS,
     watch: Watch | None = None,
-    stream: bool = False,
+    stream: Secrets | None = None,
     callbacks: Sequence[str] = (),
     passwords: dict[str, str] | None = None,
     silence: float | None = None,
 ) -> PlayRun:
-    """`environment` is all that Ansible gets. Its owner's folder holds the scratch files."""
+    """`environment` is all that Ansible gets. Its owner's folder holds the scratch files.
+
+    With `stream`, Ansible's own output is shown as it comes, without those secrets.
+    """
     from ansible_runner import Runner, RunnerConfig
     from ansible_runner.utils import get_callback_dir
 
@@ -107,7 +125,7 @@ def run_playbook(
     config = RunnerConfig(str(private), passwords=passwords, quiet=True)
     config.prepare_env()
     artifacts = Path(config.artifact_dir)
-    config.command = [*ANSIBLE_PLAYBOOK, *arguments]
+    config.command = [*ansible_playbook(), *arguments]
     config.cwd = str(cwd)
     config.env = {
         **environment,
@@ -135,7 +153,11 @@ def run_playbook(
         # it before Ansible starts. A link to /dev/null will not do: runner also sets the mode.
         status_handler=lambda *_, **__: (artifacts / "command").unlink(missing_ok=True),
     )
-    runner.run()
+    try:
+        runner.run()
+        notes = supervisor.notes()
+    finally:
+        supervisor.notes_file.unlink(missing_ok=True)  # It holds what the vaults do.
     if supervisor.failure:
         raise supervisor.failure
     if runner.timed_out:
@@ -143,4 +165,4 @@ def run_playbook(
     if runner.rc is None:
         raise CannotMeasure("play.killed")
     elapsed = supervisor.last_alive - supervisor.began
-    return PlayRun(runner.rc, elapsed, supervisor.events, supervisor.notes())
+    return PlayRun(runner.rc, elapsed, supervisor.events, notes)

@@ -4,7 +4,15 @@ from collections.abc import Iterable, Mapping
 
 from lab.base.i18n import t
 from lab.facts import drift
-from lab.facts.observation import COUNTERS, FILES_CHANGED, IN_RECAP, SUMMARY, Observation, Value
+from lab.facts.observation import (
+    COUNTERS,
+    FILES_CHANGED,
+    IN_RECAP,
+    LOGIN,
+    SUMMARY,
+    Observation,
+    Value,
+)
 from lab.render import layout, plays, properties
 from lab.render.results.view import View, flagged, wrong
 from lab.scenario.judge import Check
@@ -13,7 +21,7 @@ from lab.scenario.judge import Check
 def plain(view: View, checks: Iterable[Check]) -> None:
     for check in checks:
         both = [check.expected, check.actual]
-        if check.name == "evaluated" and not view.result.step.probe:
+        if check.name in ("evaluated", LOGIN) and not view.result.step.probe:
             both = [t(f"result.{value}") for value in both]
         expected, actual = (_named(view.title(check.row, check.name), value) for value in both)
         if not check.matches:
@@ -38,7 +46,7 @@ def recap(view: View, checks: list[Check]) -> None:
             actual = plays.counters(plays.telling(seen.values[node], stated))
             instead = (f"{check.name}={check.expected}" for check in wrong(mine))
             view.add([start + expected], [flagged(start + actual, instead)])
-    plain(view, (check for check in checks if check.name == FILES_CHANGED))
+    plain(view, (check for check in checks if check.name in (FILES_CHANGED, LOGIN)))
 
 
 def probe(view: View, cells: list[Check], totals: list[Check]) -> None:

@@ -3,12 +3,13 @@
 import shlex
 import time
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lab.base.errors import BadInput, LabError
 from lab.base.processes import Output
 from lab.facts.observation import RUN, Observation
+from lab.measure.ansible.on_stand import History
 from lab.scenario.document import Location
 from lab.scenario.fields import ANY_EXIT, WORK_PREFIX
 from lab.scenario.places import Places
@@ -28,6 +29,7 @@ class Context:
     image: Path | None = None
     stream: bool = False
     nodes_are_blank: bool = True
+    history: History = field(default_factory=History)
 
     def existing(self, name: str) -> Path:
         if name.startswith(WORK_PREFIX):

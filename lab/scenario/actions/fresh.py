@@ -8,6 +8,8 @@ from lab.base.limits import DEFAULT_NODES, MAX_NODES
 from lab.facts.observation import RUN, Observation
 from lab.scenario.actions.action import Action, Context, Shape
 from lab.scenario.fields import Strict
+from lab.stand.boot import Kind
+from lab.stand.names import node_names
 
 
 class FreshAction(Action, Strict):
@@ -16,6 +18,8 @@ class FreshAction(Action, Strict):
     nodes: int = Field(default=DEFAULT_NODES, ge=1, le=MAX_NODES)
     keep: bool = False
     """Keep the existing nodes as they are, and only add blank ones."""
+    systemd: bool = False
+    """Boot the new nodes with systemd, as `lab up` does, instead of light."""
 
     def measures(self, nodes: list[str]) -> Shape:
         return {RUN: ("nodes",)}
@@ -23,11 +27,14 @@ class FreshAction(Action, Strict):
     def implied(self, seen: Observation) -> dict[str, dict[str, str]]:
         return {} if self.keep else {RUN: {"nodes": str(self.nodes)}}
 
+    def names(self) -> list[str]:
+        return node_names(self.nodes)
+
     def perform(self, context: Context, seconds: int) -> Observation:
         stand = context.stand
         start = stand.grow if self.keep else stand.reset
         began = time.monotonic()
-        start(self.nodes, context.image)
+        start(self.names(), Kind.SYSTEMD if self.systemd else Kind.LIGHT, context.image)
         context.nodes_are_blank = not self.keep
         observation = Observation({RUN: {"nodes": len(stand.nodes)}}, [], time.monotonic() - began)
         # `lab up` knows only the standard image, and would reset the wrong stand.
@@ -37,4 +44,5 @@ class FreshAction(Action, Strict):
 
     def _by_hand(self) -> str:
         command = "lab up" if self.nodes == DEFAULT_NODES else f"lab up --nodes {self.nodes}"
+        command += "" if self.systemd else " --light"
         return command if self.keep else f"lab clean && {command}"

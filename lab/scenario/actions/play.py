@@ -2,12 +2,13 @@
 
 from lab.base.errors import LabError
 from lab.facts.observation import COUNTERS, FILES_CHANGED, IN_RECAP, RUN, Observation
-from lab.measure import snapshot
 from lab.measure.ansible import on_stand
 from lab.measure.ansible.on_stand import Invocation
 from lab.measure.ansible.readable import require_inventory, require_playbook
+from lab.measure.snapshot import reading
 from lab.scenario.actions.action import Action, Context, Shape
 from lab.scenario.fields import FileName, Scalar, Strict
+from lab.stand.access import NODES_VARIABLE
 
 
 class PlayAction(Action, Strict):
@@ -46,15 +47,20 @@ class PlayAction(Action, Strict):
         playbook = context.existing(self.playbook)
         require_playbook(playbook)
         arguments += [context.places.shown(playbook), *self.args]
-        return Invocation(arguments, context.places.workdir)
+        # A scenario may misdirect a connection on purpose. A student's answer stays on the stand.
+        settings = {} if context.places.answer else {NODES_VARIABLE: ""}
+        return Invocation(arguments, context.places.workdir, settings)
 
     def perform(self, context: Context, seconds: int) -> Observation:
-        stand, invocation = context.stand, self.invocation(context)
-        before = snapshot.take(stand) if self.snapshot else None
+        stand, history = context.stand, context.history
+        invocation = self.invocation(context)
         # On blank nodes a diff tells nothing, and would be charged to Ansible in a timing.
-        diffs = not context.nodes_are_blank
-        seen = on_stand.play(stand, invocation, seconds=seconds, diffs=diffs, stream=context.stream)
+        invocation.settings["ANSIBLE_DIFF_ALWAYS"] = str(not context.nodes_are_blank)
+        before = reading.take(stand) if self.snapshot else None
+        seen = on_stand.play(stand, invocation, history, seconds=seconds, stream=context.stream)
         context.nodes_are_blank = False
-        if before:
-            on_stand.record_changes(seen, before, snapshot.take(stand), self.ignore)
+        if context.places.answer:
+            on_stand.record_lock_outs(stand, seen)
+        if before and not seen.locked_out:
+            on_stand.record_changes(seen, before, reading.take(stand), history, self.ignore)
         return seen

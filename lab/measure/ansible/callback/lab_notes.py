@@ -11,6 +11,12 @@ from typing import Any
 from ansible.plugins.callback import CallbackBase
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+# The arguments that say what a task describes. A file's content is not among them.
+_DESCRIBING = (
+    *("dest", "path", "name", "user", "service", "unit", "state", "enabled", "mode", "owner"),
+    *("group", "line", "regexp", "block", "replace", "option", "create", "creates", "system"),
+    *("_raw_params", "cmd", "argv"),
+)
 
 
 class CallbackModule(CallbackBase):  # type: ignore[misc]
@@ -19,8 +25,9 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
     CALLBACK_NAME = "lab_notes"
 
     def _note(self, task: Any, host: Any, **facts: object) -> None:
+        note = {"task": str(task._uuid), "host": host.name, **facts}
         with Path(os.environ["LAB_NOTES"]).open("a", encoding="utf-8") as notes:
-            print(json.dumps({"task": str(task._uuid), "host": host.name, **facts}), file=notes)
+            print(json.dumps(note, default=str), file=notes)
 
     def v2_playbook_on_play_start(self, play: Any) -> None:
         self._play = play
@@ -28,19 +35,37 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
     def v2_runner_on_start(self, host: Any, task: Any) -> None:
         if task.action.endswith("pause") and not {"seconds", "minutes"} & set(task.args):
             self._note(task, host, prompt=True)
+        if _is_turned_off("diff", task, self._play):
+            self._note(task, host, no_diff=True)
+        if _is_turned_off("check_mode", task, self._play):
+            self._note(task, host, ignores_check=True)
 
-    def _note_place(self, result: Any) -> None:
+    def _note_item(self, result: Any) -> None:
         task, host = result.task, result.host
-        variables = self._play.get_variable_manager().get_vars(self._play, host, task)
-        connection = str(variables.get("ansible_connection") or task.connection)
         delegate = str(task.delegate_to or "")
-        is_local = connection.rpartition(".")[2] == "local" or delegate in _THIS_MACHINE
-        self._note(task, host, on_controller=is_local, delegate=delegate)
+        manager = self._play.get_variable_manager()
+        target = manager._inventory.get_host(delegate) if delegate else host
+        variables = manager.get_vars(self._play, target or host, task)
+        connection = str(variables.get("ansible_connection") or task.connection)
+        arguments = {key: task.args[key] for key in _DESCRIBING if task.args.get(key) is not None}
+        # Only the result has the file's own path when `dest` names its folder, or starts with ~.
+        if "dest" in arguments and result.result.get("dest"):
+            arguments["dest"] = result.result["dest"]
+        self._note(
+            task,
+            host,
+            on_controller=connection.rpartition(".")[2] == "local" or delegate in _THIS_MACHINE,
+            delegate=delegate,
+            arguments=arguments,
+            own_report=bool(task.changed_when),
+            login=variables.get("ansible_user", ""),
+            given_login=variables.get("lab_given_login", {}),
+        )
 
     def v2_runner_on_ok(self, result: Any, **_: object) -> None:
         task = result.task
-        if not (task.loop or task.loop_with):  # In a loop, each item has its own place.
-            self._note_place(result)
+        if not (task.loop or task.loop_with):  # In a loop, each item has its own note.
+            self._note_item(result)
         # Of a no_log result, runner drops even `changed`.
         if "censored" in result.result:
             cannot_fail = [str(each).lower() for each in task.failed_when] == ["false"]
@@ -48,4 +73,17 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
             self._note(task, result.host, secret=True, changed=changed, cannot_fail=cannot_fail)
 
     v2_runner_on_failed = v2_runner_on_ok
-    v2_runner_item_on_ok = v2_runner_item_on_failed = _note_place
+    v2_runner_item_on_ok = v2_runner_item_on_failed = _note_item
+
+
+def _is_turned_off(keyword: str, task: Any, play: Any) -> bool:
+    """As written on the task or around it. The task's own attribute is also false by default."""
+    around = []
+    while task is not None:
+        around += [task, getattr(task, "_role", None)]
+        task = task._parent
+    for each in [*around, play]:
+        written = getattr(each, "_ds", None)
+        if isinstance(written, dict) and keyword in written:
+            return str(written[keyword]).lower() in ("false", "no")
+    return False

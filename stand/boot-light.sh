@@ -2,6 +2,7 @@
 # sshd is not process 1, so a playbook can restart it without ending the node.
 set -eu
 
+/usr/local/lib/cm-lab/boot-common || true
 mkdir -p /run/sshd
 /usr/sbin/sshd
 

@@ -1,0 +1,108 @@
+"""Whose fault a failed play is. What would fail on a real server too is left to the judge."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lab.base.errors import BadInput, CannotMeasure, LabError
+from lab.facts.observation import RUN, Observation, TaskResult
+from lab.features.playbook import limits, requirements
+from lab.features.playbook.limits import Limit
+from lab.stand.boot import Kind
+from lab.stand.lifecycle import Stand
+
+if TYPE_CHECKING:
+    from lab.features.playbook.project import Project
+
+_VAULT = re.compile(
+    r"no vault secrets|Decryption failed|undecryptable|vault password|password file", re.IGNORECASE
+)
+_INVENTORY = re.compile(r"[Ff]ailed to parse inventory|Unable to parse .* as an inventory")
+
+
+def load_failure(complaint: str, project: "Project") -> LabError:
+    """Ansible gave up before any task."""
+    if error := _unusable_input(complaint, project):
+        return error
+    if _INVENTORY.search(" ".join(complaint.split())):
+        # Its words quote the inventory's lines, which may hold a password.
+        command = " ".join(
+            ["lab exec ansible-inventory --graph -i", " -i ".join(project.inventories)]
+        )
+        place = re.search(r"^Origin: (.+?:\d+)", complaint, re.MULTILINE)
+        where = place[1] if place else ", ".join(project.inventories)
+        return BadInput("audit.bad_inventory", path=where, command=command)
+    start = re.search(r"^(\[ERROR\]|ERROR|.*: error: )", complaint, re.MULTILINE)
+    return BadInput("play.unusable", complaint[start.start() if start else 0 :])
+
+
+def _unusable_input(complaint: str, project: "Project") -> LabError | None:
+    folders = [project.path.absolute().parent, Path.cwd()]
+    search_path = project.settings.sections.get("defaults", {}).get("collections_path")
+    if missing := requirements.missing(complaint, folders, search_path):
+        return missing
+    return BadInput("play.vault") if _VAULT.search(" ".join(_reasons(complaint))) else None
+
+
+def _reasons(complaint: str) -> list[str]:
+    """Without the lines of the playbook that Ansible quotes, which may say anything."""
+    return [line for line in complaint.splitlines() if not re.match(r"\s*\d+ ", line)]
+
+
+def require_loaded(seen: Observation, project: "Project") -> None:
+    if RUN in seen.problems:
+        raise load_failure(seen.last_words, project)
+    if seen.get(RUN, "exit"):  # An include, a template or group_vars is read only when needed.
+        failed = [task.message for task in seen.fatal_tasks if not task.command]
+        if error := _unusable_input("\n".join(failed or [seen.last_words]), project):
+            raise error
+
+
+def require_within_limits(stand: Stand, seen: Observation, began: float) -> None:
+    """Raises if a limit of ours is why the play failed, did nothing, or locked a node."""
+    for node in seen.locked_out:
+        _require_own_login(stand, node, seen)
+    if seen.get(RUN, "evaluated") == "no" and not seen.get(RUN, "exit"):
+        for task in filter(limits.is_for_another_system, seen.tasks):
+            raise limit_error("other_system", task)
+    fatal = seen.fatal_tasks if seen.get(RUN, "exit") else []
+    if not fatal:
+        return
+    containers = stand.containers.find()
+    starved = stand.containers.ran_out_of_memory(since=began)
+    for task in fatal:
+        is_light = task.node in containers and containers[task.node].kind is Kind.LIGHT
+        if task.node in starved:
+            raise limit_error("memory", task)
+        if limit := limits.behind(task, is_light):
+            raise limit_error(limit, task)
+        if "No package" in task.message and not _has_index(stand, task.node):
+            raise limit_error("network", task)
+
+
+def require_repeatable(second: Observation) -> None:
+    """Raises if all that a second run changed is what a node cannot keep."""
+    changed = [task for task in second.tasks if task.changed]
+    if changed and all(map(limits.cannot_take_effect, changed)):
+        raise limit_error("kernel", changed[0])
+
+
+def limit_error(limit: Limit, task: TaskResult) -> CannotMeasure:
+    words = "\n".join(task.message.splitlines()[-6:])[-600:]
+    return CannotMeasure(f"limit.{limit}", words, task=task.name, node=task.node or task.host)
+
+
+def _has_index(stand: Stand, node: str) -> bool:
+    if node not in stand.nodes:
+        return True
+    return stand.nodes[node].run("ls /var/lib/apt/lists/*_Packages*", 10).exit == 0
+
+
+def _require_own_login(stand: Stand, node: str, seen: Observation) -> None:
+    """An sshd set up for the user or the port that we replaced would let the project in."""
+    given = next((task.given_login for task in reversed(seen.tasks) if task.node == node), {})
+    user, port = given.get("user"), given.get("port")
+    settings = stand.containers.sshd_settings(stand.containers.find()[node]).splitlines()
+    allows_user = user not in ("root", "student") and f"allowusers {user}" in settings
+    if allows_user or (port != "22" and f"port {port}" in settings):
+        raise CannotMeasure("limit.login", node=node)

@@ -1,0 +1,1 @@
+"""`lab prove`: four claims about a playbook, on one temporary stand."""

@@ -1,0 +1,83 @@
+"""What is taken from a project's ansible.cfg: what describes it, and no way to reach a server."""
+
+import configparser
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lab.base.errors import BadInput
+from lab.base.files import read_text
+
+_SEARCH_PATHS = (
+    *("roles_path", "collections_path", "collections_paths", "library", "module_utils"),
+    *("action_plugins", "filter_plugins", "lookup_plugins", "test_plugins", "vars_plugins"),
+    "inventory_plugins",
+)
+_AS_WRITTEN = {
+    "defaults": (
+        *("remote_user", "vault_id_match", "hash_behaviour", "force_handlers", "gathering"),
+        *("any_errors_fatal", "ansible_managed", "jinja2_extensions", "private_role_vars"),
+        *("inject_facts_as_vars", "allow_broken_conditionals", "allow_world_readable_tmpfiles"),
+    ),
+    "privilege_escalation": ("become", "become_user", "become_flags"),
+}
+
+
+@dataclass
+class Settings:
+    path: Path | None = None
+    sections: dict[str, dict[str, str]] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+    inventories: list[str] = field(default_factory=list)
+    asks_vault_password: bool = False
+
+
+def find(*folders: Path) -> Settings:
+    """From the first of the folders that has an ansible.cfg."""
+    for folder in folders:
+        if (folder / "ansible.cfg").is_file():
+            return _read(folder.absolute() / "ansible.cfg")
+    return Settings()
+
+
+def _read(path: Path) -> Settings:
+    parser = configparser.ConfigParser(
+        interpolation=None, strict=False, inline_comment_prefixes=";"
+    )
+    try:
+        parser.read_string(read_text(path).unix_text, str(path))
+    except configparser.Error as error:
+        raise BadInput("play.bad_config", path=path) from error
+    settings = Settings(path)
+    for section in parser.sections():
+        for key, value in parser.items(section):
+            if (section, key) == ("defaults", "inventory"):
+                settings.inventories = [_anchored(path, each) for each in value.split(",") if each]
+            elif (section, key) == ("defaults", "ask_vault_pass"):
+                settings.asks_vault_password = value.lower() in ("true", "yes", "1", "on")
+            elif (taken := _taken(path, section, key, value)) is not None:
+                key = "collections_path" if key == "collections_paths" else key
+                settings.sections.setdefault(section, {})[key] = taken
+            else:
+                settings.left_out.append(key)
+    return settings
+
+
+def _taken(path: Path, section: str, key: str, value: str) -> str | None:
+    if key in _AS_WRITTEN.get(section, ()):
+        return value
+    if section != "defaults" or not value:
+        return None
+    if key in _SEARCH_PATHS:
+        return os.pathsep.join(_anchored(path, each) for each in value.split(os.pathsep))
+    if key == "vault_password_file":
+        return _anchored(path, value)
+    if key == "vault_identity_list":
+        identities = [each.strip().rpartition("@") for each in value.split(",")]
+        return ",".join(label + at + _anchored(path, source) for label, at, source in identities)
+    return None
+
+
+def _anchored(config: Path, name: str) -> str:
+    """Our copy of the settings lies elsewhere, so a relative path would lead nowhere."""
+    return str(config.parent / os.path.expanduser(os.path.expandvars(name.strip())))  # noqa: PTH111

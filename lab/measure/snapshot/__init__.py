@@ -1,0 +1,1 @@
+"""A node's files, services and daemons before and after a play, read without Ansible."""

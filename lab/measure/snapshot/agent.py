@@ -1,0 +1,138 @@
+"""Runs on a node, as root, sent over SSH: prints its state as JSON. It writes nothing.
+
+With paths as arguments it reads only those, instead of the whole file system.
+
+Hashing the whole image would take seconds. A write always moves a file's ctime, which a user
+cannot set, so contents are read only where it has moved since the node started, and in /etc.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import stat
+import sys
+import time
+
+UNLISTED = ("/proc", "/sys", "/dev", "/run/cm-lab-bytecode")
+TEXT_LIMIT = 64 << 10
+TEXT_BUDGET = 16 << 20
+# Packages and databases, which would use the budget up.
+BULK = ("/usr/share/", "/usr/lib/", "/var/lib/", "/var/cache/")
+# Large, and rewritten by every update.
+UNREAD = ("/var/lib/apt/lists/", "/var/cache/apt/", "/run/log/journal/")
+UNIT_PROPERTIES = (
+    "Id,Names,SubState,ActiveState,Result,UnitFileState,InvocationID,NRestarts,TriggeredBy,"
+    "FragmentPath,EnvironmentFiles,ExecStart,ExecReload,InactiveExitTimestamp"
+)
+
+
+def read(path: str) -> str:
+    with open(path, errors="replace") as file:
+        return file.read()
+
+
+def contents(path: str, size: int) -> tuple[str, str | None]:
+    digest = hashlib.sha256()
+    with open(path, "rb") as file:
+        first = file.read(1 << 20)
+        digest.update(first)
+        while block := file.read(1 << 20):
+            digest.update(block)
+    is_text = size <= TEXT_LIMIT and b"\0" not in first
+    return digest.hexdigest(), first.decode(errors="replace") if is_text else None
+
+
+def access_list(path: str) -> str:
+    """A short hash of its ACLs and other extended attributes, if it has any."""
+    with contextlib.suppress(OSError):
+        if names := sorted(os.listxattr(path)):
+            values = [(name, os.getxattr(path, name)) for name in names]
+            return hashlib.sha256(repr(values).encode()).hexdigest()[:8]
+    return ""
+
+
+def status_fields(pid: str) -> list[str]:
+    """Those of /proc/PID/stat that follow the name, which may hold spaces."""
+    return read(f"/proc/{pid}/stat").rpartition(")")[2].split()
+
+
+def start_of_node() -> float:
+    """When process 1 began, in nanoseconds. Unlike a file's time, no playbook can move it."""
+    since_boot = int(status_fields("1")[19]) / os.sysconf("SC_CLK_TCK")
+    return (time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + since_boot) * 1e9
+
+
+def entries(only: list[str]) -> dict[str, tuple[object, ...]]:
+    started = start_of_node()
+    found: dict[str, tuple[object, ...]] = {}
+    budget = TEXT_BUDGET
+    waiting = list(only) or ["/dev/shm", "/"]
+    while waiting:
+        path = waiting.pop()
+        digest, text, acl = "", None, ""
+        try:
+            info = os.lstat(path)
+            is_of_interest = bool(only) or info.st_ctime_ns >= started or path.startswith("/etc/")
+            if stat.S_ISLNK(info.st_mode):
+                digest = text = f"-> {os.readlink(path)}"
+            elif info.st_ctime_ns >= started:
+                acl = access_list(path)
+            if stat.S_ISDIR(info.st_mode) and not only:
+                waiting += [each.path for each in os.scandir(path) if each.path not in UNLISTED]
+            elif stat.S_ISREG(info.st_mode) and is_of_interest and not path.startswith(UNREAD):
+                digest, text = contents(path, info.st_size)
+        except (FileNotFoundError, NotADirectoryError):  # A running service removed it meanwhile.
+            continue
+        if text and path.startswith(BULK) and len(text) > 4096 and not only:
+            text = None
+        elif text and not path.startswith("/etc/"):
+            budget -= len(text)
+            text = text if budget > 0 else None
+        owner = f"{info.st_uid}:{info.st_gid}"
+        found[path] = (info.st_mode, owner, info.st_mtime_ns, info.st_ctime_ns, digest, text, acl)
+    return found
+
+
+def open_for_writing(pid: str) -> list[str]:
+    paths = []
+    with contextlib.suppress(OSError):  # On a light node, another user's are closed to root.
+        for number in os.listdir(f"/proc/{pid}/fd"):
+            link = f"/proc/{pid}/fd/{number}"
+            with contextlib.suppress(FileNotFoundError):
+                if os.lstat(link).st_mode & stat.S_IWUSR:
+                    paths.append(os.readlink(link))
+    return paths
+
+
+def daemons() -> dict[str, tuple[object, ...]]:
+    """Every process that is not part of a login, by its id and the time of its start."""
+    parents, found = {}, {}
+    for pid in filter(str.isdecimal, os.listdir("/proc")):
+        with contextlib.suppress(OSError):
+            fields = status_fields(pid)
+            words = read(f"/proc/{pid}/cmdline").strip("\0").split("\0")
+            uid = int(read(f"/proc/{pid}/status").partition("Uid:")[2].split()[1])
+            parents[pid] = (fields[1], words[0].startswith(("sshd", "/usr/sbin/sshd")))
+            found[pid] = (fields[19], uid, words, open_for_writing(pid))
+    background = {}
+    for pid, (began, *details) in found.items():
+        ancestor = pid
+        while ancestor in parents and not parents[ancestor][1]:
+            ancestor = parents[ancestor][0]
+        if ancestor not in parents:
+            background[f"{pid}@{began}"] = tuple(details)
+    return background
+
+
+def units() -> str:
+    if not os.path.isdir("/run/systemd/system"):
+        return ""
+    command = f"systemctl show --all --timestamp=us+utc --property={UNIT_PROPERTIES} '*.service'"
+    with os.popen(command) as output:
+        return output.read()
+
+
+if __name__ == "__main__":
+    state = {"units": units(), "daemons": daemons(), "entries": entries(sys.argv[1:])}
+    print(json.dumps(state))

@@ -1,0 +1,89 @@
+"""Telling a running service's writes from the playbook's. Pure.
+
+A node cannot say who wrote a file, so this goes by evidence, file by file: a whole folder is never
+excused, and neither is a file that a task's own command writes to.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+
+from lab.facts.observation import TaskResult
+from lab.measure.snapshot.reading import Daemon, Snapshot
+
+_STATE_FOLDERS = ("/var/lib/", "/var/log/", "/var/cache/", "/var/spool/", "/var/tmp/")
+_SCRATCH_FOLDERS = ("/run/", "/tmp/", "/dev/shm/")
+_SCHEDULES = ("/etc/cron.d/", "/etc/crontab", "/var/spool/cron/")
+_FIRST_PERSON = 1000
+# What a blank node runs.
+_OUR_OWN = re.compile(r"systemd|dbus-daemon|/cron\b|node-entrypoint|^sleep 86400|^$")
+_WRITES = r"(>|\b(tee|touch|truncate|cp|mv|rm|ln|install|dd|sed +-\w*i)\b[^|;&\n]*?)"
+
+
+def writes_to(task: TaskResult, path: str) -> bool:
+    """Whether the task's own words say so."""
+    if task.command:
+        return bool(re.search(rf"{_WRITES}[\s'\"=]*{re.escape(path)}(?![\w./-])", task.command))
+    return task.changed and path in task.paths
+
+
+class Background:
+    """The daemons that ran from before a play to after it, and the jobs on a schedule."""
+
+    def __init__(self, before: Snapshot, after: Snapshot, tasks: Sequence[TaskResult]) -> None:
+        self._tasks = tasks
+        self._entries = before.entries | after.entries
+        daemons: list[Daemon] = []
+        self._open: set[str] = set()
+        for key in before.daemons.keys() & after.daemons.keys():
+            self._open.update(before.daemons[key].writes_to, after.daemons[key].writes_to)
+            if not _OUR_OWN.search(" ".join(after.daemons[key].words)):
+                daemons.append(after.daemons[key])
+        self._accounts = {each.uid for each in daemons} - {0, _FIRST_PERSON}
+        commands = [" ".join(each.words) for each in daemons]
+        commands += _scheduled(after)
+        self._is_busy = bool(commands)
+        self._mentioned = _paths(commands)
+        self._mentioned |= _paths(after.text(path) for path in self._mentioned)
+
+    def wrote(self, path: str, culprit: TaskResult | None) -> bool:
+        # A new pid file is how a restart shows on a light node.
+        if path.startswith("/etc/") or path.endswith(".pid"):
+            return False
+        if any(writes_to(task, path) for task in self._tasks):
+            return False
+        if path in self._open:
+            return True
+        if path.startswith(_STATE_FOLDERS + _SCRATCH_FOLDERS):
+            entry = self._entries[path]
+            if entry.uid in self._accounts or self._is_mentioned(path):
+                return True
+        elif path in self._mentioned and not self._entries[path].mode & 0o111:
+            return True
+        return self._is_busy and not (culprit and culprit.may_write)
+
+    def _is_mentioned(self, path: str) -> bool:
+        """Itself, or its own folder, for a job that names each file by the time."""
+        folder = posixpath.dirname(path)
+        is_shared = f"{folder}/" in _STATE_FOLDERS + _SCRATCH_FOLDERS
+        return path in self._mentioned or (folder in self._mentioned and not is_shared)
+
+
+def _scheduled(snapshot: Snapshot) -> list[str]:
+    commands = []
+    for path, entry in snapshot.entries.items():
+        if path.startswith(_SCHEDULES) and entry.text and path != "/etc/cron.d/e2scrub_all":
+            for line in entry.text.splitlines():
+                if re.match(r"\s*[\d*@]", line) and "run-parts" not in line:
+                    commands.append(line)
+    for name, unit in snapshot.units.items():
+        if unit.on_demand and not name.startswith("systemd-") and unit.started:
+            commands += unit.files
+    return commands
+
+
+def _paths(texts: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for text in texts:
+        found.update(each.rstrip("/") for each in re.findall(r"/[\w./@-]+", text))
+    return found

@@ -1,0 +1,150 @@
+"""What a play changed on a node, from a snapshot before it and one after. Pure."""
+
+import fnmatch
+import posixpath
+import re
+import stat
+from collections.abc import Sequence
+
+from lab.facts.diff import changed_lines
+from lab.facts.observation import ChangeKind, FileChange, TaskResult
+from lab.facts.secrets import Secrets
+from lab.measure.snapshot import units
+from lab.measure.snapshot.background import Background, writes_to
+from lab.measure.snapshot.reading import Entry, Snapshot
+
+# What Ansible, and the tools that its modules call, write even when there is nothing to do.
+SCRATCH = (
+    *("*/.ansible/tmp", "*/.ansible_async", "/tmp/ansible-tmp-*", "/var/tmp/ansible-tmp-*"),
+    *("/tmp/ansible_*_payload_*", "/tmp/.ansible", "/tmp/.ansible-*", "*/__pycache__"),
+    *("/var/cache/apt", "/var/lib/apt/lists", "/var/lib/apt/periodic", "/var/lib/dpkg/lock*"),
+    *("/var/log/apt/eipp.log.xz", "/var/lib/apt/extended_states", "/var/lib/dpkg/triggers/Lock"),
+    *("/var/cache/ldconfig", "/var/cache/debconf", "/etc/.pwd.lock", "/run/sudo", "/var/lib/sudo"),
+    *("/run/utmp", "/var/log/wtmp", "/var/log/btmp", "/var/log/lastlog", "*/.cache/pip"),
+    *("*/.git/FETCH_HEAD", "*/.git/ORIG_HEAD", "*/.git/index", "*/.git/logs"),
+    *("/run/ufw.lock", "/run/xtables.lock", "/var/lib/aptitude", "/run/lock/aptitude"),
+    # The journal and systemd's own records. Its services are compared by their state instead.
+    *("/run/log/journal", "/var/log/journal", "/run/systemd", "/var/lib/systemd/timers"),
+    *("/tmp/systemd-private-*", "/var/tmp/systemd-private-*"),
+)
+_COPIES = re.compile(r"\b(cp|rsync|install|tar|unzip|cpio|mv|rm)\b")
+_SETS_ATTRIBUTES = re.compile(r"\b(chmod|chown|chgrp|setfacl|setcap)\b")
+
+
+def is_ignored(path: str, patterns: Sequence[str]) -> bool:
+    """A pattern covers what is below it too, and one without a leading / matches at any depth."""
+    for pattern in patterns:
+        rooted = (pattern if pattern.startswith(("/", "*")) else f"*/{pattern}").rstrip("/")
+        if fnmatch.fnmatchcase(path, rooted) or fnmatch.fnmatchcase(path, f"{rooted}/*"):
+            return True
+    return False
+
+
+def ran_on(node: str, tasks: Sequence[TaskResult]) -> list[TaskResult]:
+    return [task for task in tasks if task.node == node and task.status != "skipped"]
+
+
+class Comparison:
+    def __init__(
+        self, node: str, before: Snapshot, after: Snapshot, tasks: Sequence[TaskResult]
+    ) -> None:
+        self.node = node
+        self.before = before
+        self.after = after
+        self.tasks = ran_on(node, tasks)
+
+    def changes(self, ignore: Sequence[str], secrets: Secrets) -> list[FileChange]:
+        return self._of_services(ignore) + self._of_files([*SCRATCH, *ignore], secrets)
+
+    def _of_services(self, ignore: Sequence[str]) -> list[FileChange]:
+        found = []
+        for name in sorted(self.before.units.keys() | self.after.units.keys()):
+            old, new = self.before.units.get(name), self.after.units.get(name)
+            kind = units.change(old, new)
+            if not kind or is_ignored(f"/{name}", ignore):
+                continue
+            culprit = None
+            if new and kind != "stopped":
+                culprit = _running_at(max(new.started, new.reloaded), self.after, self.tasks)
+            if any(task.may_write for task in self.tasks):
+                found.append(FileChange(self.node, name, kind, culprit.name if culprit else ""))
+        return found
+
+    def _of_files(self, ignore: Sequence[str], secrets: Secrets) -> list[FileChange]:
+        background = Background(self.before, self.after, self.tasks)
+        found = []
+        for path in sorted(self.before.entries.keys() | self.after.entries.keys()):
+            old, new = self.before.entries.get(path), self.after.entries.get(path)
+            if old == new or is_ignored(path, ignore):
+                continue
+            # Made only to hold Ansible's scratch folder.
+            if not old and posixpath.basename(path) == ".ansible":
+                continue
+            culprit = writer(path, self.after, self.tasks)
+            kind = _kind_of_change(old, new) or self._kind_of_touch(path, culprit)
+            if not kind or background.wrote(path, culprit):
+                continue
+            if culprit and culprit.secret:
+                secrets.paths.add(path)
+            is_secret = secrets.covers(path, self.before.text(path), self.after.text(path))
+            diff = "" if is_secret else "\n".join(_diff(kind, old, new))
+            found.append(FileChange(self.node, path, kind, culprit.name if culprit else "", diff))
+        return found
+
+    def _kind_of_touch(self, path: str, culprit: TaskResult | None) -> ChangeKind | None:
+        """For a path that is as it was, apart from its times."""
+        old, new = self.before.entries[path], self.after.entries[path]
+        if stat.S_ISDIR(new.mode):
+            return None  # Its time moves with every temporary file; changes show as its children.
+        if culprit and not culprit.may_write:
+            return None  # A module's own way to find out that there is nothing to do.
+        command = culprit.command if culprit else ""
+        if old.mtime == new.mtime and not _COPIES.search(command):
+            # Only the ctime moved. So it does when a mode is set to what it was, but a file that
+            # is put back with its old time also moves the ctime of its folder.
+            folder = posixpath.dirname(path)
+            is_put_back = self.before.entries.get(folder) != self.after.entries.get(folder)
+            if _SETS_ATTRIBUTES.search(command) or not is_put_back:
+                return None
+        # With no old digest, this is its first write, and the old content is not known.
+        return "content" if new.digest and not old.digest else "rewritten"
+
+
+def _kind_of_change(old: Entry | None, new: Entry | None) -> ChangeKind | None:
+    if not old:
+        return "created"
+    if not new:
+        return "deleted"
+    if old.digest and new.digest and old.digest != new.digest:
+        return "content"
+    if old.attributes != new.attributes:
+        return "attributes"
+    return "content" if new.digest and not old.digest and old.mtime != new.mtime else None
+
+
+def _diff(kind: ChangeKind, old: Entry | None, new: Entry | None) -> list[str]:
+    if old and new and kind == "attributes":
+        return changed_lines(old.attributes, new.attributes)
+    before = old.text if old else ""
+    after = new.text if new else ""
+    if before is None or after is None:  # Binary, large, or never read.
+        return []
+    return changed_lines(before, after)
+
+
+def writer(path: str, snapshot: Snapshot, tasks: Sequence[TaskResult]) -> TaskResult | None:
+    """The task that says that it writes there, or else the one running at the last write."""
+    surviving = path
+    while surviving not in snapshot.entries and surviving != "/":
+        surviving = posixpath.dirname(surviving)
+    running = _running_at(snapshot.entries[surviving].ctime / 1e9, snapshot, tasks)
+    if running and writes_to(running, path):
+        return running
+    return next((task for task in reversed(tasks) if writes_to(task, path)), running)
+
+
+def _running_at(
+    moment: float, snapshot: Snapshot, tasks: Sequence[TaskResult]
+) -> TaskResult | None:
+    earlier = [task for task in tasks if task.started <= moment + snapshot.clock_offset]
+    return max(earlier, key=lambda task: task.started, default=None)

@@ -1,0 +1,89 @@
+"""Taking a snapshot."""
+
+import json
+import shlex
+import stat
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from lab.base.errors import CannotMeasure
+from lab.base.parallel import in_parallel
+from lab.measure.snapshot import units
+from lab.measure.snapshot.units import Unit
+from lab.stand.lifecycle import Stand
+from lab.stand.ssh import Node
+
+SNAPSHOT_SECONDS = 120
+
+
+class Entry(NamedTuple):
+    mode: int
+    owner: str
+    mtime: int
+    ctime: int
+    digest: str  # Empty for a file untouched since the image was built.
+    text: str | None
+    acl: str = ""
+
+    @property
+    def attributes(self) -> str:
+        return f"{stat.filemode(self.mode)} {self.owner}" + (
+            f" ACL #{self.acl}" if self.acl else ""
+        )
+
+    @property
+    def uid(self) -> int:
+        return int(self.owner.partition(":")[0])
+
+
+class Daemon(NamedTuple):
+    uid: int
+    words: list[str]
+    writes_to: list[str]
+
+
+@dataclass
+class Snapshot:
+    entries: dict[str, Entry]
+    # Our clock minus the node's: on Docker Desktop the nodes live in a virtual machine.
+    clock_offset: float = 0
+    units: dict[str, Unit] = field(default_factory=dict)
+    daemons: dict[str, Daemon] = field(default_factory=dict)
+
+    def text(self, path: str) -> str:
+        entry = self.entries.get(path)
+        return (entry and entry.text) or ""
+
+
+Snapshots = dict[str, Snapshot]
+
+
+def run_as_root(node: Node, script: Path, *arguments: str) -> str:
+    """One of our scripts, in the node's own Python. Returns what it printed."""
+    python = ["sudo", "-n", "/usr/bin/python3", "-ISB", "-c", script.read_text("utf-8")]
+    output = node.run(shlex.join([*python, *arguments]), SNAPSHOT_SECONDS)
+    if output.exit:
+        raise CannotMeasure("play.no_snapshot", output.stderr[-500:], node=node.name)
+    return output.stdout
+
+
+def take(stand: Stand, only: Mapping[str, Sequence[str]] | None = None) -> Snapshots:
+    """Of every node, or of `only` these paths on these nodes."""
+    paths = only or dict.fromkeys(stand.nodes, ())
+    with stand.watched():
+        taken = in_parallel(lambda name: _read(stand.nodes[name], paths[name]), paths, stand.verify)
+    return dict(zip(paths, taken, strict=True))
+
+
+def _read(node: Node, paths: Sequence[str]) -> Snapshot:
+    state = json.loads(run_as_root(node, Path(__file__).with_name("agent.py"), *paths))
+    asked = time.time()
+    clock = float(node.run("date +%s.%N", SNAPSHOT_SECONDS).stdout)
+    # The node read its clock between our two readings; if ours fits there, they are one clock.
+    offset = min(max(clock, asked), time.time()) - clock
+    entries = {path: Entry(*entry) for path, entry in state["entries"].items()}
+    daemons = {key: Daemon(*daemon) for key, daemon in state["daemons"].items()}
+    return Snapshot(entries, offset, units.parse(state["units"]), daemons)

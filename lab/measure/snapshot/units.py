@@ -1,0 +1,85 @@
+"""systemd's services, from the output of `systemctl show`. Pure."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from lab.facts.observation import ChangeKind
+
+_MOMENT = r"\w+ (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?) UTC"
+
+
+@dataclass(frozen=True)
+class Unit:
+    names: tuple[str, ...] = ()  # With its aliases, as sshd.service is of ssh.service.
+    is_active: bool = False
+    has_process: bool = False
+    enablement: str = ""
+    invocation: str = ""
+    started: float = 0  # Both by the node's clock.
+    reloaded: float = 0
+    crashes: str = ""
+    on_demand: bool = False  # A timer or systemd itself starts it, with no playbook's help.
+    files: tuple[str, ...] = ()  # Its unit file, and those that its command and settings name.
+
+
+def full_name(name: str) -> str:
+    return name if name.endswith(".service") else f"{name}.service"
+
+
+def find(units: Mapping[str, Unit], name: str) -> str | None:
+    """The unit that a task means by this name."""
+    return next((key for key, unit in units.items() if full_name(name) in unit.names), None)
+
+
+def parse(output: str) -> dict[str, Unit]:
+    units = {}
+    for block in filter(str.strip, output.split("\n\n")):
+        shown: dict[str, str] = {}
+        for line in block.splitlines():
+            key, _, value = line.partition("=")
+            shown[key] = f"{shown.get(key, '')} {value}".strip()  # ExecReload may repeat.
+        units[shown["Id"]] = _unit(shown)
+    return units
+
+
+def _unit(shown: dict[str, str]) -> Unit:
+    def value(*keys: str) -> str:
+        return " ".join(shown.get(key, "") for key in keys).strip()
+
+    return Unit(
+        names=tuple(value("Names").split()),
+        is_active=value("ActiveState") in ("active", "reloading"),
+        has_process=value("SubState") == "running",
+        enablement=value("UnitFileState"),
+        invocation=value("InvocationID"),
+        started=_latest(_MOMENT, value("InactiveExitTimestamp")),
+        reloaded=_latest(rf"start_time=\[{_MOMENT}", value("ExecReload")),
+        crashes=value("NRestarts", "Result"),
+        on_demand=".timer" in value("TriggeredBy") or value("Id").startswith("systemd-"),
+        files=tuple(
+            re.findall(r"/[\w./@-]+", value("FragmentPath", "EnvironmentFiles", "ExecStart"))
+        ),
+    )
+
+
+def _latest(pattern: str, text: str) -> float:
+    moments = [datetime.fromisoformat(each) for each in re.findall(pattern, text)]
+    return max(moments).replace(tzinfo=UTC).timestamp() if moments else 0
+
+
+def change(old: Unit | None, new: Unit | None) -> ChangeKind | None:
+    """What someone did to it. A crash, and systemd's restart after one, are nobody's doing."""
+    if (old and old.on_demand) or (new and new.on_demand):
+        return None
+    was_active, is_active = bool(old and old.is_active), bool(new and new.is_active)
+    if old and new and new.crashes not in (old.crashes, "0 success"):
+        return None
+    if was_active != is_active:
+        return "started" if is_active else "stopped"
+    if not (old and new and is_active):
+        return None
+    if old.invocation != new.invocation:
+        return "restarted"
+    return "reloaded" if new.reloaded > old.reloaded else None

@@ -1,0 +1,25 @@
+"""Nodes' names. A node from an inventory keeps its host's, whatever that is."""
+
+import hashlib
+import re
+
+
+def node_names(count: int) -> list[str]:
+    return [f"node{number}" for number in range(1, count + 1)]
+
+
+def is_numbered(name: str) -> bool:
+    return bool(re.fullmatch(r"node\d+", name))
+
+
+def in_order(name: str) -> list[str]:
+    """A sort key that puts node2 before node10."""
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+
+
+def hostname(name: str) -> str:
+    """The name as a container, the kernel and ssh's settings accept it."""
+    if re.fullmatch(r"[a-z][a-z0-9_.-]{0,62}", name):
+        return name
+    readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "host"
+    return f"{readable}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:4]}"

@@ -1,0 +1,18 @@
+#!/bin/sh
+# What both kinds of node do first.
+set -eu
+
+# The lab's key in the usual places too, for an sshd_config that a playbook has replaced whole.
+if [ -e /etc/ssh/lab_authorized_keys ]; then
+    read -r key < /etc/ssh/lab_authorized_keys
+    for home in /root /home/student; do
+        if [ -d "$home" ] && ! grep -qsF "$key" "$home/.ssh/authorized_keys"; then
+            (umask 077 && mkdir -p "$home/.ssh" && echo "$key" >> "$home/.ssh/authorized_keys")
+            chown -R --reference="$home" "$home/.ssh"
+        fi
+    done
+fi
+
+# With the build's time on it, cache_valid_time would take the empty folder for a fresh index.
+set -- /var/lib/apt/lists/*_Packages*
+[ -e "$1" ] || touch -d @0 /var/lib/apt/lists

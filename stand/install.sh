@@ -1,0 +1,27 @@
+#!/bin/sh
+# Adds the lab's user and boot scripts. Runs once, when the image is built.
+set -eu
+cd "$(dirname "$0")"
+
+useradd --create-home --shell /bin/bash --password '*' student
+install -m 440 sudoers /etc/sudoers.d/student
+install -m 644 sshd.conf /etc/ssh/sshd_config.d/lab.conf
+
+install boot-light.sh /usr/local/sbin/node-entrypoint
+install boot-systemd.sh /usr/local/sbin/init # Podman knows a systemd container by this name.
+install -D boot-common.sh /usr/local/lib/cm-lab/boot-common
+
+install fetch-index.sh /usr/local/lib/cm-lab/fetch-index
+install apt-wrapper.sh /usr/local/bin/apt-get
+install apt-wrapper.sh /usr/local/bin/apt
+install -m 644 lab_apt_index.py lab_bytecode.py /usr/lib/python3/dist-packages/
+echo 'import lab_apt_index' >> /usr/lib/python3/dist-packages/apt/__init__.py
+
+install -D -m 644 service.conf /etc/systemd/system/service.d/lab.conf
+# Consoles and logins are not there; the timers would change files in the middle of a proof.
+systemctl mask getty.target console-getty.service systemd-logind.service \
+    systemd-remount-fs.service systemd-modules-load.service systemd-sysctl.service \
+    dev-hugepages.mount sys-kernel-config.mount sys-kernel-debug.mount sys-kernel-tracing.mount \
+    sys-fs-fuse-connections.mount e2scrub_reap.service e2scrub_all.timer fstrim.timer \
+    apt-daily.timer apt-daily-upgrade.timer dpkg-db-backup.timer systemd-tmpfiles-clean.timer
+systemctl set-default multi-user.target

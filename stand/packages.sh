@@ -1,0 +1,31 @@
+#!/bin/sh
+# Gives a Debian base what a small server has. Runs once, when the image is built.
+set -eu
+cd "$(dirname "$0")"
+export DEBIAN_FRONTEND=noninteractive
+
+# Docker Hub's base keeps services from starting and tunes apt; the bootstrapped one does not.
+rm -f /usr/sbin/policy-rc.d /etc/apt/apt.conf.d/docker-* /etc/dpkg/dpkg.cfg.d/docker* \
+    /etc/dpkg/dpkg.cfg.d/99mmdebstrap
+install -m 644 dpkg.cfg /etc/dpkg/dpkg.cfg.d/lab
+echo 'Acquire::Languages "none";' > /etc/apt/apt.conf.d/90lab
+mkdir -p /usr/share/man/man1 /usr/share/man/man7 # Java and PostgreSQL link their pages there.
+
+# Ansible needs the full python3; python3-apt and acl serve its apt module and become_user.
+# systemd-sysv is left out: with /sbin/init, Ansible would take a light node for a systemd one.
+apt-get update
+apt-get install -y --no-install-recommends \
+    openssh-server python3 python3-apt sudo acl procps systemd dbus cron \
+    nano vim-tiny less curl iproute2 iputils-ping netbase ca-certificates gpg gpg-agent \
+    tzdata locales lsb-release mount e2fsprogs
+rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin /var/cache/apt/archives/*.deb \
+    /var/cache/debconf/*-old /var/lib/dpkg/*-old /var/log/journal
+# Each node gets its own.
+rm -f /etc/ssh/ssh_host_* /var/lib/dbus/machine-id
+: > /etc/machine-id
+
+sed -i 's/^# \(en_US.UTF-8\)/\1/' /etc/locale.gen
+locale-gen
+update-locale LANG=C.UTF-8
+# With this file capability, ping would not start on a light node. It works without.
+setcap -r /usr/bin/ping 2>/dev/null || true
