@@ -5,6 +5,7 @@ DEFAULT_NODES = 3
 MAX_NODES = 100
 MAX_SYSTEMD_NODES = 10
 PLAY_SECONDS = 180
+PROJECT_SECONDS = 600  # A real project installs packages on every node.
 PROBE_SECONDS = 10
 ANSIBLE_TOOLS = (
     *("ansible", "ansible-playbook", "ansible-vault", "ansible-galaxy", "ansible-inventory"),

@@ -10,7 +10,7 @@ import click
 from lab.base import i18n, terminal
 from lab.base.errors import BadInput
 from lab.base.i18n import t
-from lab.base.limits import PLAY_SECONDS
+from lab.base.limits import PROJECT_SECONDS
 from lab.features.result import Result
 from lab.features.session import Session
 
@@ -112,7 +112,7 @@ project_options = together(
         help_key="help.option_vault_file",
     ),
     click.option("-J", "--ask-vault-pass", is_flag=True, help="help.option_ask_vault_pass"),
-    seconds_option(PLAY_SECONDS, 3600, "help.option_timeout"),
+    seconds_option(PROJECT_SECONDS, 3600, "help.option_timeout"),
     light_option,
 )
 

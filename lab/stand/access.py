@@ -18,6 +18,8 @@ from lab.stand.folder import StandFolder
 FORKS = 10
 GROUP = "web"
 GUARD = Path(__file__).with_name("guard")
+COLLECTIONS_PATH = f"~/.ansible/collections{os.pathsep}/usr/share/ansible/collections"
+ROLES_PATH = "~/.ansible/roles"
 NODES_VARIABLE = "LAB_NODES"
 # The script and Ansible both connect with these, which keeps `lab scale` fair. The ^ only puts
 # the quickest key exchange first, so a hardened sshd can still choose another.
@@ -120,8 +122,8 @@ def ansible_config(folder: StandFolder, of_project: Sections) -> str:
     config["defaults"] = {
         "home": f"{folder.path}/ansible",
         "inventory": str(folder.inventory),
-        "collections_path": f"~/.ansible/collections{os.pathsep}/usr/share/ansible/collections",
-        "roles_path": "~/.ansible/roles",
+        "collections_path": COLLECTIONS_PATH,
+        "roles_path": ROLES_PATH,
         "callback_plugins": str(GUARD),
         "bin_ansible_callbacks": "true",
         "forks": str(FORKS),

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from lab.base.errors import CannotMeasure
@@ -15,7 +16,7 @@ from lab.base.parallel import in_parallel
 from lab.base.processes import decode
 from lab.stand import names, ssh
 from lab.stand.boot import Boot, Kind
-from lab.stand.engine import CALL_SECONDS, EngineRefused, engine_errors
+from lab.stand.engine import CALL_SECONDS, EngineRefused, engine_errors, identify
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -182,9 +183,14 @@ class Containers:
 
     def ran_out_of_memory(self, since: float) -> list[str]:
         """The nodes in which the kernel has killed a process since then."""
+        if identify(self.api)[0] != "Docker":  # Podman has no such event.
+            return []
         filters = self._ours | {"event": ["oom"]}
         with engine_errors():
-            events = self.api.events(int(since), f"{time.time():.6f}", filters, decode=True)  # type: ignore[call-overload]
+            # By the engine's own clock, or it would wait for that moment to come.
+            now = datetime.fromisoformat(self.api.info()["SystemTime"]).timestamp()
+            start = now - (time.time() - since)
+            events = self.api.events(f"{start:.6f}", f"{now:.6f}", filters, decode=True)  # type: ignore[call-overload]
             return [event["Actor"]["Attributes"][NODE_LABEL] for event in events]
 
     def sshd_settings(self, container: Container) -> str:

@@ -183,6 +183,9 @@ def test_podman_runs_a_saved_image_and_clean_removes_only_our_images(lab, api, p
     other.tag(image.node_tag(), "my-own-image")
     env = {"DOCKER_HOST": podman}
     try:
+        assert lab.json("up", "--nodes", "1", env=env)["nodes"][0]["kind"] == "systemd"
+        assert lab("ssh", "node1", "systemctl is-active cron", env=env).stdout == "active\n"
+        assert "SYS_ADMIN" not in str(other.inspect_container(f"{lab.stand}-node1")["HostConfig"])
         assert_converges(lab, env=env)
     finally:
         removed = lab.json("clean", "--images", env=env)["removed"]

@@ -89,6 +89,8 @@ def test_no_hosts_fails_and_keep_spares_the_stand_until_clean(lab, api):
     lab.write("p.yml", playbook("- ping:", hosts="wbe"))
     document = lab.json("idempotent", "--playbook", "p.yml", "--keep", exit=1)
     assert notes(document) == {("no_hosts", "")}
+    assert document["notes"][0]["detail"] == "--group wbe=node1,node2,node3"
+    assert [each["id"] for each in document["steps"]] == ["fresh", "first"]
     assert lab("ssh", "--stand", document["stand"], "node3", "hostname").stdout == "node3\n"
     assert lab.on("node1", "ls") == "by-hand"
     lab("clean")
@@ -136,3 +138,18 @@ def test_converge_passes_only_when_no_drift_is_left(lab):
     lab.write("p.yml", playbook("- file: {path: /opt/app, owner: appuser}"))
     document = lab.json("converge", "--playbook", "p.yml", exit=1)
     assert step(document, "after")["actual"]["summary"]["drifted"] == 3
+
+
+def test_converge_does_not_take_a_deleted_application_for_agreement(lab):
+    lab.write("p.yml", playbook("- file: {path: /opt/app, state: absent}"))
+    document = lab.json("converge", "--playbook", "p.yml", "--light", exit=1)
+    assert notes(document) == {("wiped", "")}
+
+
+def test_moving_sshd_fails_although_old_connections_live(lab):
+    tasks = """\
+    - lineinfile: {path: /etc/ssh/sshd_config, line: Port 2222}
+    - service: {name: ssh, state: reloaded}
+    """
+    lab.write("p.yml", playbook(tasks, hosts="node1"))
+    assert "nobody can log in to node1" in lab("idempotent", "--playbook", "p.yml", exit=1).stdout

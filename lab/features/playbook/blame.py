@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from lab.features.playbook.project import Project
 
 _VAULT = re.compile(
-    r"no vault secrets|Decryption failed|undecryptable|vault password|password file", re.IGNORECASE
+    r"no vault secrets|Decryption failed|undecryptable|vault password", re.IGNORECASE
 )
 _INVENTORY = re.compile(r"[Ff]ailed to parse inventory|Unable to parse .* as an inventory")
 

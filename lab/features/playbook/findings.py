@@ -26,7 +26,7 @@ NoteKind = Literal[
     "stale_service",
     "not_enabled",
     "stray_line",
-    "nothing_to_spoil",
+    "not_kept_running",
 ]
 # These fail a proof although each of its steps went as expected.
 FATAL = ("no_hosts", "wiped")
@@ -154,7 +154,11 @@ def emptiness(seen: Observation) -> list[Note]:
 
 def wiped(after: Observation) -> list[Note]:
     """Nodes that have all lost the application agree, and are not repaired."""
-    gone = [node for node in after.nodes if {"absent", ""} & set(after.values[node].values())]
+    gone = []
+    for node in after.nodes:
+        settings = {after.get(node, name) for name in after.properties if name != "owner"}
+        if settings <= {"absent", ""}:
+            gone.append(node)
     return [Note("wiped", "", tuple(gone))] if gone else []
 
 

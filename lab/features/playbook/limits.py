@@ -47,7 +47,7 @@ _NETWORK_WORDS = re.compile(
     r"|Failed to update apt cache: (unknown reason|$)|Could not connect to \S+:\d+"
     r"|Failed to connect to (?!localhost|127\.)\S+ port (80|443)\b|urlopen error timed out"
 )
-_MEMORY_WORDS = re.compile(r"Cannot allocate memory|MemoryError")
+_MEMORY_WORDS = re.compile(r"Cannot allocate memory|MemoryError|(^|\d )Killed\b", re.MULTILINE)
 _SYSTEMD_WORDS = re.compile(
     r"not been booted with systemd|Failed to connect to bus|Running in chroot, ignoring"
     r"|Could not find the requested service|Service is in unknown state|unrecognized service"

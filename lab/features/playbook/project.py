@@ -12,7 +12,7 @@ from pathlib import Path
 from lab.base import terminal
 from lab.base.errors import BadInput
 from lab.base.i18n import t
-from lab.base.limits import MAX_NODES, PLAY_SECONDS
+from lab.base.limits import MAX_NODES, PROJECT_SECONDS
 from lab.facts.observation import RUN, SUMMARY
 from lab.facts.secrets import Secrets
 from lab.features.playbook import blame, settings
@@ -38,7 +38,7 @@ class Options:
     skip_tags: Sequence[str] = ()
     vault_password_files: Sequence[str] = ()
     ask_vault_pass: bool = False
-    timeout: int = PLAY_SECONDS
+    timeout: int = PROJECT_SECONDS
     light: bool = False
 
 
@@ -57,6 +57,10 @@ class Project:
         if not self.is_role:
             require_playbook(self.path)
         self.settings = settings.find(self.path.absolute().parent, Path.cwd())
+        if self.is_role:
+            defaults = self.settings.sections.setdefault("defaults", {})
+            others = defaults.get("roles_path", access.ROLES_PATH)
+            defaults["roles_path"] = f"{self.path.resolve().parent}{os.pathsep}{others}"
         self.inventories = list(options.inventories)
         if with_its_inventory and not self.inventories:
             self.inventories = self._own_inventories()
@@ -145,7 +149,7 @@ class Project:
     def _playbook(self, work: Path) -> str:
         if not self.is_role:
             return os.path.relpath(self.path)
-        play = {"hosts": "all", "become": True, "roles": [str(self.path.resolve())]}
+        play = {"hosts": "all", "become": True, "roles": [self.path.resolve().name]}
         return str(_written(work / "role.yml", json.dumps([play], ensure_ascii=False)))
 
 

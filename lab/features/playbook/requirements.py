@@ -11,6 +11,7 @@ from pathlib import Path
 import yaml
 
 from lab.base.errors import CannotMeasure
+from lab.stand.access import COLLECTIONS_PATH
 
 _UNKNOWN_PLUGIN = re.compile(
     r"couldn't resolve module/action '(?P<modules>[\w.]+)'"
@@ -22,7 +23,6 @@ _UNKNOWN_LIBRARY = re.compile(
     r"(?:install|import|requires?)\W[^\n]{0,60}?\b(passlib|jmespath|netaddr)\b"
 )
 _LISTS = ("requirements.yml", "roles/requirements.yml", "collections/requirements.yml")
-_USUAL_PATHS = f"~/.ansible/collections{os.pathsep}/usr/share/ansible/collections"
 
 
 def missing(
@@ -30,14 +30,15 @@ def missing(
 ) -> CannotMeasure | None:
     """A name that is only mistyped is not missing: nothing could be installed to mend that."""
     complaint = " ".join(complaint.split())
-    places = [*(search_path or _USUAL_PATHS).split(os.pathsep), *sys.path]
+    places = [*(search_path or COLLECTIONS_PATH).split(os.pathsep), *sys.path]
     places += [str(folder / "collections") for folder in folders]
     if found := _UNKNOWN_PLUGIN.search(complaint):
         kind = str(found.lastgroup)
         return _missing_collection(_redirected(kind, found[kind]), places)
     if found := _UNKNOWN_ROLE.search(complaint):
         return _missing_role(found[1], folders) or _missing_collection(found[1], places)
-    if found := _UNKNOWN_LIBRARY.search(complaint):
+    # A library that a node lacks is the playbook's to install.
+    if (found := _UNKNOWN_LIBRARY.search(complaint)) and "Python /usr/bin/" not in complaint:
         return CannotMeasure(
             "stand.needs_full", program=found[1], command=f"pipx inject cm-lab {found[1]}"
         )

@@ -15,6 +15,7 @@ class Unit:
     names: tuple[str, ...] = ()  # With its aliases, as sshd.service is of ssh.service.
     is_active: bool = False
     has_process: bool = False
+    is_packaged: bool = False
     enablement: str = ""
     invocation: str = ""
     started: float = 0  # Both by the node's clock.
@@ -52,6 +53,8 @@ def _unit(shown: dict[str, str]) -> Unit:
         names=tuple(value("Names").split()),
         is_active=value("ActiveState") in ("active", "reloading"),
         has_process=value("SubState") == "running",
+        is_packaged=value("FragmentPath").startswith(("/lib/", "/usr/lib/", "/run/"))
+        and value("UnitFileState") in ("enabled", "generated"),
         enablement=value("UnitFileState"),
         invocation=value("InvocationID"),
         started=_latest(_MOMENT, value("InactiveExitTimestamp")),

@@ -17,10 +17,10 @@ from ansible.template import Templar
 from ansible.vars.manager import VariableManager
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
-# Other ways to a host, and other people's credentials.
+# Other ways to a host, and other people's keys. Passwords and facts stay, since tasks use them.
 _DROPPED = re.compile(
-    r"ansible_(ssh_.*|sftp_.*|scp_.*|sshpass_.*|private_key.*|password|control_path.*"
-    r"|host_key_checking|become_(method|exe)|shell_type)"
+    r"ansible_(ssh_(?!pass$|password$|host_key_\w+_public).*|sftp_.*|scp_.*|sshpass_.*"
+    r"|private_key.*|control_path.*|host_key_checking|become_(method|exe)|shell_type)"
 )
 _SYSTEM_PYTHON = re.compile(r"/usr/(bin/python[\d.]*|libexec/platform-python)")
 

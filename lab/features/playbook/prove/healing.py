@@ -16,6 +16,7 @@ from lab.stand.lifecycle import Stand
 
 # All of a node's damage travels in one argument, which Linux caps at 128 KiB.
 MOST_IN_A_ROUND = 150
+_WORKBENCHES = ("/tmp/", "/var/tmp/", "/usr/src/", "/usr/local/src/")
 Plans = dict[str, list[Damage]]
 
 
@@ -82,9 +83,17 @@ def try_round(
     for node, damage in plans.items():
         for each in damage:
             # What did not take effect, or came back by itself, proves nothing about the playbook.
-            if each.outcome(spoiled[node]) != "healed":
+            if each.outcome(spoiled[node]) != "healed" and not _was_a_means(each, node, seen):
                 found.append(Spoiled(node, each, each.outcome(after[node])))
     return seen, found
+
+
+def _was_a_means(damage: Damage, node: str, again: Observation) -> bool:
+    """An installer that is fetched only while it is needed is no part of the state."""
+    task = damage.task
+    if task.short_module != "get_url" and not damage.target.startswith(_WORKBENCHES):
+        return False
+    return all(each.source != task.source for each in compare.ran_on(node, again.tasks))
 
 
 def _spoil(stand: Stand, node: str, damage: Sequence[Damage]) -> None:

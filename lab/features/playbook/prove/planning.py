@@ -151,7 +151,11 @@ class Planner:
         unit = self.set_up.units[name]
         if _NEEDED_UNITS.fullmatch(name) or unit.on_demand:
             return
-        if arguments.get("state") in ("started", "restarted") and unit.is_active:
+        state = arguments.get("state")
+        # A package starts its own service, so a handler that restarts it promises nothing more.
+        if unit.is_active and (
+            state == "started" or (state == "restarted" and not unit.is_packaged)
+        ):
             yield Damage("stop", name, task)
         if is_true(arguments.get("enabled")) and unit.enablement == "enabled":
             yield Damage("disable", name, task)
@@ -194,7 +198,8 @@ def _of_whole_file(task: TaskResult, path: str, entry: Entry) -> Damage:
 def _of_attributes(
     task: TaskResult, arguments: dict[str, Any], path: str, entry: Entry
 ) -> Iterator[Damage]:
-    if stat.S_ISLNK(entry.mode):
+    # Where a whole folder is copied, the mode is that of the files in it.
+    if not (stat.S_ISREG(entry.mode) or (stat.S_ISDIR(entry.mode) and task.short_module == "file")):
         return
     # u+x names one bit, and says nothing about the one that we would change.
     if re.fullmatch(r"\d+|u=\w*,g=\w*,o=\w*", str(arguments.get("mode"))):

@@ -180,6 +180,7 @@ class _Prover:
             tasks = compare.ran_on(node, first.tasks)
             found += services.stale(node, snapshot, tasks)
             found += services.not_enabled(node, snapshot, tasks)
+            found += services.not_kept_running(node, snapshot, tasks)
         self.card.notes += findings.grouped(found)
 
     def _second_run(self, before: Snapshots) -> tuple[Observation, Snapshots]:
@@ -210,7 +211,6 @@ class _Prover:
             card.claims["heals"] = causes.heals(card.spoiled, failed, card.secrets)
         else:
             card.claims["heals"] = Claim(Verdict.SKIPPED, t("prove.nothing_to_spoil"))
-            card.notes.append(Note("nothing_to_spoil", "", ()))
 
 
 def _debugged(seen: Observation) -> list[TaskResult]:

@@ -1,4 +1,4 @@
-"""A beginner's two commonest faults with a service, seen after the first run. Pure."""
+"""A beginner's commonest faults with a service, seen after the first run. Pure."""
 
 import re
 from collections.abc import Sequence
@@ -26,6 +26,19 @@ def not_enabled(node: str, snapshot: Snapshot, tasks: Sequence[TaskResult]) -> l
         # A unit with no [Install] section is static, and does not start at boot either.
         if unit.is_active and unit.enablement in ("disabled", "static") and name not in meant:
             found.append(("not_enabled", name, node))
+    return found
+
+
+def not_kept_running(node: str, snapshot: Snapshot, tasks: Sequence[TaskResult]) -> list[Finding]:
+    states: dict[str, set[object]] = {}
+    for task, arguments in planning.describing(tasks):
+        if name := planning.service_of(task, arguments, snapshot):
+            states.setdefault(name, set()).add(arguments.get("state"))
+    found: list[Finding] = []
+    for name, asked in states.items():
+        is_ours = name == "ssh.service" or _WATCHFUL.fullmatch(name)
+        if snapshot.units[name].is_packaged and not (is_ours or asked & {"started", "stopped"}):
+            found.append(("not_kept_running", name, node))
     return found
 
 

@@ -1,0 +1,171 @@
+"""Nodes for the user's own work behave like small Debian servers."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import urllib.request
+
+import pytest
+from support import playbook, wait_for
+
+from lab.stand import image
+
+SYS_ADMIN = 1 << 21
+
+
+@pytest.fixture(scope="module")
+def server(shared_lab):
+    shared_lab("up", "--nodes", "1")
+    return shared_lab
+
+
+def play(lab, tasks, *options, exit=0, **play):
+    return lab.json("play", lab.write("p.yml", playbook(tasks, **play)), *options, exit=exit)
+
+
+def test_no_process_has_sys_admin_or_can_get_it(server, api):
+    bounds = server.on("node1", "sudo grep -h CapBnd /proc/[0-9]*/status | sort -u").split()[1::2]
+    assert bounds
+    assert not any(int(each, 16) & SYS_ADMIN for each in bounds)
+    server("ssh", "node1", "sudo systemd-run --wait --quiet mount -t tmpfs none /mnt", exit=32)
+    details = api.inspect_container(f"{server.stand}-node1")
+    assert (details["HostConfig"]["Privileged"], details["Mounts"]) == (False, [])
+    assert server.json("status")["nodes"][0]["kind"] == "systemd"
+
+
+def test_it_has_what_a_small_server_has(server, api):
+    programs = "nano vi less curl ip ss ping crontab gpg journalctl timedatectl"
+    assert len(server.on("node1", f"for p in {programs}; do command -v $p; done").split()) == 11
+    assert server.on("node1", "systemctl is-system-running; locale charmap") == "running\nUTF-8"
+    server.on("node1", "ping -c1 127.0.0.1 && sudo sed -i '$a 127.0.0.1 shop.test' /etc/hosts")
+    assert api.inspect_image(image.node_tag())["Size"] < 260e6
+
+
+def test_packages_install_with_no_update_and_their_services_work(server):
+    assert server.on("node1", "ls /var/lib/apt/lists | grep -c Packages || true") == "0"
+    play(server, "- apt: {name: sudo}")
+    assert server.on("node1", "ls /var/lib/apt/lists | grep -c Packages || true") == "0"
+    tasks = """\
+    - apt: {name: [nginx-light, redis-server, memcached, nftables], install_recommends: false}
+    - service: {name: "{{ item[0] }}", state: "{{ item[1] }}"}
+      loop: "{{ names | product(['stopped', 'started', 'restarted']) }}"
+      vars: {names: [nginx, redis-server, memcached]}
+    """
+    play(server, tasks)
+    assert server.on("node1", "redis-cli ping; systemctl is-active memcached") == "PONG\nactive"
+    rule = "table inet t { chain c { type filter hook input priority 0; tcp dport 6379 reject; }; }"
+    server("ssh", "node1", "sudo", "nft", rule)
+    server("ssh", "node1", "redis-cli ping", exit=1)
+
+    forwarding = server.start("forward", "node1", "80")
+    try:
+        url = forwarding.stdout.readline().strip()
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        assert b"Welcome to nginx" in direct.open(url, timeout=20).read()
+    finally:
+        forwarding.send_signal(signal.SIGINT)
+    server.finish(forwarding, exit=130)
+    assert server.processes() == []
+
+
+def test_an_enabled_service_and_a_timer_outlast_a_restart(server, api):
+    tasks = """\
+    - copy: {dest: "/etc/systemd/system/{{ item.key }}", content: "{{ item.value }}"}
+      with_dict:
+        w.service: "[Service]\\nExecStart=/bin/sleep 9999\\n[Install]\\nWantedBy=multi-user.target"
+        t.service: "[Service]\\nType=oneshot\\nExecStart=/bin/echo ticked"
+        t.timer: "[Timer]\\nOnActiveSec=1\\nAccuracySec=1\\n[Install]\\nWantedBy=timers.target"
+    - systemd: {name: "{{ item }}", enabled: true}
+      loop: [w, t.timer]
+    - lineinfile: {path: /etc/hosts, line: 127.0.0.1 kept.test}
+    """
+    play(server, tasks)
+    api.stop(f"{server.stand}-node1")
+    server("up")
+    assert server.on("node1", "systemctl is-active w; getent hosts kept.test").startswith(
+        "active\n127"
+    )
+    wait_for(lambda: "ticked" in server.on("node1", "sudo journalctl -u t"))
+
+
+def test_exec_gives_ansibles_tools_and_leaves_python_alone(server):
+    bare = {"PATH": os.defpath, "LC_ALL": "C"}
+    ended = server("exec", "ansible", "all", "-m", "ping", env=bare)
+    assert ("pong" in ended.stdout, ended.stderr) == (True, "")
+    server("exec", "sh", "-c", "exit 7", exit=7)
+
+    port = server.json("status")["nodes"][0]["port"]
+    typed = f"mine ansible_host=127.0.0.1 ansible_port={port} ansible_user=student\n"
+    real = (
+        "real ansible_host=127.0.0.1 ansible_port=1 ansible_ssh_common_args=-oProxyCommand=false\n"
+    )
+    server.write("typed.ini", typed + real)
+    ended = server("exec", "ansible", "-i", "typed.ini", "all", "-a", "hostname", exit=4)
+    assert "mine | CHANGED | rc=0 >>\nnode1" in ended.stdout
+    assert "not a running node" in ended.stdout
+
+    where = "command -v python3 pip python"
+    settings = f'eval "$({sys.executable} -m lab status --env)"'
+    script = f"{where}; echo; {settings}; {where}; echo; ansible --version"
+    shell = subprocess.run(
+        ["bash", "-c", script], env=server.env | bare, capture_output=True, text=True, timeout=60
+    )
+    before, after, version = shell.stdout.split("\n\n")
+    assert (before, shell.stderr) == (after, "")
+    assert version.startswith("ansible [core")
+
+
+def test_a_hardened_sshd_lets_the_lab_in_and_a_locked_one_is_named(lab):
+    lab("up", "--nodes", "1")
+    hardened = (
+        "KexAlgorithms sntrup761x25519-sha512@openssh.com\\n"
+        "Ciphers chacha20-poly1305@openssh.com\\n"
+        "HostKeyAlgorithms rsa-sha2-512\\nUsePAM yes\\n"
+    )
+    restart = "- service: {name: ssh, state: restarted}"
+    play(lab, f'- copy: {{dest: /etc/ssh/sshd_config, content: "{hardened}"}}\n{restart}')
+    lab("up")
+    assert json.loads(lab("ssh", "--json", "node1", "hostname").stdout)["stdout"] == "node1\n"
+
+    lock = "- lineinfile: {path: /etc/ssh/sshd_config, line: AllowUsers nobody}"
+    assert (
+        "nobody can log in"
+        in lab("play", lab.write("p.yml", playbook(f"{lock}\n{restart}")), exit=1).stdout
+    )
+    error = lab.error("up", exit=3)
+    assert (error["code"], "lab up" in error["message"]) == ("stand.locked", False)
+
+
+def test_where_systemd_does_not_boot_the_nodes_are_light_and_that_is_said(lab, api):
+    lab.write(
+        "own/image/Dockerfile",
+        "ARG BASE\nFROM ${BASE}\nRUN sed -i '2i echo no cgroups; exit 1' /usr/local/sbin/init\n",
+    )
+    lab.write(
+        "own/scenario.yml",
+        """\
+        format: 1
+        title: {en: Own}
+        image: image
+        steps:
+          - id: fresh
+            title: {en: a}
+            fresh: {nodes: 2, systemd: true}
+            expect: {equals: {run: {nodes: 2}}}
+        """,
+    )
+    assert "the nodes are light. It said: no cgroups" in lab("run", "own").stderr
+    assert [node["kind"] for node in lab.json("status")["nodes"]] == ["light"] * 2
+    tag = api.inspect_container(f"{lab.stand}-node1")["Config"]["Image"]
+    lab("clean")
+    api.remove_image(tag)
+
+
+def test_beyond_ten_nodes_they_are_light_and_systemd_there_is_our_limit(lab):
+    assert "Beyond 10 nodes" in lab("up", "--nodes", "11").stderr
+    error = play(lab, "- systemd: {name: cron, state: started}", hosts="node11", exit=3)["error"]
+    assert error["code"] == "limit.systemd"
+    play(lab, "- lineinfile: {path: /etc/hosts, line: 127.0.0.1 shop.test}", hosts="node11")
+    lab.on("node11", "ping -c1 shop.test")
