@@ -126,6 +126,25 @@ def test_whose_fault_it_is(node, text, exit, words):
     assert exit != 3 or "Mend" not in ended.stdout + ended.stderr
 
 
+@pytest.mark.parametrize(
+    ("unit", "exit", "words"),
+    [
+        ("BindReadOnlyPaths=/dev/log:/mnt\\nExecStart=/bin/true", 0, "changed=2"),
+        ("ExecStart=/bin/sh -c 'echo bad config; sleep 0.3; exit 1'", 1, "bad config"),
+        ("DynamicUser=yes\\nExecStart=/bin/true", 3, "a limit of the lab"),
+    ],
+)
+def test_why_a_service_did_not_start_is_read_from_its_journal(node, unit, exit, words):
+    tasks = f"""\
+    - copy:
+        dest: /etc/systemd/system/s{exit}.service
+        content: "[Service]\\nType=oneshot\\n{unit}"
+    - systemd: {{name: s{exit}, state: started, daemon_reload: true}}
+    """
+    ended = node("play", node.write("p.yml", playbook(tasks)), exit=exit)
+    assert words in ended.stdout + ended.stderr
+
+
 def test_no_network_is_not_a_missing_package(node):
     node.on(
         "node1",

@@ -167,7 +167,8 @@ def forced_not_reached(dry: Observation, real: Observation) -> list[Note]:
     reached = {(task.source, task.host) for task in dry.tasks}
     found: list[Finding] = []
     for task in real.tasks:
-        if task.ignores_check and task.may_write and (task.source, task.host) not in reached:
+        is_forced = task.ignores_check and task.may_write and task.status != "skipped"
+        if is_forced and (task.source, task.host) not in reached:
             found.append(("forced_not_reached", task.name, task.host))
     return grouped(found)
 

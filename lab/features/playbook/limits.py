@@ -34,7 +34,8 @@ _KERNEL_WORDS = re.compile(
     r"|Could not set (static|transient|pretty) hostname"
     r"|Failed to initialize nft|can't initialize iptables|Could not fetch rule set generation id"
     r"|cache initialization failed: Operation not permitted|Extension \w+ .*not supported"
-    r"|Cannot connect to the Docker daemon|Error while fetching server API version"
+    r"|Failed at step (NAMESPACE|CAPABILITIES|LIMITS|NETWORK|SETSCHEDULER|NICE) "
+    r"|Cannot raise FD limit|Cannot connect to the Docker daemon|Error while fetching server API version"
 )
 # They set the clock, load policies or run containers, so they do not start in one.
 _HOST_SERVICES = re.compile(
@@ -62,6 +63,8 @@ def is_for_another_system(task: TaskResult) -> bool:
 def cannot_take_effect(task: TaskResult) -> bool:
     """It may well succeed, and then find the same thing to change in every run."""
     if task.short_module in SERVICE_MODULES:
+        if _KERNEL_WORDS.search(task.message):
+            return True
         return any(_HOST_SERVICES.fullmatch(str(each.get("name"))) for each in task.arguments)
     return task.short_module in _KERNEL_MODULES
 
