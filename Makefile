@@ -5,7 +5,7 @@ CONSTRAINTS ?= constraints.txt
 
 BIN := $(VENV)/bin
 LAB := $(BIN)/lab
-MARKED_DOCS := README.md docs/guide.md docs/guide.ru.md
+MARKED_DOCS := docs/guide.md docs/guide.ru.md
 # Where tools/fetch-tofu.sh puts OpenTofu.
 export PATH := $(CURDIR)/.tools/tofu/bin:$(PATH)
 
@@ -44,7 +44,8 @@ lint: setup ## Run ruff, mypy, import-linter and shellcheck
 quick: setup ## Run the tests that need no engine
 	$(BIN)/pytest --quiet --numprocesses 2 -m 'not engine'
 
-docs: image ## Measure the numbers in the README and the guides anew, and write the schema
+docs: image ## Measure the numbers in the guides anew; write the README's picture and the schema
+	$(BIN)/python tools/picture.py docs/converge.svg
 	$(LAB) lesson update $(MARKED_DOCS)
 	$(BIN)/python -c 'from lab.scenario.model import schema_text; print(schema_text(), end="")' > docs/scenario.schema.json
 

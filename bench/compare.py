@@ -33,6 +33,7 @@ ROWS = [
     ("lab --help", "python -c 'import click'", False),
     ("lab audit -i, 30 nodes", "ansible all -m raw", False),
     ("lab audit, 30 nodes", "ansible all -m raw", False),
+    ("lab exercise grade, a tab", "ansible-playbook --syntax-check", False),
     ("lab up", "lab up --light", False),
     ("lab up, 30 nodes", "lab up --light", False),
 ]
@@ -55,7 +56,7 @@ class Bench:
         self.rival_env = write_project(project, venv, project / "client_key")
         self.molecule = venv.absolute() / "bin/molecule"
 
-    def run(self, name, *commands, env=None):
+    def run(self, name, *commands, env=None, fails=False):
         began = time.perf_counter()
         for argv in commands:
             with tempfile.TemporaryFile() as log:
@@ -68,7 +69,7 @@ class Bench:
                     stderr=log,
                 )
                 _, status, usage = os.wait4(process.pid, 0)
-                if status:
+                if bool(status) != fails:
                     log.seek(0)
                     sys.exit(f"{argv} failed:\n{log.read().decode()[-3000:]}")
         self.seconds[name].append(time.perf_counter() - began)
@@ -120,6 +121,19 @@ class Bench:
             self.lab("--help", name="lab --help")
             self.run("python -c 'import click'", [sys.executable, "-c", "import click"])
 
+    def syntax(self):
+        answer = self.project / "answer"
+        self.lab("exercise", "start", "first-playbook", answer)
+        (answer / "site.yml").write_text("- hosts: web\n\ttasks: []\n")
+        for name, argv in (
+            ("lab exercise grade, a tab", [BIN / "lab", "exercise", "grade", answer]),
+            (
+                "ansible-playbook --syntax-check",
+                [BIN / "ansible-playbook", "--syntax-check", answer / "site.yml"],
+            ),
+        ):
+            self.run(name, argv, fails=True)
+
     def report(self):
         print("| Work | Median | Against | Median | Ratio |\n" + "|---" * 5 + "|")
         for work, against, faster in ROWS:
@@ -141,7 +155,7 @@ def main():
     project = Path(f"/tmp/bench{os.getpid()}")
     project.mkdir(mode=0o700)
     bench = Bench(project, options.molecule_venv)
-    parts = [bench.rival, bench.lesson, bench.bare, bench.fleet, bench.start_up]
+    parts = [bench.rival, bench.lesson, bench.bare, bench.fleet, bench.start_up, bench.syntax]
     try:
         for turn in range(options.rounds):
             print(f"round {turn + 1} of {options.rounds}", file=sys.stderr)

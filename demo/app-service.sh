@@ -1,4 +1,11 @@
 #!/bin/sh
+### BEGIN INIT INFO
+# Provides:          app
+# Required-Start:
+# Required-Stop:
+# Default-Start:     2 3 4 5
+# Default-Stop:      0 1 6
+### END INIT INFO
 # A real, tiny service, installed as /etc/init.d/app. Like most, it reads its config only when it
 # starts. It serves what it read at http://127.0.0.1:8080/app.conf.
 set -eu

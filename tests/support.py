@@ -9,6 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import pexpect
 import psutil
 import pytest
 
@@ -110,6 +111,18 @@ class Lab:
             if title and str(self.state) in title + str(process.info["environ"]):
                 found.append(title)
         return found
+
+
+def in_a_terminal(lab, *arguments, **env):
+    env = lab.env | {"TERM": "xterm", "NO_COLOR": "", "COLUMNS": "80"} | env
+    argv = [*lab.command[1:], *map(str, arguments)]
+    return pexpect.spawn(lab.command[0], argv, cwd=lab.cwd, env=env, encoding="utf-8", timeout=300)
+
+
+def screen_of(terminal):
+    lines = terminal.read().splitlines()
+    terminal.close()
+    return lines
 
 
 def playbook(tasks, **play):

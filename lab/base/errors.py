@@ -11,12 +11,14 @@ class LabError(Exception):
         self.detail = detail
         self.values = values
         self.heading = ""
+        self.hint = ""  # Ours, shown last.
 
     def __str__(self) -> str:
         message = t(self.key, **self.values)
         if self.heading:
             message = f"{self.heading}: {message}"
-        return "\n  ".join([message, *self.detail.strip("\r\n").rstrip().splitlines()])
+        text = "\n  ".join([message, *self.detail.strip("\r\n").rstrip().splitlines()])
+        return f"{text}\n{self.hint}" if self.hint else text
 
 
 class BadInput(LabError):

@@ -3,11 +3,28 @@
 import os
 import signal
 import sys
+from typing import NoReturn
+
+from lab.base.i18n import t
 
 EXIT_CODE = 130
 CLEAN_UP_SECONDS = 2.3
 
 requested = False
+# Stands of this run that hold nothing of the user's, and are not removed yet.
+leftovers: set[str] = set()
+
+
+def farewell() -> str:
+    advice = [t("cli.left_over", name=name) for name in sorted(leftovers)]
+    return "\n".join(["", t("cli.interrupted"), *advice])
+
+
+def _give_up(*_: object) -> NoReturn:
+    try:
+        os.write(2, f"{farewell()}\n".encode())
+    finally:
+        os._exit(EXIT_CODE)
 
 
 def install() -> None:
@@ -22,7 +39,7 @@ def install() -> None:
         if requested:  # A second Ctrl-C must not cut the clean-up short.
             return
         requested = True
-        signal.signal(signal.SIGALRM, lambda *_: os._exit(EXIT_CODE))
+        signal.signal(signal.SIGALRM, _give_up)
         signal.setitimer(signal.ITIMER_REAL, CLEAN_UP_SECONDS)
         raise KeyboardInterrupt
 

@@ -4,9 +4,10 @@ import os
 import re
 import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TextIO
+from typing import Any, TextIO
 
 # Control and direction-changing characters, and the surrogates that stand for undecodable bytes.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -46,6 +47,28 @@ def width() -> int:
     return max(40, shutil.get_terminal_size((100, 24)).columns)
 
 
+def is_watched() -> bool:
+    return sys.stdout.isatty()
+
+
+def confirm(question: str) -> bool:
+    """A script is never asked, and goes ahead."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return True
+    print(_fitted(question), end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes", "д", "да")
+
+
+def _fitted(text: str) -> str:
+    """For a terminal, broken between words instead of at its margin."""
+    lines = []
+    for line in printable(text).split("\n"):
+        margin = line[: len(line) - len(line.lstrip())]
+        options: Any = {"break_long_words": False, "break_on_hyphens": False}
+        lines += textwrap.wrap(line, width() - 1, subsequent_indent=margin, **options) or [""]
+    return "\n".join(lines)
+
+
 def _is_fancy(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
@@ -66,7 +89,7 @@ def show(lines: Iterable[str]) -> None:
 
 
 def note(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    print(_fitted(text) if sys.stderr.isatty() else printable(text), file=sys.stderr, flush=True)
 
 
 def progress(text: str) -> None:

@@ -50,5 +50,6 @@ lesson_command = Group("lesson", [_update, _check, _markers], params=shared_opti
 
 @command("new")
 @click.argument("folder", metavar="DIR", type=Path)
-def new_command(session: Session, folder: Path) -> Result:
-    return scaffold.new_scenario(folder)
+@click.option("--exercise", is_flag=True, help="help.option_new_exercise")
+def new_command(session: Session, folder: Path, exercise: bool) -> Result:
+    return scaffold.new_scenario(folder, exercise)

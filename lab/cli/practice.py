@@ -19,6 +19,8 @@ from lab.cli.parsing import (
 from lab.features.result import Result
 from lab.features.session import Session
 
+_junit_option = click.option("--junit", metavar="FILE", type=Path, help="help.option_junit")
+
 
 @command("prove")
 @click.argument("playbook", metavar="FILE", type=Path)
@@ -28,7 +30,7 @@ from lab.features.session import Session
 @click.option(
     "--skip", metavar="CLAIM", type=click.Choice(CLAIMS), multiple=True, help="help.option_skip"
 )
-@click.option("--junit", metavar="FILE", type=Path, help="help.option_junit")
+@_junit_option
 @ignore_option
 @keep_option
 @project_options
@@ -101,10 +103,21 @@ def _hint(session: Session, folder: Path) -> Result:
 
 @command("grade")
 @click.argument("folder", metavar="[DIR]", type=Path, default=".")
-def _grade(session: Session, folder: Path) -> Result:
-    from lab.features.exercise.grading import grade
+@click.option("--exercise", metavar="NAME|PATH", help="help.option_exercise")
+@keep_option
+@_junit_option
+def _grade(session: Session, **options: Any) -> Result:
+    from lab.features.exercise import grading
 
-    return grade(session, folder)
+    return grading.grade(session, grading.Options(**options))
 
 
-exercise_command = Group("exercise", [_list, _start, _hint, _grade], params=shared_options())
+@command("try")
+@click.argument("folder", metavar="[DIR]", type=Path, default=".")
+def _try(session: Session, folder: Path) -> Result:
+    from lab.features.exercise.trying import prepare
+
+    return prepare(session, folder)
+
+
+exercise_command = Group("exercise", [_list, _start, _try, _hint, _grade], params=shared_options())

@@ -14,6 +14,7 @@ SUMMARY = "summary"
 
 COUNTERS = ("ok", "changed", "failed", "skipped", "ignored", "rescued", "unreachable")
 IN_RECAP = "in_recap"
+HIDDEN_CHANGES = "hidden_changes"
 LOGIN = "login"
 FILES_CHANGED = "files_changed"
 _PROVE_NOTHING = {
@@ -58,6 +59,7 @@ class TaskResult:
     arguments: list[dict[str, Any]] = field(default_factory=list, repr=False)
     own_report: bool = False  # It has changed_when.
     ignores_check: bool = False  # It has check_mode: false.
+    becomes: bool = False
     login: str = ""
     given_login: dict[str, str] = field(default_factory=dict)  # The project's own user and port.
 
@@ -119,6 +121,7 @@ class FileChange:
     kind: ChangeKind
     task: str = ""
     diff: str = ""
+    is_hidden: bool = False  # Its task may write, and reported no change.
 
     def as_json(self) -> dict[str, Any]:
         return {

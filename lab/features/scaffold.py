@@ -11,6 +11,7 @@ from lab.base.files import read_tree, write_new
 from lab.base.i18n import t
 from lab.base.processes import scripts_folder
 from lab.features.result import Result
+from lab.render import layout
 from lab.render.properties import some_of
 from lab.scenario.model import schema_text
 
@@ -34,7 +35,7 @@ class Scaffold(Result):
             lines.append(t("scenario.written", folder=self.folder, names=", ".join(tops)))
         if self.kept:
             lines.append(t("scenario.kept", names=some_of(self.kept, 6)))
-        return [*lines, t("scenario.next", command=self.next_step)]
+        return [*layout.fit(lines, width), t("scenario.next", command=self.next_step)]
 
 
 def lesson_folder(folder: Path) -> Scaffold:
@@ -42,6 +43,9 @@ def lesson_folder(folder: Path) -> Scaffold:
     for name, content in read_tree(SHIPPED / "demo").items():
         # Exercises stay behind: they come with their solutions.
         if not name.startswith(("templates/", "exercises/")):
+            contents[f"demo/{name}"] = content
+    if i18n.language == "ru":
+        for name, content in read_tree(TEMPLATES / "demo-ru").items():
             contents[f"demo/{name}"] = content
     # The launchers fall back on this installation, for a student who has no `lab` on PATH.
     installed = scripts_folder()
@@ -53,8 +57,10 @@ def lesson_folder(folder: Path) -> Scaffold:
     return Scaffold(folder, *write_new(folder, contents), next_step)
 
 
-def new_scenario(folder: Path) -> Scaffold:
-    contents = read_tree(TEMPLATES / "scenario") | {"scenario.schema.json": schema_text().encode()}
+def new_scenario(folder: Path, is_exercise: bool) -> Scaffold:
+    contents = read_tree(TEMPLATES / ("exercise" if is_exercise else "scenario"))
+    contents["scenario.schema.json"] = schema_text().encode()
     # With ./ a folder called like a built-in scenario is still read as a path.
-    path = str(folder) if folder.is_absolute() else f"./{folder}"
-    return Scaffold(folder, *write_new(folder, contents), f"lab run {shlex.quote(path)}")
+    path = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
+    next_step = f"lab exercise start {path} trial" if is_exercise else f"lab run {path}"
+    return Scaffold(folder, *write_new(folder, contents), next_step)

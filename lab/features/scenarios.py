@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from lab.base import terminal
+from lab.base.errors import BadInput
 from lab.base.i18n import t
 from lab.facts.verdict import Verdict, worst
 from lab.features.result import Result, carrying
 from lab.features.session import Session
-from lab.render import layout, steps
+from lab.render import commands, layout, steps
 from lab.scenario import load, running
 from lab.scenario.load import Scenario
 from lab.scenario.result import ScenarioResult
 from lab.stand.lifecycle import Stand, locked_stand
+
+EXPERIMENTS = ("drift", "converge", "idempotent", "check", "scale")
 
 
 @dataclass
@@ -33,7 +36,7 @@ class Listing(Result):
 
     def lines(self, width: int) -> list[str]:
         rows = [[each.name, str(each.definition.title)] for each in self.found]
-        return [*layout.columns(rows), "", self.hint]
+        return [*layout.fit(layout.columns(rows), width), "", self.hint]
 
 
 @dataclass
@@ -67,7 +70,14 @@ class Runs(Result):
         return {"stand": self.stand, "scenarios": [each.as_json() for each in self.scenarios]}
 
     def lines(self, width: int) -> list[str]:
-        return [t("scenario.left_running", option=self.stand_option)]
+        lines = layout.wrap(t("scenario.left_running", option=self.stand_option), width)
+        return [*lines, t("scenario.next", command=self._next_command() + self.stand_option)]
+
+    def _next_command(self) -> str:
+        last = self.scenarios[-1].scenario.name
+        if self.verdict is Verdict.MATCH and last in EXPERIMENTS[:-1]:
+            return f"lab {EXPERIMENTS[EXPERIMENTS.index(last) + 1]}"
+        return "lab clean"
 
 
 def list_all() -> Listing:
@@ -75,7 +85,11 @@ def list_all() -> Listing:
 
 
 def validate(names: Sequence[str]) -> Validated:
-    return Validated([load.find(name) for name in names])
+    scenarios = [load.find(name) for name in names]
+    for scenario in scenarios:
+        for slip in scenario.slips:
+            raise slip
+    return Validated(scenarios)
 
 
 def run(session: Session, names: Sequence[str]) -> Runs:
@@ -84,33 +98,40 @@ def run(session: Session, names: Sequence[str]) -> Runs:
         running.require_programs(scenario)
     runs = Runs(session.stand, session.stand_option)
     with carrying(runs), locked_stand(session.stand) as stand:
+        confirm_replacing(session, stand)
         for scenario in scenarios:
             result = ScenarioResult(scenario)
             runs.scenarios.append(result)
-            session.show(
-                [*steps.title(scenario, terminal.width()), _preamble(session, scenario), ""]
-            )
+            session.show([*steps.title(scenario, terminal.width()), *_preamble(session, scenario)])
             show_steps(session, stand, result)
-            session.show([*_closing(result), ""])
+            session.show(_closing(result))
     return runs
+
+
+def confirm_replacing(session: Session, stand: Stand) -> None:
+    if session.json or not terminal.is_watched() or not stand.holds_own_work():
+        return
+    if not terminal.confirm(t("scenario.replace_question", name=stand.name)):
+        raise BadInput("scenario.not_replaced")
 
 
 def show_steps(session: Session, stand: Stand, result: ScenarioResult) -> None:
     """Run the result's scenario, adding and showing each step as it ends."""
     for step in running.run(stand, result.scenario, session.verbose):
         result.steps.append(step)
-        session.show(steps.step_lines(step, terminal.width()))
+        session.show(steps.step_lines(step, terminal.width(), session.verbose))
 
 
-def _preamble(session: Session, scenario: Scenario) -> str:
+def _preamble(session: Session, scenario: Scenario) -> list[str]:
     command = f'eval "$(lab status{session.stand_option} --env)"'
     if scenario.places.workdir != Path.cwd():
         command += f" && cd {shlex.quote(str(scenario.places.workdir))}"
-    return f"{t('scenario.paste')} {command}"
+    return commands.shown(command, terminal.width(), f"{t('scenario.paste')} ")
 
 
 def _closing(result: ScenarioResult) -> list[str]:
     odd = ", ".join(str(place) for place, each in enumerate(result.steps, 1) if not each.matches)
     key = "scenario.closing_other" if odd else "scenario.closing_match"
     words = t(key, name=result.scenario.name, steps=odd)
-    return layout.verdict(result.verdict, words, terminal.width())
+    lines = layout.verdict(result.verdict, words, terminal.width())
+    return lines if odd else ["", *lines, *steps.takeaway(result, terminal.width())]

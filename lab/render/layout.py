@@ -57,6 +57,24 @@ def wrap(text: str, width: int, first: str = "", style: str = "") -> list[str]:
     return [Styled(line, style) for line in lines] if style else lines
 
 
+def fit(lines: Iterable[str], width: int) -> list[str]:
+    """Those that are too long are broken at their last column, or else between words."""
+    fitted = []
+    for line in lines:
+        if cell_len(line) <= width:
+            fitted.append(line)
+            continue
+        deeper = " " * (len(line) - len(line.lstrip()) + 2)
+        pieces = textwrap.wrap(
+            line, width, subsequent_indent=deeper, break_long_words=False, break_on_hyphens=False
+        )
+        head, _, last_column = line.rpartition("  ")
+        if head.strip() and max(cell_len(head), cell_len(deeper + last_column)) <= width:
+            pieces = [head.rstrip(), deeper + last_column]
+        fitted += [restyled(line, piece) for piece in pieces]
+    return fitted
+
+
 def at_most(lines: Sequence[str], count: int) -> list[str]:
     if len(lines) <= count + 1:
         return list(lines)
@@ -68,17 +86,18 @@ def diff(lines: Sequence[str], count: int = 12, width: int = 160) -> list[str]:
     return [Styled(cut(line, width), styles.get(line[:1], "")) for line in at_most(lines, count)]
 
 
-def verdict_word(outcome: Verdict) -> Styled:
+def verdict_word(outcome: Verdict, is_crash: bool = False) -> Styled:
+    """A mismatch `is_crash` where there are no two values to differ: something just failed."""
     key, style = {
         Verdict.MATCH: ("result.match", "green"),
-        Verdict.MISMATCH: ("result.mismatch", "bold red"),
+        Verdict.MISMATCH: ("result.failed" if is_crash else "result.mismatch", "bold red"),
         Verdict.UNMEASURED: ("result.unmeasured", "bold yellow"),
         Verdict.SKIPPED: ("result.skipped", "dim"),
     }[outcome]
     return Styled(t(key), style)
 
 
-def verdict(outcome: Verdict, words: str, width: int) -> list[str]:
+def verdict(outcome: Verdict, words: str, width: int, is_crash: bool = False) -> list[str]:
     """A closing line: the verdict's word, then the sentence that goes with it."""
-    word = verdict_word(outcome)
+    word = verdict_word(outcome, is_crash)
     return wrap(words, width, f"{word}  ", word.style) or [word]

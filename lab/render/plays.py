@@ -1,12 +1,15 @@
 """A play's recap, its tasks by node, and the files that it changed."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from lab.base.i18n import t
 from lab.base.terminal import one_line
 from lab.facts.observation import COUNTERS, IN_RECAP, FileChange, Observation, TaskResult, Value
 from lab.render import layout
 from lab.render.properties import MOST_NODE_COLUMNS, some_of
+
+MOST_TASKS = 8
 
 
 def counters(values: Mapping[str, Value | float]) -> str:
@@ -55,6 +58,17 @@ def task_table(seen: Observation, width: int) -> list[str]:
             cells = ["/".join(dict.fromkeys(each)) or "-" for each in statuses]
         rows.append([layout.cut(results[0].name, name_width), *cells])
     return layout.columns(rows)
+
+
+def brief_task_table(seen: Observation, width: int) -> list[str]:
+    """A long one shows what changed or failed, and counts the rest."""
+    tasks = by_task(seen.tasks)
+    if len(tasks) <= MOST_TASKS:
+        return task_table(seen, width)
+    shown = [each for each in tasks if any(task.status not in ("ok", "skipped") for task in each)]
+    table = task_table(replace(seen, tasks=[task for each in shown for task in each]), width)
+    rest = len(tasks) - len(shown)
+    return [*table, t("result.other_tasks", count=rest)] if rest else table
 
 
 def task_details(tasks: Iterable[TaskResult], width: int) -> list[str]:

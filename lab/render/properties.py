@@ -32,6 +32,7 @@ def brief(value: Value) -> str:
 
 
 def some_of(nodes: Sequence[str], most: int = 4) -> str:
+    nodes = list(dict.fromkeys(nodes))
     if len(nodes) <= most:
         return ", ".join(nodes)
     return t("result.and_more", names=", ".join(nodes[: most - 1]), count=len(nodes) - most + 1)

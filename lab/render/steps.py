@@ -1,65 +1,188 @@
-"""A scenario's steps on the screen."""
+"""A scenario's steps on the screen. What went as expected is brief; a mismatch gets the room."""
 
+from dataclasses import replace
 from itertools import zip_longest
 
 from lab.base import assets
 from lab.base.i18n import t
 from lab.base.terminal import Styled
-from lab.facts.observation import RUN, Observation
-from lab.render import layout, plays, properties, results
+from lab.facts.observation import RUN, SUMMARY, Observation
+from lab.render import commands, layout, plays, properties, results
 from lab.render.results.view import View
-from lab.scenario.fields import Text
 from lab.scenario.load import Scenario
-from lab.scenario.result import StepResult
+from lab.scenario.result import ScenarioResult, StepResult
 
-MARGIN = 6
+MARGIN = 2
 GAP = 4
+MOST_OUTPUT_LINES = 20
 
 
 def title(scenario: Scenario, width: int) -> list[str]:
     lines = layout.wrap(f"{scenario.name}: {scenario.definition.title}", width, style="bold")
     root = assets.lesson_root(scenario.folder)
     if root and root != assets.SHIPPED:
-        lines.append(t("scenario.own_files", path=root / "demo"))
+        lines += layout.wrap(t("scenario.own_files", path=root / "demo"), width)
     return lines
 
 
-def heading(number: int, total: int, title: str, commands: list[str]) -> list[str]:
-    # Commands are never wrapped or indented inside, so that they can be pasted.
-    shown = layout.indent([Styled(f"$ {command}", "cyan") for command in commands], MARGIN)
-    return [Styled(f"[{number}/{total}] {title}", "bold"), *shown, ""]
+def step_lines(
+    result: StepResult, screen_width: int, in_full: bool = False, shows_debug: bool = False
+) -> list[str]:
+    steps, width = result.scenario.definition.steps, screen_width - MARGIN
+    number = f"[{steps.index(result.step) + 1}/{len(steps)}] "
+    lines = layout.wrap(str(result.step.title), screen_width, number, "bold")
+    for command in result.observation.commands:
+        lines += commands.shown(command, screen_width)
+    if _only_prepares(result) and not in_full:
+        return lines
+
+    found = evidence(result, width, shows_debug)
+    body = [
+        *_tasks(result, width, in_full, has_evidence=bool(found)),
+        *_output(result),
+        *expected_and_actual(result, width, in_full),
+        *found,
+        *closing(result, width),
+    ]
+    is_roomy = in_full or not result.matches
+    return [*lines, *layout.indent(layout.fit(body, width), MARGIN), *([""] if is_roomy else [])]
 
 
-def side_by_side(sides: View, width: int) -> list[str]:
+def _only_prepares(result: StepResult) -> bool:
+    step, definition = result.step, result.scenario.definition
+    if (
+        not result.matches
+        or step.expect.is_stated
+        or step.show
+        or step.id in definition.timing_bases
+    ):
+        return False
+    # A reading that nothing is compared with later is there to be looked at.
+    compared = {
+        each.step for later in definition.steps for each in later.expect.comparisons.values()
+    }
+    return not step.probe or step.id in compared
+
+
+def _tasks(result: StepResult, width: int, in_full: bool, has_evidence: bool) -> list[str]:
+    seen = result.observation
+    if in_full:
+        return plays.task_table(seen, width)
+    says_no_more_than_the_recap = len({task.status for task in seen.tasks}) == 1
+    if result.matches and (has_evidence or says_no_more_than_the_recap):
+        return []
+    return plays.brief_task_table(seen, width)
+
+
+def _output(result: StepResult) -> list[str]:
+    lines = []
+    for row, values in result.observation.values.items() if result.step.show else []:
+        start = "| " if row == RUN else f"{row} | "
+        lines += [start + line for line in str(values.get("output") or "").splitlines()]
+    return layout.at_most(lines, MOST_OUTPUT_LINES)
+
+
+def expected_and_actual(result: StepResult, width: int, in_full: bool) -> list[str]:
+    sides, alike = results.sides(result, width - 2), ""
+    if result.matches and not in_full and (others := _nodes_like_the_first(result)):
+        sides = results.sides(only(result, result.observation.nodes[0]), width - 2)
+        alike = t("result.same_on", nodes=properties.some_of(others))
+    if not sides.expected:
+        return sides.actual
+    beside = _side_by_side(sides, width)
+    if beside and not alike:
+        return beside
+    if not result.matches:
+        left, right = (Styled(t(key), "dim") for key in ("result.expected", "result.actual"))
+        return [left, *layout.indent(sides.expected, 2), right, *layout.indent(sides.actual, 2)]
+    bound = [sides.expected[-1]] if sides.checks("slower_than") else []
+    heading = ", ".join([t("result.both"), *bound, *filter(None, [alike])])
+    return [Styled(f"{heading}:", "dim"), *layout.indent(sides.actual, 2)]
+
+
+def unmet_checks(result: StepResult) -> list[str]:
+    """A line for each value that is off, however many nodes share it."""
+    view = results.sides(result, 100)
+    nodes_by_story: dict[str, list[str]] = {}
+    for check in result.checks:
+        if not check.matches:
+            actual, expected = (
+                properties.brief(v if v is None else str(v)) for v in (check.actual, check.expected)
+            )
+            wanted = (
+                t("result.other_than", value=expected) if check.kind == "differs_from" else expected
+            )
+            name = view.title(check.row, check.name).removeprefix(f"{check.row} ")
+            story = f"{name}: {actual}   {t('result.wanted', value=wanted)}"
+            nodes_by_story.setdefault(story, []).append(check.row)
+    lines = []
+    for story, rows in nodes_by_story.items():
+        lines.append(story if rows == [RUN] else f"{properties.some_of(rows)}: {story}")
+    return lines
+
+
+def _side_by_side(sides: View, width: int) -> list[str]:
+    """Empty if they do not fit."""
     left = [Styled(t("result.expected"), "dim"), *sides.expected]
     right = [Styled(t("result.actual"), "dim"), *sides.actual]
     column = max(layout.widest(left) + GAP, 28)
     if column + layout.widest(right) > width:
-        return [left[0], *layout.indent(left[1:], 2), right[0], *layout.indent(right[1:], 2)]
+        return []
     return [
         layout.restyled(actual, (layout.pad(expected, column) + actual).rstrip())
         for expected, actual in zip_longest(left, right, fillvalue="")
     ]
 
 
-def step_lines(result: StepResult, screen_width: int, shows_debug: bool = False) -> list[str]:
-    step, seen, steps = result.step, result.observation, result.scenario.definition.steps
-    width = screen_width - MARGIN
-    words = step.explain if result.matches else step.advice
+def _nodes_like_the_first(result: StepResult) -> list[str]:
+    """The other nodes, if each was held to the same as the first and has lines of its own."""
+    step, nodes = result.step, result.observation.nodes
+    is_one_table = step.probe and (step.expect.equals or not step.expect.comparisons)
+    is_one_count = step.expect.same_as and not step.expect.same_as.values
+    if len(nodes) < 3 or is_one_table or is_one_count or step.expect.slower_than:
+        return []
+    stories: dict[str, list[object]] = {node: [] for node in nodes}
+    for check in result.checks:
+        if check.row in stories:
+            stories[check.row].append(
+                (check.kind, check.name, step.varies(check.name) or check.actual)
+            )
+    first = stories[nodes[0]]
+    return nodes[1:] if first and all(story == first for story in stories.values()) else []
+
+
+def only(result: StepResult, row: str) -> StepResult:
+    """With the checks of one row, and those that belong to no node."""
+    kept = [check for check in result.checks if check.row in (row, RUN, SUMMARY)]
+    return replace(result, checks=kept)
+
+
+def closing(result: StepResult, width: int) -> list[str]:
+    step, seen = result.step, result.observation
+    if result.matches:
+        return layout.verdict(result.verdict, str(step.explain or ""), width)
+    words = str(step.advice or t("result.default_advice"))
     if seen.locked_out:
-        words = Text.of_message("play.locked_out", nodes=properties.some_of(seen.locked_out))
-    fallback = "" if result.matches else t("result.default_advice")
-    body = layout.paragraphs(
-        plays.task_table(seen, width),
-        side_by_side(results.sides(result, width - 2), width),
-        evidence(result, width, shows_debug),
-        layout.verdict(result.verdict, str(words or fallback), width),
-    )
-    top = heading(steps.index(step) + 1, len(steps), str(step.title), seen.commands)
-    return top + layout.indent(body, MARGIN)
+        words = t("play.locked_out", nodes=properties.some_of(seen.locked_out))
+    return layout.verdict(result.verdict, words, width, is_crash=result.has_crashed)
 
 
-def evidence(result: StepResult, width: int, shows_debug: bool) -> list[str]:
+def takeaway(run: ScenarioResult, width: int) -> list[str]:
+    """The lines that the scenario names as its result, again: they may have scrolled away."""
+    by_id = {each.step.id: each for each in run.steps}
+    lines = []
+    for name in run.scenario.definition.takeaway:
+        step, _, row = name.partition(".")
+        result = only(by_id[step], row) if row else by_id[step]
+        if row == SUMMARY:
+            lines += [f"{result.step.label or result.step.title}:"]
+            lines += layout.indent(properties.counts(result.observation.values[row])[:3], 2)
+        else:
+            lines += results.sides(result, width - MARGIN).actual
+    return layout.indent(layout.fit(lines, width - MARGIN), MARGIN)
+
+
+def evidence(result: StepResult, width: int, shows_debug: bool = False) -> list[str]:
     """Errors and asked-for diffs always; on a mismatch, all that the odd nodes did."""
     step, seen = result.step, result.observation
     if step.probe:
@@ -70,14 +193,21 @@ def evidence(result: StepResult, width: int, shows_debug: bool) -> list[str]:
         task
         for task in seen.tasks
         if task.status in ("failed", "unreachable")
-        or (odd & {task.host, RUN} and task.status != "ok")
+        or (odd & {task.host, RUN} and task.status != "ok" and not result.has_crashed)
         or (wants_diff and task.diff)
         or (shows_debug and task.module == "debug" and task.message)
     ]
     changes = seen.changes if odd or wants_diff else []
-    return [*plays.task_details(tasks, width), *plays.file_changes(changes), *_errors(seen)]
+    errors = [] if step.show and result.matches else _errors(seen)
+    return [*plays.task_details(tasks, width), *plays.file_changes(changes), *errors]
 
 
 def _errors(seen: Observation) -> list[str]:
-    lines = [line for row in seen.problems.values() for line in row["exit"].splitlines()]
+    nodes_by_error: dict[str, list[str]] = {}
+    for row, problems in seen.problems.items():
+        nodes_by_error.setdefault(problems["exit"], []).append(row)
+    lines = []
+    for error, rows in nodes_by_error.items():
+        start = "" if rows == [RUN] else f"{properties.some_of(rows)}: "
+        lines += (start + error).splitlines()
     return layout.at_most(lines, 16)

@@ -9,7 +9,7 @@ from lab.facts.verdict import Verdict
 from lab.scenario.fields import ALL, ANY_EXIT
 from lab.scenario.model import Step
 
-Kind = Literal["equals", "same_as", "differs_from", "slower_than", "readable"]
+Kind = Literal["equals", "contains", "same_as", "differs_from", "slower_than", "readable"]
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ def judge(step: Step, seen: Observation, earlier: Mapping[str, Observation]) -> 
         for row, values in _expected_values(step, seen).items()
         for name, expected in values.items()
     ]
+    checks += _contained(step, seen)
     for kind in ("same_as", "differs_from"):
         if since := getattr(step.expect, kind):
             checks += [
@@ -76,6 +77,18 @@ def judge(step: Step, seen: Observation, earlier: Mapping[str, Observation]) -> 
         for name, value in seen.values[node].items()
         if value is None and (node, name) not in judged
     ]
+
+
+def _contained(step: Step, seen: Observation) -> list[Check]:
+    stated, checks = step.expect.contains, []
+    for row in [*seen.nodes, RUN]:
+        wanted = (stated.get(ALL, {}) if row != RUN else {}) | stated.get(row, {})
+        for name, pieces in wanted.items():
+            actual = seen.get(row, name)
+            for piece in [pieces] if isinstance(pieces, str) else pieces:
+                verdict = Verdict.UNMEASURED if actual is None else Verdict.of(piece in str(actual))
+                checks.append(Check("contains", row, name, piece, actual, verdict))
+    return checks
 
 
 def _expected_values(step: Step, seen: Observation) -> dict[str, dict[str, str]]:

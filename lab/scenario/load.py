@@ -1,6 +1,7 @@
 """Finding and loading scenarios: built-in ones, an instructor's own and exercises alike."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 
 from lab.base import assets
 from lab.base.errors import BadInput, BadLine
-from lab.base.suggest import nearest
+from lab.base.suggest import if_close, nearest
 from lab.scenario import document, references
 from lab.scenario.model import Definition, Step, json_schema
 from lab.scenario.places import Places
@@ -38,6 +39,7 @@ _WORDING = {
 class Scenario:
     definition: Definition
     places: Places
+    slips: Sequence[BadLine] = ()
 
     @property
     def folder(self) -> Path:
@@ -88,23 +90,44 @@ def load(path: Path) -> Scenario:
         raise _worded(source, dict(first)) from error
     references.check(source, definition)
     # Those that come with the lesson run where it prints their commands from: above demo/.
-    return Scenario(definition, Places(folder, assets.lesson_root(folder) or folder))
+    return Scenario(
+        definition,
+        Places(folder, assets.lesson_root(folder) or folder),
+        references.slips(source, definition),
+    )
+
+
+def _keys_at(location: document.Location) -> list[str]:
+    """Those that the schema allows there."""
+    schema = json_schema()
+
+    def resolved(part: dict[str, Any]) -> dict[str, Any]:
+        part = part["anyOf"][0] if "anyOf" in part else part
+        return dict(schema["$defs"][part["$ref"].rpartition("/")[2]]) if "$ref" in part else part
+
+    here = schema
+    for key in location:
+        inner = here.get("properties", {}).get(key) or here.get("items")
+        here = resolved(inner or here["additionalProperties"])
+    return list(here["properties"])
 
 
 def _worded(source: document.Document, error: dict[str, Any]) -> BadLine:
     location = error["loc"]
-    name = next((part for part in reversed(location) if isinstance(part, str)), FILE_NAME)
+    # pydantic adds the branch of a union, such as list[str], to the place.
+    keys = [part for part in location if isinstance(part, str) and "[" not in part]
+    name = keys[-1] if keys else FILE_NAME
     if error["type"] == "lab":
         return source.error(location, error["ctx"]["key"], name=name, value=error["input"])
     if error["type"] == "extra_forbidden":
-        schema = json_schema()
-        keys = {
-            key
-            for each in (schema, *schema["$defs"].values())
-            for key in each.get("properties", ())
-        }
+        allowed = _keys_at(location[:-1])
+        suggestion = if_close(name, allowed)
         return source.error(
-            location, "scenario.unknown_key", name=name, nearest=nearest(name, keys - {name})
+            location,
+            "scenario.unknown_key",
+            name=name,
+            suggestion=suggestion,
+            known=", ".join(allowed),
         )
     key = next(
         (key for key, types in _WORDING.items() if error["type"] in types), "scenario.out_of_range"

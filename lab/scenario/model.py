@@ -13,7 +13,7 @@ from lab.scenario.actions.local import LocalAction
 from lab.scenario.actions.play import PlayAction
 from lab.scenario.actions.probe import ProbeAction
 from lab.scenario.actions.shell import ShellAction
-from lab.scenario.fields import FileName, Name, Scalar, Strict, Text, fault
+from lab.scenario.fields import Command, FileName, Name, Scalar, Strict, Text, fault
 from lab.stand.names import node_names
 
 
@@ -33,6 +33,8 @@ class SlowerThan(Strict):
 class Expect(Strict):
     equals: dict[str, dict[str, Scalar]] = {}
     """Values by row: a node's name, all, run or summary."""
+    contains: dict[str, dict[str, list[Command] | Command]] = {}
+    """The same rows, with a piece of text or a list of pieces that the value must hold."""
     same_as: SinceStep | None = None
     differs_from: SinceStep | None = None
     slower_than: SlowerThan | None = None
@@ -44,7 +46,7 @@ class Expect(Strict):
 
     @property
     def is_stated(self) -> bool:
-        return any(self.equals.values()) or bool(self.comparisons)
+        return any(self.equals.values()) or any(self.contains.values()) or bool(self.comparisons)
 
     def within(self, steps: Container[str]) -> Self:
         """Without the comparisons that name any other step."""
@@ -66,6 +68,8 @@ class Step(Strict):
     play: PlayAction | None = None
     probe: ProbeAction | None = None
     local: LocalAction | None = None
+    show: bool = False
+    """Print the output of a shell or local command."""
     timeout: int = Field(PLAY_SECONDS, ge=1, le=3600)
     expect: Expect = Expect()
 
@@ -114,6 +118,8 @@ class Definition(Strict):
     """A folder whose Dockerfile adds to the node image, which it gets as the argument BASE."""
     requires: list[Requirement] = []
     exercise: Exercise | None = None
+    takeaway: list[str] = []
+    """Results to repeat at the end. Each is STEP, STEP.NODE or STEP.summary."""
     steps: list[Step] = Field(min_length=1, max_length=100)
 
     @property

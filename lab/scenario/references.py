@@ -2,7 +2,9 @@
 
 from collections.abc import Collection
 
-from lab.base.suggest import nearest
+from lab.base.errors import BadLine
+from lab.base.suggest import if_close
+from lab.facts.observation import SUMMARY
 from lab.scenario.actions.action import Shape
 from lab.scenario.document import Document, Location
 from lab.scenario.fields import ALL
@@ -23,8 +25,23 @@ def check(source: Document, definition: Definition) -> None:
         for place, node in step.action.named_nodes():
             _require(source, (*here, step.action_name, *place), node, nodes, "scenario.unknown_row")
         _check_equals(source, (*here, "expect", "equals"), step, _with_all(shape, nodes))
+        _check_contains(source, (*here, "expect", "contains"), step, _with_all(shape, nodes))
         _check_comparisons(source, (*here, "expect"), step, shape, earlier)
         earlier[step.id] = shape
+    for index, name in enumerate(definition.takeaway):
+        step_id, _, row = name.partition(".")
+        _require(source, ("takeaway", index), step_id, earlier, "scenario.unknown_step")
+        if row:
+            _require(source, ("takeaway", index), row, earlier[step_id], "scenario.unknown_row")
+
+
+def slips(source: Document, definition: Definition) -> list[BadLine]:
+    """What is surely a mistake, yet has always loaded. Validation refuses it, and grading warns."""
+    found = []
+    for index, step in enumerate(definition.steps):
+        if definition.exercise and step.local and step.local.names_the_starter:
+            found.append(source.error(("steps", index, "local"), "scenario.starter_in_command"))
+    return found
 
 
 def _check_outline(source: Document, definition: Definition) -> None:
@@ -69,6 +86,16 @@ def _check_equals(source: Document, here: Location, step: Step, shape: Shape) ->
                 raise source.error(cell, message, name=name)
 
 
+def _check_contains(source: Document, here: Location, step: Step, shape: Shape) -> None:
+    rows = [row for row in shape if row != SUMMARY]
+    for row, values in step.expect.contains.items():
+        _require(source, (*here, row), row, rows, "scenario.unknown_row")
+        for name, pieces in values.items():
+            _require(source, (*here, row, name), name, shape[row], "scenario.unknown_property")
+            if not pieces:
+                raise source.error((*here, row, name), "scenario.need_something", name=name)
+
+
 def _check_comparisons(
     source: Document, here: Location, step: Step, shape: Shape, earlier: dict[str, Shape]
 ) -> None:
@@ -87,4 +114,5 @@ def _require(
     source: Document, place: Location, name: str, known: Collection[str], message: str
 ) -> None:
     if name not in known:
-        raise source.error(place, message, name=name, nearest=nearest(name, known) or "-")
+        some = ", ".join(list(known)[:12]) or "-"
+        raise source.error(place, message, name=name, suggestion=if_close(name, known), known=some)

@@ -30,6 +30,12 @@ class StepResult:
     def matches(self) -> bool:
         return self.verdict is Verdict.MATCH
 
+    @property
+    def has_crashed(self) -> bool:
+        """A command or a play that was to succeed did not."""
+        failed = [check for check in self.checks if check.name == "exit" and not check.matches]
+        return not self.step.probe and any(check.expected == 0 for check in failed)
+
     def node_count(self, step: str) -> int:
         """How many nodes the stand had at that step."""
         count = 0

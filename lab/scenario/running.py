@@ -10,6 +10,7 @@ from lab.facts.observation import Observation
 from lab.scenario.actions.action import Context
 from lab.scenario.load import Scenario
 from lab.scenario.result import StepResult, judged
+from lab.stand.access import Sections
 from lab.stand.lifecycle import Stand
 
 
@@ -22,11 +23,17 @@ def require_programs(scenario: Scenario) -> None:
             )
 
 
-def run(stand: Stand, scenario: Scenario, stream: bool = False) -> Iterator[StepResult]:
+def run(
+    stand: Stand, scenario: Scenario, stream: bool = False, answer_settings: Sections | None = None
+) -> Iterator[StepResult]:
     """Yields each result as it comes. Only a lost or locked node stops the run."""
     image = scenario.definition.image
     context = Context(
-        stand, scenario.places, scenario.places.file(image) if image else None, stream
+        stand,
+        scenario.places,
+        scenario.places.file(image) if image else None,
+        stream,
+        answer_settings or {},
     )
     observations: dict[str, Observation] = {}
     for step in scenario.definition.steps:

@@ -1,6 +1,7 @@
 """The ssh and Ansible settings generated from a running stand."""
 
 import configparser
+import hashlib
 import io
 import json
 import os
@@ -39,7 +40,7 @@ def write_settings(folder: StandFolder, nodes: Mapping[str, Container]) -> None:
     write_atomically(
         {
             folder.ssh_config: _ssh_config(folder, running).encode(),
-            folder.ansible_config: ansible_config(folder, {}).encode(),
+            folder.ansible_config: _ansible_config(folder, {}).encode(),
             folder.inventory: inventory({GROUP: list(nodes)}).encode(),
             folder.nodes: _for_the_guard(folder, running).encode(),
         }
@@ -117,7 +118,15 @@ Host *
 """
 
 
-def ansible_config(folder: StandFolder, of_project: Sections) -> str:
+def write_project_config(folder: StandFolder, of_project: Sections) -> Path:
+    """A file for each project, since another may be running beside this one."""
+    text = _ansible_config(folder, of_project).encode()
+    path = folder.path / f"project-{hashlib.sha256(text).hexdigest()[:8]}.cfg"
+    write_atomically({path: text})
+    return path
+
+
+def _ansible_config(folder: StandFolder, of_project: Sections) -> str:
     config = configparser.ConfigParser(interpolation=None)
     config["defaults"] = {
         "home": f"{folder.path}/ansible",

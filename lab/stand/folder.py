@@ -55,6 +55,7 @@ class StandFolder:
         self.inventory = self.path / "inventory.ini"
         self.nodes = self.path / "nodes.json"
         self.tools = self.path / "bin"
+        self.disposable = self.path / "disposable"
         self.work = self.path / "work"
 
     @contextmanager

@@ -6,11 +6,12 @@ with locked_stand("lab901") as stand:
 """
 
 import functools
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from lab.base import processes, terminal
+from lab.base import interrupt, processes, terminal
 from lab.base.errors import BadInput, CannotMeasure
 from lab.base.i18n import t
 from lab.base.limits import DEFAULT_NODES
@@ -38,6 +39,7 @@ class Stand:
 
     def environment(self) -> dict[str, str]:
         clean = processes.clean_environment(self.folder.path)
+        clean["PATH"] = os.pathsep.join([str(self.folder.tools), clean["PATH"]])
         return clean | access.variables(self.folder)
 
     def reset(
@@ -46,7 +48,9 @@ class Stand:
         """Replace everything with blank nodes, new keys and no open connections."""
         with _starting():
             tag = self._image(addition)
+            interrupt.leftovers.add(self.name)
             self.discard_nodes()
+            self.folder.disposable.touch()
             self._start(nodes, kind, tag)
 
     def grow(
@@ -56,10 +60,28 @@ class Stand:
         with _starting():
             self._start(nodes, kind, self._image(addition))
 
+    def claim(self) -> None:
+        """From now on the nodes hold the user's own work."""
+        self.folder.disposable.unlink(missing_ok=True)
+        interrupt.leftovers.discard(self.name)
+
+    def holds_own_work(self) -> bool:
+        with _starting():
+            return not self.folder.disposable.exists() and bool(self.containers.find())
+
+    def shut_down(self) -> None:
+        """Stop the nodes; the next `grow` boots them again."""
+        for node in self.nodes.values():
+            node.close()
+        processes.end_all(self.folder.path)
+        for container in self.containers.find().values():
+            self.containers.stop(container)
+
     def fill(self, wanted: int | Sequence[str] | None, light: bool) -> None:
         """The user's own stand: at least this many nodes, or these hosts of an inventory."""
         with _starting():
             tag = self._image(None)
+            self.claim()
             existing = self.containers.find()
             if not isinstance(wanted, Sequence):
                 named = sum(not names.is_numbered(name) for name in existing)
@@ -178,3 +200,4 @@ def temporary_stand(beside: str, keep: bool = False) -> Iterator[Stand]:
                 if engine_is_up and "containers" in vars(stand):
                     stand.containers.remove_all()
                     stand.containers.remove_networks()
+                interrupt.leftovers.discard(stand.name)

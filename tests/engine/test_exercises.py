@@ -1,73 +1,144 @@
+"""Each exercise gets two correct answers of different styles, and two cheats."""
+
 import shutil
+from xml.etree import ElementTree
 
 import pytest
 from support import ROOT
 
+ANSWERS = ROOT / "tests/cases/answers"
 LINEINFILE = """ansible.builtin.lineinfile:
         path: /etc/shop-limits.conf
         regexp: ^max_clients=
         line: max_clients=200"""
-SILENCED = "ansible.builtin.shell: {}\n      changed_when: false"
+REPLACE = "replace: path=/etc/shop-limits.conf regexp=^max_clients=.* replace=max_clients=200"
 COPY = """ansible.builtin.copy:
         dest: "{{ home }}/reports.conf"
         content: "format=pdf\\n"
         mode: "0644\""""
+SHELL = "shell: echo format=pdf > {{ home }}/reports.conf\n      changed_when: false"
+WEB_TASKS = "roles/web/tasks/main.yml"
 
-# Each cheat is an edit of the solution, and the first requirement that must notice it.
-CHEATS = {
-    "first-playbook": (
-        "site.yml",
-        LINEINFILE,
-        SILENCED.format("sed -i s/^max_clients=.*/max_clients=200/ /etc/shop-limits.conf"),
-        "again",
-    ),
-    "broken-playbook": (
-        "site.yml",
-        COPY,
-        SILENCED.format("echo format=pdf > {{ home }}/reports.conf"),
-        "again",
-    ),
-    "script-to-playbook": (
-        "site.yml",
-        "state: started",
-        "state: restarted\n      changed_when: false",
-        "again",
-    ),
-    "layers": ("group_vars/all.yml", "role: spare", "role: web", "inherited"),
+# Each is a file of ANSWERS for site.yml, or edits of the solution as (file, old, new).
+OTHER_STYLE = {
+    "first-playbook": [
+        ("site.yml", LINEINFILE, REPLACE),
+        ("site.yml", "  become: true\n", ""),
+        ("ansible.cfg", "", "[privilege_escalation]\nbecome = true\n"),
+    ],
+    "broken-playbook": [
+        ("site.yml", COPY, "lineinfile: path={{ home }}/reports.conf line=format=pdf create=yes")
+    ],
+    "script-to-playbook": "script-to-playbook.correct.yml",
+    "layers": [
+        ("host_vars/node2.yml", "workers: 8", "{}"),
+        ("inventory.ini", "node2", "node2 workers=8"),
+    ],
+    "web-server": [
+        (
+            WEB_TASKS,
+            "apt:\n    name: nginx\n    cache_valid_time: 3600",
+            "package: name=nginx-light",
+        ),
+        ("roles/web/handlers/main.yml", "reloaded", "restarted"),
+    ],
 }
+# With the first requirement that must notice it, and words that the screen must end on.
+CHEATS = [
+    ("first-playbook", "first-playbook.silenced-shell.yml", "apply", "site.yml:6: It has to"),
+    (
+        "first-playbook",
+        "first-playbook.decimal-mode.yml",
+        "state",
+        "site.yml:10: mode: 750 is read",
+    ),
+    ("first-playbook", "first-playbook.no-become.yml", "apply", "site.yml:5: This task needs root"),
+    ("broken-playbook", [("site.yml", COPY, SHELL)], "apply", "changed_when: false only hides"),
+    ("broken-playbook", [("site.yml", "owner: reporter", "owner: root")], "state", "faulty tasks"),
+    (
+        "script-to-playbook",
+        [("site.yml", "state: started", "state: restarted\n      changed_when: false")],
+        "apply",
+        "changed_when: false only hides",
+    ),
+    (
+        "script-to-playbook",
+        [("site.yml", "      notify: Restart app\n", "")],
+        "repaired",
+        "handler",
+    ),
+    ("layers", [("group_vars/all.yml", "role: spare", "role: web")], "inherited", "widest layer"),
+    (
+        "layers",
+        [("group_vars/web.yml", "workers: 4", ""), ("host_vars/node1.yml", "", "workers: 4\n")],
+        "inherited",
+        "widest layer",
+    ),
+    (
+        "web-server",
+        [("roles/web/templates/shop.conf.j2", "{{ shop_motto }}", "fresh-every-morning")],
+        "moved",
+        "from the variables",
+    ),
+    ("web-server", [(WEB_TASKS, "    enabled: true\n", "")], "survived", "enabled: true"),
+]
 
 
-def started(lab, name, solved):
+def started(lab, name, answer=None):
     lab("exercise", "start", name, ".")
-    if solved:
+    if answer is not None:
         shutil.copytree(ROOT / "demo/exercises" / name / "solution", lab.cwd, dirs_exist_ok=True)
+    if isinstance(answer, str):
+        shutil.copy(ANSWERS / answer, lab.cwd / "site.yml")
+        return
+    for file, old, new in answer or []:
+        lab.edit(file, old, new) if old else lab.write(file, new)
 
 
-def unmet(lab, exit):
-    steps = lab.json("exercise", "grade", exit=exit)["scenarios"][0]["steps"]
-    return [step["id"] for step in steps if step["status"] != "match"]
+def test_every_exercise_is_covered(offline):
+    names = [each["name"] for each in offline.json("exercise", "list")["exercises"]]
+    assert names == list(OTHER_STYLE)
+    assert all([cheat[0] for cheat in CHEATS].count(name) >= 2 for name in names)
 
 
-def test_every_exercise_has_a_cheat(offline):
-    assert [each["name"] for each in offline.json("exercise", "list")["exercises"]] == list(CHEATS)
-
-
-@pytest.mark.parametrize("name", CHEATS)
+@pytest.mark.parametrize("name", OTHER_STYLE)
 def test_the_starter_fails(lab, name):
-    started(lab, name, solved=False)
-    assert "state" in unmet(lab, exit=1)
+    started(lab, name)
+    assert lab.json("exercise", "grade", exit=1)["scenarios"][0]["status"] != "match"
 
 
-@pytest.mark.parametrize("name", CHEATS)
-def test_the_solution_passes(lab, api, name):
-    started(lab, name, solved=True)
-    assert unmet(lab, exit=0) == []
+@pytest.mark.parametrize("style", ["solution", "other"])
+@pytest.mark.parametrize("name", OTHER_STYLE)
+def test_a_correct_answer_passes(lab, api, name, style):
+    started(lab, name, OTHER_STYLE[name] if style == "other" else [])
+    assert lab("exercise", "grade").stdout.endswith("the nodes meet every requirement.\n")
     assert lab.leftovers(api) == []
 
 
-@pytest.mark.parametrize("name", CHEATS)
-def test_a_cheat_fails(lab, name):
-    file, old, new, caught_by = CHEATS[name]
-    started(lab, name, solved=True)
-    lab.edit(file, old, new)
-    assert unmet(lab, exit=1)[0] == caught_by
+@pytest.mark.parametrize(
+    ("name", "answer", "caught_by", "words"), CHEATS, ids=[f"{c[0]}-{c[2]}" for c in CHEATS]
+)
+def test_a_wrong_answer_ends_on_its_cause(lab, name, answer, caught_by, words):
+    started(lab, name, answer)
+    lines = lab(
+        "exercise", "grade", "--junit", "r.xml", env={"COLUMNS": "80"}, exit=1
+    ).stdout.splitlines()
+    assert ElementTree.parse(lab.cwd / "r.xml").find("testcase[failure]").get("name") == caught_by
+    assert words in " ".join(lines[-4:])
+    assert len(lines) <= 40
+    assert max(map(len, lines)) <= 80
+
+
+def test_try_sets_the_stand_up_for_a_correct_answer(lab):
+    started(lab, "script-to-playbook", "script-to-playbook.correct.yml")
+    assert lab("exercise", "try").stdout.endswith("Next: lab play site.yml\n")
+    lab("play", "site.yml")
+    assert lab.on("node2", "sudo service app status") == "app is running"
+
+
+def test_a_new_exercise_works_and_its_commands_see_the_answer(lab):
+    lab("new", "--exercise", "own")
+    shutil.copytree(lab.cwd / "own/solution", lab.cwd / "handed in")
+    document = lab.json("exercise", "grade", "handed in", "--exercise", "./own", "--keep")
+    assert document["grader"] == {"path": str(lab.cwd / "own"), "built_in": False}
+    assert lab("ssh", "--stand", document["stand"], "node1", "cat /etc/motd").stdout == "welcome\n"

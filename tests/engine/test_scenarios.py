@@ -23,7 +23,7 @@ def test_scenario_matches(lab, name):
 
 
 def test_the_numbers_in_the_docs_are_measured(lab):
-    docs = ("README.md", "docs/guide.md", "docs/guide.ru.md")
+    docs = ("docs/guide.md", "docs/guide.ru.md")
     result = lab("lesson", "check", "--skip-timings", *docs, cwd=ROOT)
     assert [
         line.split()[1].rstrip(".")

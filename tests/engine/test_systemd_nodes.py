@@ -29,7 +29,7 @@ def test_no_process_has_sys_admin_or_can_get_it(server, api):
     bounds = server.on("node1", "sudo grep -h CapBnd /proc/[0-9]*/status | sort -u").split()[1::2]
     assert bounds
     assert not any(int(each, 16) & SYS_ADMIN for each in bounds)
-    server("ssh", "node1", "sudo systemd-run --wait --quiet mount -t tmpfs none /mnt", exit=32)
+    server("ssh", "node1", "sudo systemd-run --wait -qG mount -t tmpfs none /mnt", exit=32)
     details = api.inspect_container(f"{server.stand}-node1")
     assert (details["HostConfig"]["Privileged"], details["Mounts"]) == (False, [])
     assert server.json("status")["nodes"][0]["kind"] == "systemd"

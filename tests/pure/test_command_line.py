@@ -7,10 +7,9 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
-import pexpect
 import pytest
 from released import STORED
-from support import unavailable
+from support import in_a_terminal, screen_of, unavailable
 
 from lab import __version__, cli
 from lab.base import assets
@@ -59,7 +58,7 @@ def test_version(offline):
         ("play a.yml --vault-password-file none", "files.missing"),
         ("play a.yml --ask-vault-pass", "play.vault_no_terminal"),
         ("prove a.yml --skip all", "cli.need_choice"),
-        ("prove a.yml --junit a.yml", "prove.junit_over"),
+        ("prove a.yml --junit a.yml", "files.junit_over"),
         ("vault encrypt", "cli.use_exec"),
         ("ansible all", "cli.use_exec"),
         ("forward node1 http", "cli.need_number"),
@@ -210,23 +209,14 @@ def test_save_replaces_no_file_but_its_own_kind(offline, kind, other):
     assert offline.error(*command, "--save", path, exit=3)["code"] == "stand.no_engine"
 
 
-def on_a_terminal(lab, *arguments, **env):
-    env = lab.env | {"TERM": "xterm", "NO_COLOR": ""} | env
-    argv = [*lab.command[1:], *map(str, arguments)]
-    child = pexpect.spawn(lab.command[0], argv, cwd=lab.cwd, env=env, encoding="utf-8", timeout=60)
-    screen = child.read()
-    child.close()
-    return screen
-
-
 def test_a_terminal_gets_colour_around_the_same_words(offline):
     offline.write("[red]a.md", "is <!-- lab: scale.script.ms --><!-- /lab -->")
     command = ("lesson", "check", "[red]a.md", "--from", STORED / "measurements.json")
     piped = offline(*command, exit=1).stdout
-    coloured = on_a_terminal(offline, *command)
+    coloured = "\n".join(screen_of(in_a_terminal(offline, *command)))
     assert "\x1b[1;31mMISMATCH  Stale places: 1." in coloured
-    assert re.sub("\x1b.[0-9;]*m|\r", "", coloured) == piped
-    assert on_a_terminal(offline, *command, NO_COLOR="1").replace("\r", "") == piped
+    assert re.sub("\x1b.[0-9;]*m", "", coloured) == piped.rstrip()
+    assert screen_of(in_a_terminal(offline, *command, NO_COLOR="1")) == piped.splitlines()
 
 
 def test_a_strangers_lesson_folder_above_us_is_not_trusted(offline, monkeypatch):

@@ -14,7 +14,7 @@ from lab.base.limits import CLAIMS
 from lab.facts import drift, observation
 from lab.features import doctor
 from lab.features.markers import names
-from lab.features.playbook import findings, limits, plans, proofs
+from lab.features.playbook import findings, limits, mistakes, plans, proofs
 from lab.features.playbook.project import Options, Project
 from lab.features.playbook.prove import damage
 from lab.features.sweep.rounds import SIDES
@@ -100,6 +100,7 @@ def families():
         "prove.damage_{}": get_args(damage.Kind),
         "prove.outcome_{}": get_args(damage.Outcome),
         "stand.kind_{}": Kind,
+        "mistake.{}": mistakes.TABLE,
         "sweep.{}": SIDES,
     }
 

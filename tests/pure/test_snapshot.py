@@ -139,6 +139,7 @@ CURL = task("shell", cmd="curl localhost && grep -q GET /var/log/nginx/access.lo
         ("/var/www/index.html", 33, CURL, NGINX, {}, True),
         ("/var/log/loop.log", 0, CURL, LOOP, SCRIPT, False),
         ("/var/log/other.log", 0, CURL, LOOP, SCRIPT, True),
+        ("/opt/loop.sh", 0, CURL, LOOP, {}, True),
         ("/srv/ticks", 0, CURL, {}, CRON, False),
         ("/srv/app/requests", 0, task("uri"), LOOP, {}, False),
         ("/srv/app/requests", 0, task("uri"), {}, {}, True),

@@ -32,14 +32,15 @@ steps:
     fresh: {nodes: 3}
 
   - id: apply
-    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
-    play: {playbook: starter/site.yml}
+    title: {en: The playbook succeeds and reports its changes, ru: Плейбук отрабатывает и сообщает об изменениях}
+    play: {playbook: starter/site.yml, snapshot: true}
     expect:
       equals:
+        all: {hidden_changes: 0}
         run: {exit: 0, evaluated: yes}
     advice:
-      en: It has to load, match the nodes (the group web) and end with no failed task.
-      ru: Он должен загрузиться, найти узлы (группа web) и дойти до конца без упавших задач.
+      en: "It has to match the group web, end with no failed task, and report what it changes. changed_when: false only hides a change: use a module that describes state."
+      ru: "Он должен найти группу web, дойти до конца без ошибок и сообщить о том, что меняет. changed_when: false лишь прячет изменение: возьмите модуль, описывающий состояние."
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}

@@ -34,7 +34,7 @@ steps:
     fresh: {nodes: 3}
 
   - id: prepare
-    title: {en: Give each node its own limits file, ru: Кладём на каждый узел свой файл пределов}
+    title: {en: Give each node its own limits file, ru: Кладём на каждый узел свой файл с лимитами}
     shell:
       all: printf 'host=%s\nmax_clients=50\nidle=9\n' "$(hostname)" | sudo tee /etc/shop-limits.conf
 
@@ -50,14 +50,15 @@ steps:
       ru: "Модули умеют предсказывать свою работу. Команда не умеет, а с check_mode: false выполняется по-настоящему."
 
   - id: apply
-    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
-    play: {playbook: starter/site.yml}
+    title: {en: The playbook succeeds and reports its changes, ru: Плейбук отрабатывает и сообщает об изменениях}
+    play: {playbook: starter/site.yml, snapshot: true}
     expect:
       equals:
+        all: {hidden_changes: 0}
         run: {exit: 0, evaluated: yes}
     advice:
-      en: It has to load, match the nodes (the group web) and end with no failed task.
-      ru: Он должен загрузиться, найти узлы (группа web) и дойти до конца без упавших задач.
+      en: "It has to match the group web, end with no failed task, and report what it changes. changed_when: false only hides a change: use a module that describes state."
+      ru: "Он должен найти группу web, дойти до конца без ошибок и сообщить о том, что меняет. changed_when: false лишь прячет изменение: возьмите модуль, описывающий состояние."
 
   - id: state
     title: {en: The nodes are in the described state, ru: Узлы в описанном состоянии}
@@ -74,7 +75,7 @@ steps:
           label: {en: config mode, ru: права конфигурации}
         limit:
           command: sudo grep ^max_clients= /etc/shop-limits.conf | paste -sd ' '
-          label: {en: limit, ru: предел}
+          label: {en: limit, ru: лимит}
         others:
           command: sudo grep -v ^max_clients= /etc/shop-limits.conf | paste -sd ' '
           label: {en: other lines, ru: прочие строки}
@@ -109,7 +110,7 @@ steps:
     play: {playbook: starter/site.yml, args: [--tags, limits]}
 
   - id: limits-state
-    title: {en: The tag limits repairs the limit and nothing else, ru: Тег limits чинит предел и больше ничего}
+    title: {en: The tag limits repairs the limit and nothing else, ru: Тег limits чинит лимит и больше ничего}
     probe: *shop
     expect:
       equals:

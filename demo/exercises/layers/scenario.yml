@@ -13,7 +13,7 @@ exercise:
 
       A node added later must get the right values from its group, with no file of its own. Grading uses
       your inventory and variables with the original playbook and template. To try it on your stand:
-      `lab play site.yml --group web=node1,node2 --group db=node3`.
+      `lab play site.yml -i inventory.ini`.
     ru: |
       Один шаблон `node.conf.j2` служит всем узлам. Заполните `group_vars/` и `host_vars/` так, чтобы:
 
@@ -24,14 +24,14 @@ exercise:
 
       Узел, добавленный позже, должен получить верные значения от своей группы, без отдельного файла. При
       проверке берутся ваши инвентарь и переменные с исходными плейбуком и шаблоном. Попробовать на своём
-      стенде: `lab play site.yml --group web=node1,node2 --group db=node3`.
+      стенде: `lab play site.yml -i inventory.ini`.
   hints:
     - en: What is true of everyone, or is a default, goes in group_vars/all.yml.
       ru: То, что верно для всех или служит умолчанием, идёт в group_vars/all.yml.
     - en: A group's file overrides all, and a host's file overrides its groups. Write in each only what differs.
       ru: Файл группы сильнее all, а файл хоста сильнее групп. Пишите в каждом только то, что отличается.
-    - en: ansible-inventory -i inventory.ini --host node2 prints the merged values.
-      ru: Итоговые значения печатает ansible-inventory -i inventory.ini --host node2.
+    - en: lab exec ansible-inventory -i inventory.ini --host node2 prints the merged values.
+      ru: Итоговые значения печатает lab exec ansible-inventory -i inventory.ini --host node2.
 steps:
   - id: fresh
     title: {en: Start three blank nodes on a temporary stand, ru: Поднимаем три чистых узла на временном стенде}

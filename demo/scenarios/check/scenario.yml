@@ -1,6 +1,7 @@
 format: 1
 order: 40
 title: {en: A dry run shows drift and touches nothing, ru: Пробный прогон показывает дрейф и ничего не трогает}
+takeaway: [dry-run]
 steps:
   - id: fresh
     title: {en: Start from three blank nodes, ru: Начинаем с трёх чистых узлов}

@@ -1,6 +1,7 @@
 format: 1
 order: 10
 title: {en: Identical servers drift apart, ru: Одинаковые серверы расходятся}
+takeaway: [before.summary, after.summary]
 steps:
   - id: fresh
     title: {en: Start from three blank nodes, ru: Начинаем с трёх чистых узлов}
@@ -21,6 +22,7 @@ steps:
 
   - id: before
     title: {en: Compare the nodes, ru: Сравниваем узлы}
+    label: {en: on the first day, ru: в первый день}
     probe: {file: ../../probes.txt}
     expect:
       equals:
@@ -44,6 +46,7 @@ steps:
 
   - id: after
     title: {en: Compare the nodes again, ru: Сравниваем узлы ещё раз}
+    label: {en: a month later, ru: через месяц}
     probe: {file: ../../probes.txt}
     expect:
       equals:

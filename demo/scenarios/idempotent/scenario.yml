@@ -1,6 +1,7 @@
 format: 1
 order: 30
 title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+takeaway: [first.node1, second.node1]
 steps:
   - id: fresh
     title: {en: Start from three blank nodes, ru: Начинаем с трёх чистых узлов}

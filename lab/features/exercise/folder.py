@@ -40,7 +40,7 @@ class Started(Scaffold):
         return {"task": self.task, **super().fields()}
 
     def lines(self, width: int) -> list[str]:
-        return [*self.task.splitlines(), "", *super().lines(width)]
+        return [*layout.fit(self.task.splitlines(), width), "", *super().lines(width)]
 
 
 @dataclass
@@ -100,7 +100,7 @@ def start(name: str, folder: Path | None) -> Started:
     progress = Progress(format=1, exercise=reference).model_dump_json(indent=2)
     contents = read_tree(scenario.folder / STARTER)
     contents |= {TASK_FILE: task.encode(), PROGRESS_FILE: progress.encode()}
-    next_step = f"cd {shlex.quote(str(folder))} && lab exercise grade"
+    next_step = f"cd {shlex.quote(str(folder))} && lab exercise try"
     return Started(folder, *write_new(folder, contents), next_step, task)
 
 

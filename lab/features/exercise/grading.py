@@ -1,48 +1,171 @@
 """`lab exercise grade`."""
 
-from dataclasses import dataclass, replace
+import time
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lab.base import terminal
+from lab.base import processes, terminal
+from lab.base.errors import CannotMeasure
 from lab.base.i18n import t
 from lab.facts.verdict import Verdict
-from lab.features.exercise.folder import enclosing, find, read_progress
-from lab.features.result import Result, carrying
-from lab.features.scenarios import show_steps
+from lab.features.exercise import causes, grader
+from lab.features.playbook import blame, settings
+from lab.features.reports import reporting
+from lab.features.result import Result
 from lab.features.session import Session
-from lab.render import layout, steps
+from lab.measure.ansible import events
+from lab.measure.ansible.readable import require_playbook
+from lab.measure.ansible.runner import ansible_playbook
+from lab.render import junit, layout, steps
 from lab.scenario import running
-from lab.scenario.places import Places
-from lab.scenario.result import ScenarioResult
-from lab.stand.lifecycle import temporary_stand
+from lab.scenario.load import Scenario
+from lab.scenario.model import Step
+from lab.scenario.result import ScenarioResult, StepResult
+from lab.stand import access
+from lab.stand.lifecycle import Stand, temporary_stand
+
+SYNTAX_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Options:
+    folder: Path
+    exercise: str | None
+    keep: bool
+    junit: Path | None
 
 
 @dataclass
 class Grade(Result):
     run: ScenarioResult
+    cause: list[str] = field(default_factory=list)
+    kept_stand: str | None = None
 
     @property
     def verdict(self) -> Verdict:
         # A probe that cannot read what a wrong answer left is that answer's fault, not the lab's.
-        return Verdict.of(all(step.matches for step in self.run.steps))
+        return Verdict.of(not self.cause)
+
+    @property
+    def not_reached(self) -> list[Step]:
+        return self.run.scenario.definition.steps[len(self.run.steps) :]
 
     def fields(self) -> dict[str, Any]:
-        return {"scenarios": [self.run.as_json()]}
+        scenario = self.run.scenario
+        run = self.run.as_json()
+        if self.cause and self.not_reached:
+            run["status"] = Verdict.MISMATCH
+        fields = {
+            "scenarios": [run],
+            "grader": {"path": str(scenario.folder), "built_in": grader.is_built_in(scenario)},
+            "not_reached": [step.id for step in self.not_reached],
+            "cause": "\n".join(self.cause) or None,
+        }
+        return fields | ({"stand": self.kept_stand} if self.kept_stand else {})
 
     def lines(self, width: int) -> list[str]:
-        unmet = [f"- {each.step.title}" for each in self.run.steps if not each.matches]
-        words = t("exercise.mismatch" if unmet else "exercise.match")
-        return [*layout.verdict(self.verdict, words, width), *layout.indent(unmet, 2)]
+        if not self.cause:
+            return ["", *layout.verdict(self.verdict, t("exercise.match"), width)]
+        lines = []
+        for step in self.not_reached:
+            if step.expect.is_stated:
+                lines += _requirement("exercise.not_reached", step, width, "dim")
+        unmet = next((each.step.title for each in self.run.steps if not each.matches), None)
+        heading = t("exercise.mismatch", title=unmet) if unmet else t("exercise.not_loaded")
+        return [*lines, "", *layout.wrap(heading, width, style="bold red"), *self.cause]
+
+    def junit(self, error: str) -> bytes:
+        loads = Verdict.of(bool(self.run.steps or not self.cause))
+        cases = [junit.Case("syntax", loads, t("exercise.not_loaded"), self.cause)]
+        detail = self.cause
+        for each in self.run.steps:
+            cases.append(
+                junit.Case(each.step.id, Verdict.of(each.matches), str(each.step.title), detail)
+            )
+            detail = detail if each.matches else []  # The cause is that of the first.
+        for step in self.not_reached:
+            verdict = Verdict.UNMEASURED if error else Verdict.SKIPPED
+            cases.append(junit.Case(step.id, verdict, error or t("exercise.not_reached")))
+        return junit.report(self.run.scenario.name, cases)
 
 
-def grade(session: Session, folder: Path) -> Grade:
-    folder = enclosing(folder)
-    scenario, _ = find(read_progress(folder).exercise)
-    scenario = replace(scenario, places=Places(scenario.folder, workdir=folder, answer=folder))
+def _requirement(word: str, step: Step, width: int, style: str) -> list[str]:
+    words = [t(key) for key in ("exercise.met", "exercise.unmet", "exercise.not_reached")]
+    return layout.wrap(str(step.title), width, layout.pad(t(word), layout.widest(words) + 2), style)
+
+
+def grade(session: Session, options: Options) -> Grade:
+    scenario = grader.for_folder(options.folder, options.exercise)
     running.require_programs(scenario)
-    session.show([*steps.title(scenario, terminal.width()), ""])
+    session.show(steps.title(scenario, terminal.width()))
+    if not grader.is_built_in(scenario):
+        session.show(layout.wrap(t("exercise.grader", path=scenario.folder), terminal.width()))
+    for slip in scenario.slips:
+        terminal.note(str(slip))
     result = Grade(ScenarioResult(scenario))
-    with carrying(result), temporary_stand(session.stand) as stand:
-        show_steps(session, stand, result.run)
+    with (
+        reporting(result, options.junit, result.junit),
+        temporary_stand(session.stand, options.keep) as stand,
+    ):
+        own = settings.find(scenario.places.workdir)
+        result.cause = _syntax_error(stand, scenario, own)
+        if not result.cause:
+            try:
+                _run(session, stand, own, result)
+            finally:
+                if options.keep and stand.nodes:
+                    result.kept_stand = stand.name
+                    terminal.note(t("proof.kept", name=stand.name, node="node1"))
     return result
+
+
+def _syntax_error(stand: Stand, scenario: Scenario, own: settings.Settings) -> list[str]:
+    places = scenario.places
+    plays = [step.play for step in scenario.definition.steps if step.play and step.play.uses_answer]
+    if not plays or not places.answer:
+        return []
+    playbook = places.file(plays[0].playbook)
+    require_playbook(playbook)
+    access.write_settings(stand.folder, {})
+    config = access.write_project_config(stand.folder, own.sections)
+    environment = stand.environment() | {"ANSIBLE_CONFIG": str(config), "PYTHONWARNINGS": "ignore"}
+    argv = [*ansible_playbook(), "--syntax-check", places.shown(playbook), *plays[0].args]
+    output = processes.run(argv, places.answer, environment, SYNTAX_SECONDS)
+    if not output.exit:
+        return []
+    complaint = events.from_the_error(output.stderr or output.stdout)
+    _require_installed(complaint, own, places.answer)
+    return causes.of_syntax(complaint, terminal.width())
+
+
+def _require_installed(complaint: str, own: settings.Settings, answer: Path) -> None:
+    error = blame.unusable_input(complaint, own, [answer])
+    if isinstance(error, CannotMeasure):
+        raise error
+
+
+def _run(session: Session, stand: Stand, own: settings.Settings, result: Grade) -> None:
+    scenario, width, began = result.run.scenario, terminal.width(), time.time()
+    for step in running.run(stand, scenario, session.verbose, own.sections):
+        result.run.steps.append(step)
+        if step.step.play and step.has_crashed:
+            _require_installed(step.observation.last_words, own, scenario.places.workdir)
+            blame.require_within_limits(stand, step.observation, began)
+        session.show(_lines(step, width, session.verbose))
+        if not step.matches and not result.cause:
+            result.cause = causes.of_step(step, result.run.steps, width)
+        if step.step.play and step.has_crashed:
+            return  # What follows would only fail for the same reason.
+
+
+def _lines(step: StepResult, width: int, in_full: bool) -> list[str]:
+    if in_full:
+        return steps.step_lines(step, width, in_full)
+    if not step.matches:
+        return _requirement("exercise.unmet", step.step, width, "red")
+    return (
+        _requirement("exercise.met", step.step, width, "green")
+        if step.step.expect.is_stated
+        else []
+    )

@@ -1,13 +1,16 @@
 """Whose fault a failed play is. What would fail on a real server too is left to the judge."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lab.base.errors import BadInput, CannotMeasure, LabError
 from lab.facts.observation import RUN, Observation, TaskResult
-from lab.features.playbook import limits, requirements
+from lab.features.playbook import limits, mistakes, requirements
 from lab.features.playbook.limits import Limit
+from lab.features.playbook.settings import Settings
+from lab.measure.ansible import events
 from lab.stand.boot import Kind
 from lab.stand.lifecycle import Stand
 
@@ -22,7 +25,7 @@ _INVENTORY = re.compile(r"[Ff]ailed to parse inventory|Unable to parse .* as an 
 
 def load_failure(complaint: str, project: "Project") -> LabError:
     """Ansible gave up before any task."""
-    if error := _unusable_input(complaint, project):
+    if error := unusable_input(complaint, project.settings, project.folders):
         return error
     if _INVENTORY.search(" ".join(complaint.split())):
         # Its words quote the inventory's lines, which may hold a password.
@@ -32,13 +35,13 @@ def load_failure(complaint: str, project: "Project") -> LabError:
         place = re.search(r"^Origin: (.+?:\d+)", complaint, re.MULTILINE)
         where = place[1] if place else ", ".join(project.inventories)
         return BadInput("audit.bad_inventory", path=where, command=command)
-    start = re.search(r"^(\[ERROR\]|ERROR|.*: error: )", complaint, re.MULTILINE)
-    return BadInput("play.unusable", complaint[start.start() if start else 0 :])
+    unusable = BadInput("play.unusable", events.from_the_error(complaint))
+    unusable.hint = mistakes.after_load_failure(events.from_the_error(complaint))
+    return unusable
 
 
-def _unusable_input(complaint: str, project: "Project") -> LabError | None:
-    folders = [project.path.absolute().parent, Path.cwd()]
-    search_path = project.settings.sections.get("defaults", {}).get("collections_path")
+def unusable_input(complaint: str, settings: Settings, folders: Sequence[Path]) -> LabError | None:
+    search_path = settings.sections.get("defaults", {}).get("collections_path")
     if missing := requirements.missing(complaint, folders, search_path):
         return missing
     return BadInput("play.vault") if _VAULT.search(" ".join(_reasons(complaint))) else None
@@ -54,7 +57,8 @@ def require_loaded(seen: Observation, project: "Project") -> None:
         raise load_failure(seen.last_words, project)
     if seen.get(RUN, "exit"):  # An include, a template or group_vars is read only when needed.
         failed = [task.message for task in seen.fatal_tasks if not task.command]
-        if error := _unusable_input("\n".join(failed or [seen.last_words]), project):
+        words = "\n".join(failed or [seen.last_words])
+        if error := unusable_input(words, project.settings, project.folders):
             raise error
 
 

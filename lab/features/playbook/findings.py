@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from lab.facts.observation import RUN, Observation, TaskResult
+from lab.features.playbook import mistakes
 from lab.features.playbook.patterns import groups_asked_for
 
 Surprise = Literal["not_reached", "not_predicted", "dry_run_failed", "mispredicted"]
@@ -20,6 +21,7 @@ NoteKind = Literal[
     "on_controller",
     "untouched",
     "wiped",
+    "decimal_mode",
     "forced_not_reached",
     "dry_run_stopped",
     "groups_joined",
@@ -118,7 +120,7 @@ def unverified(last: Observation, every: Sequence[Observation]) -> list[Note]:
         if reached and node not in reached:
             gaps.append(("untouched", "", node))
     all_tasks = [task for seen in every for task in seen.tasks]
-    return unmatched_plays(last) + grouped(gaps) + on_controller(all_tasks)
+    return unmatched_plays(last) + grouped(gaps) + on_controller(all_tasks) + decimal_modes(last)
 
 
 def predictions(dry: Observation, real: Observation) -> list[Prediction]:
@@ -150,6 +152,10 @@ def emptiness(seen: Observation) -> list[Note]:
     return [
         Note("no_hosts", "", tuple(seen.nodes), group_options(seen.patterns_without_hosts, seen))
     ]
+
+
+def decimal_modes(seen: Observation) -> list[Note]:
+    return [Note("decimal_mode", "", (), words) for words in mistakes.decimal_modes(seen.tasks)]
 
 
 def wiped(after: Observation) -> list[Note]:

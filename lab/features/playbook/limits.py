@@ -35,7 +35,8 @@ _KERNEL_WORDS = re.compile(
     r"|Failed to initialize nft|can't initialize iptables|Could not fetch rule set generation id"
     r"|cache initialization failed: Operation not permitted|Extension \w+ .*not supported"
     r"|Failed at step (NAMESPACE|CAPABILITIES|LIMITS|NETWORK|SETSCHEDULER|NICE) "
-    r"|Cannot raise FD limit|Cannot connect to the Docker daemon|Error while fetching server API version"
+    r"|Cannot raise FD limit|Cannot connect to the Docker daemon"
+    r"|Error while fetching server API version"
 )
 # They set the clock, load policies or run containers, so they do not start in one.
 _HOST_SERVICES = re.compile(

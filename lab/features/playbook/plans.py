@@ -93,7 +93,7 @@ def plan(kind: str, project: Project, hosts: list[str], ignore: Sequence[str]) -
         second = play(
             "second", NOT_IN_A_SECOND_RUN, all=nothing, run={"changed": "0", "evaluated": "yes"}
         )
-        steps = [blank, play("first"), second]
+        steps = [blank, play("first", run={"exit": "0"}), second]
     elif kind == "check":
         # A dry run may fail on a correct playbook. What it may not do is touch a node.
         untouched = {"all": {"files_changed": "0"}, "run": {"exit": ANY_EXIT}}

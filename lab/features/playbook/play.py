@@ -8,7 +8,7 @@ from lab.base import terminal
 from lab.base.i18n import t
 from lab.facts.observation import RUN, Observation
 from lab.facts.verdict import Verdict
-from lab.features.playbook import findings, screen
+from lab.features.playbook import findings, mistakes, screen
 from lab.features.playbook.applying import Applier
 from lab.features.playbook.findings import Note
 from lab.features.playbook.project import Project
@@ -24,12 +24,16 @@ class Played(Result):
     stand: str
     seen: Observation
     is_dry_run: bool
+    in_full: bool
 
     @property
     def notes(self) -> list[Note]:
         no_hosts = [] if self.seen.tasks else findings.emptiness(self.seen)
         return (
-            no_hosts + findings.unmatched_plays(self.seen) + findings.on_controller(self.seen.tasks)
+            no_hosts
+            + findings.unmatched_plays(self.seen)
+            + findings.on_controller(self.seen.tasks)
+            + findings.decimal_modes(self.seen)
         )
 
     @property
@@ -55,15 +59,16 @@ class Played(Result):
     def lines(self, width: int) -> list[str]:
         telling = [task for task in self.seen.tasks if task.diff or task.message]
         body = layout.paragraphs(
-            plays.task_table(self.seen, width),
+            (plays.task_table if self.in_full else plays.brief_task_table)(self.seen, width),
             plays.task_details(telling, width),
             plays.recap(self.seen),
             screen.notes(self.notes, width),
         )
         verdict, message = self._outcome
-        return body + layout.verdict(
-            verdict, t(message, nodes=some_of(self.seen.locked_out)), width
-        )
+        words = t(message, nodes=some_of(self.seen.locked_out))
+        closing = layout.verdict(verdict, words, width, is_crash=True)
+        hint = layout.wrap(mistakes.after_failure(self.seen), width, style="bold")
+        return [*layout.fit(body, width), *closing, *hint]
 
 
 def play(session: Session, project: Project, flags: Sequence[str]) -> Played:
@@ -77,6 +82,7 @@ def play(session: Session, project: Project, flags: Sequence[str]) -> Played:
         else:
             stand.attach()
             stand.verify()
+            stand.claim()
         project.require_groups_among(list(stand.nodes))
         seen = Applier(stand, project, session.verbose).apply(flags)
-    return Played(session.stand, seen, "--check" in flags)
+    return Played(session.stand, seen, "--check" in flags, session.verbose)

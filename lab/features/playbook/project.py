@@ -56,7 +56,8 @@ class Project:
         self.is_role = any((self.path / "tasks").glob("main.y*ml"))
         if not self.is_role:
             require_playbook(self.path)
-        self.settings = settings.find(self.path.absolute().parent, Path.cwd())
+        self.folders = [self.path.absolute().parent, Path.cwd()]
+        self.settings = settings.find(*self.folders)
         if self.is_role:
             defaults = self.settings.sections.setdefault("defaults", {})
             others = defaults.get("roles_path", access.ROLES_PATH)
@@ -142,8 +143,8 @@ class Project:
         arguments += ["--ask-vault-pass"] if self._vault_password else []
 
         variables = {name: os.environ[name] for name in VAULT_VARIABLES if os.environ.get(name)}
-        config = access.ansible_config(stand.folder, self.settings.sections)
-        variables["ANSIBLE_CONFIG"] = str(_written(work / "project.cfg", config))
+        config = access.write_project_config(stand.folder, self.settings.sections)
+        variables["ANSIBLE_CONFIG"] = str(config)
         return Invocation(arguments, Path.cwd(), variables, self._vault_password)
 
     def _playbook(self, work: Path) -> str:

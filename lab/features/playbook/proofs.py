@@ -10,7 +10,7 @@ from lab.base.errors import BadInput
 from lab.base.i18n import t
 from lab.base.limits import DEFAULT_NODES
 from lab.facts.verdict import Verdict
-from lab.features.playbook import findings, plans, screen
+from lab.features.playbook import findings, mistakes, plans, screen
 from lab.features.playbook.findings import Note, Prediction
 from lab.features.playbook.project import Project
 from lab.features.result import Result, carrying
@@ -58,9 +58,13 @@ class Proof(Result):
         words = t(f"proof.{self.kind}_passed" if has_passed else f"proof.{self.kind}_failed")
         if has_passed and any(note.kind == "forced_not_reached" for note in self.notes):
             words = t("proof.check_passed_in_part")
+        crashes = [each.observation for each in self.steps if each.has_crashed]
+        hint = mistakes.after_failure(crashes[0]) if crashes else ""
         return [
+            *([""] if self.steps[-1].matches else []),
             *layout.paragraphs(table, screen.notes(self.notes, width)),
-            *layout.verdict(self.verdict, words, width),
+            *layout.verdict(self.verdict, words, width, is_crash=bool(crashes)),
+            *layout.wrap(hint, width, style="bold"),
         ]
 
 
@@ -70,8 +74,10 @@ def prove(
     proof = Proof(kind, project.path)
     if not project.inventories:
         project.require_groups_among(node_names(DEFAULT_NODES))
-    title = terminal.Styled(t(f"proof.{kind}_title", playbook=project.path), "bold")
-    session.show([title, *project.left_out(), ""])
+    title = layout.wrap(
+        t(f"proof.{kind}_title", playbook=project.path), terminal.width(), "", "bold"
+    )
+    session.show([*title, *project.left_out(), ""])
     with carrying(proof), temporary_stand(session.stand, keep) as stand:
         hosts = project.outline(stand).hosts if project.inventories else node_names(DEFAULT_NODES)
         project.require_groups_among(hosts)
@@ -81,7 +87,8 @@ def prove(
         try:
             for step in running.run(stand, plan, session.verbose):
                 proof.steps.append(step)
-                session.show(step_lines(step, terminal.width(), step.step.id in ("first", "apply")))
+                shows_debug = step.step.id in ("first", "apply")
+                session.show(step_lines(step, terminal.width(), session.verbose, shows_debug))
                 if step.step.id == "first" and not (step.matches and step.observation.tasks):
                     break  # A second run would say nothing about idempotence.
         finally:

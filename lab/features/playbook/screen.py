@@ -16,7 +16,7 @@ def notes(found: Sequence[Note], width: int) -> list[str]:
         for note in found:
             if note.kind == kind:
                 items.append(": ".join(filter(None, (some_of(note.hosts), note.task, note.detail))))
-        lines += layout.indent(layout.at_most(items, 20), 2)
+        lines += layout.indent(layout.fit(layout.at_most(items, 20), width - 2), 2)
     return lines
 
 

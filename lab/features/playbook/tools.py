@@ -1,7 +1,6 @@
 """`lab exec`: Ansible's own tools, or any program, against the stand."""
 
 import contextlib
-import hashlib
 import os
 import shutil
 import signal
@@ -12,7 +11,6 @@ from typing import Any
 
 from lab.base import processes
 from lab.base.errors import CannotMeasure
-from lab.base.files import write_atomically
 from lab.base.limits import PLAY_SECONDS
 from lab.features.playbook import settings
 from lab.features.result import Result
@@ -48,11 +46,7 @@ def execute(session: Session, words: Sequence[str]) -> Executed:
         [str(stand.folder.tools), os.environ.get("PATH", os.defpath)]
     )
     if sections := settings.find(Path.cwd()).sections:
-        text = access.ansible_config(stand.folder, sections).encode()
-        # A file for each project, since another may be running beside this one.
-        path = stand.folder.path / f"project-{hashlib.sha256(text).hexdigest()[:8]}.cfg"
-        write_atomically({path: text})
-        environment["ANSIBLE_CONFIG"] = str(path)
+        environment["ANSIBLE_CONFIG"] = str(access.write_project_config(stand.folder, sections))
 
     program = shutil.which(words[0], path=environment["PATH"])
     if not program and words[0] == "ansible-lint":

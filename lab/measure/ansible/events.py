@@ -122,6 +122,7 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
         arguments=[item["arguments"] for item in noted.items],
         own_report=first.get("own_report", False),
         ignores_check=noted.ignores_check,
+        becomes=first.get("becomes", False),
         login=first.get("login", ""),
         given_login=first.get("given_login", {}),
         started=datetime.fromisoformat(data["start"]).timestamp() if data.get("start") else 0,
@@ -210,6 +211,9 @@ def loose_text(events: Iterable[Event]) -> str:
 
 def complaints(events: Iterable[Event]) -> str:
     """Its errors, or else its warnings."""
-    text = loose_text(events)
+    return from_the_error(loose_text(events))
+
+
+def from_the_error(text: str) -> str:
     start = re.search(r"^(\[ERROR\]|ERROR|.*: error: )", text, re.MULTILINE)
     return text[start.start() if start else 0 :].strip()

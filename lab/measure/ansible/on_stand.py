@@ -9,7 +9,15 @@ from pathlib import Path
 from lab.base.errors import BadInput
 from lab.base.limits import PLAY_SECONDS
 from lab.base.parallel import in_parallel
-from lab.facts.observation import COUNTERS, FILES_CHANGED, IN_RECAP, RUN, Observation, TaskResult
+from lab.facts.observation import (
+    COUNTERS,
+    FILES_CHANGED,
+    HIDDEN_CHANGES,
+    IN_RECAP,
+    RUN,
+    Observation,
+    TaskResult,
+)
 from lab.facts.secrets import Secrets
 from lab.measure.ansible import events
 from lab.measure.ansible.runner import PlayRun, run_playbook
@@ -148,6 +156,7 @@ def record_changes(
         found = comparison.changes(ignore, history.secrets)
         observation.changes += found
         observation.values[node][FILES_CHANGED] = len(found)
+        observation.values[node][HIDDEN_CHANGES] = sum(each.is_hidden for each in found)
     for task in observation.tasks:
         if task.module in _BOOKKEEPING and task.status == "changed":
             task.status, task.changed = "ok", False

@@ -23,8 +23,12 @@ _WRITES = r"(>|\b(tee|touch|truncate|cp|mv|rm|ln|install|dd|sed +-\w*i)\b[^|;&\n
 def writes_to(task: TaskResult, path: str) -> bool:
     """Whether the task's own words say so."""
     if task.command:
-        return bool(re.search(rf"{_WRITES}[\s'\"=]*{re.escape(path)}(?![\w./-])", task.command))
+        return _says_it_writes(task.command, path)
     return task.changed and path in task.paths
+
+
+def _says_it_writes(command: str, path: str) -> bool:
+    return bool(re.search(rf"{_WRITES}[\s'\"=]*{re.escape(path)}(?![\w./-])", command))
 
 
 class Background:
@@ -43,8 +47,9 @@ class Background:
         commands = [" ".join(each.words) for each in daemons]
         commands += _scheduled(after)
         self._is_busy = bool(commands)
-        self._mentioned = _paths(commands)
-        self._mentioned |= _paths(after.text(path) for path in self._mentioned)
+        scripts = [after.text(path) for path in _paths(commands)]
+        self._words = "\n".join([*commands, *scripts])
+        self._mentioned = _paths([self._words])
 
     def wrote(self, path: str, culprit: TaskResult | None) -> bool:
         # A new pid file is how a restart shows on a light node.
@@ -58,7 +63,10 @@ class Background:
             entry = self._entries[path]
             if entry.uid in self._accounts or self._is_mentioned(path):
                 return True
-        elif path in self._mentioned and not self._entries[path].mode & 0o111:
+        # Elsewhere, a file that is only named is more likely its program or its config.
+        elif path in self._mentioned and (
+            path.endswith(".log") or _says_it_writes(self._words, path)
+        ):
             return True
         return self._is_busy and not (culprit and culprit.may_write)
 

@@ -67,7 +67,7 @@ class Comparison:
             if new and kind != "stopped":
                 culprit = _running_at(max(new.started, new.reloaded), self.after, self.tasks)
             if any(task.may_write for task in self.tasks):
-                found.append(FileChange(self.node, name, kind, culprit.name if culprit else ""))
+                found.append(self._change(name, kind, culprit))
         return found
 
     def _of_files(self, ignore: Sequence[str], secrets: Secrets) -> list[FileChange]:
@@ -88,8 +88,14 @@ class Comparison:
                 secrets.paths.add(path)
             is_secret = secrets.covers(path, self.before.text(path), self.after.text(path))
             diff = "" if is_secret else "\n".join(_diff(kind, old, new))
-            found.append(FileChange(self.node, path, kind, culprit.name if culprit else "", diff))
+            found.append(self._change(path, kind, culprit, diff))
         return found
+
+    def _change(
+        self, path: str, kind: ChangeKind, culprit: TaskResult | None, diff: str = ""
+    ) -> FileChange:
+        is_hidden = bool(culprit and culprit.may_write and not culprit.changed)
+        return FileChange(self.node, path, kind, culprit.name if culprit else "", diff, is_hidden)
 
     def _kind_of_touch(self, path: str, culprit: TaskResult | None) -> ChangeKind | None:
         """For a path that is as it was, apart from its times."""

@@ -19,6 +19,7 @@ def sides(result: StepResult, width: int, write: Write = as_measured) -> View:
         values.recap(view, on_nodes)
     else:
         values.plain(view, on_nodes)
+    values.contained(view)
     earlier.since(view, "same_as")
     earlier.since(view, "differs_from")
     of_run = [check for check in equals if check.row == RUN]

@@ -43,7 +43,7 @@ def timing(view: View) -> None:
             figure = Figure("ms", step.id, str(result.observations[step.id].milliseconds))
             time = t("result.ms", ms=view.write(figure))
             rows.append([f"{step.label or step.title}, {nodes}:", time])
-    view.add([] if slower else [t("result.any_time")], layout.columns(rows, 3))
+    view.add([], layout.columns(rows, 3))
     for check in view.checks("slower_than"):
         least, found = (
             counted("result.times", float(n or 0)) for n in (check.expected, check.actual)

@@ -7,6 +7,7 @@ from lab.facts import drift
 from lab.facts.observation import (
     COUNTERS,
     FILES_CHANGED,
+    HIDDEN_CHANGES,
     IN_RECAP,
     LOGIN,
     SUMMARY,
@@ -29,6 +30,20 @@ def plain(view: View, checks: Iterable[Check]) -> None:
         view.add(expected, actual)
 
 
+def contained(view: View) -> None:
+    for check in view.checks("contains"):
+        start = f"{view.title(check.row, check.name)} "
+        wanted = t("result.has", text=properties.brief(str(check.expected)))
+        found = (
+            wanted
+            if check.matches
+            else t("result.lacks", text=properties.brief(str(check.expected)))
+        )
+        view.add([start + wanted], [start + found])
+        if not (check.matches or view.result.step.show):
+            view.add([], layout.indent(_named("", check.actual)[1:] or [str(check.actual)], 2))
+
+
 def _named(name: str, value: Value | float) -> list[str]:
     lines = [layout.cut(line, 200) for line in str("?" if value is None else value).splitlines()]
     if len(lines) > 1:
@@ -46,7 +61,7 @@ def recap(view: View, checks: list[Check]) -> None:
             actual = plays.counters(plays.telling(seen.values[node], stated))
             instead = (f"{check.name}={check.expected}" for check in wrong(mine))
             view.add([start + expected], [flagged(start + actual, instead)])
-    plain(view, (check for check in checks if check.name in (FILES_CHANGED, LOGIN)))
+    plain(view, (check for check in checks if check.name in (FILES_CHANGED, HIDDEN_CHANGES, LOGIN)))
 
 
 def probe(view: View, cells: list[Check], totals: list[Check]) -> None:
@@ -59,7 +74,7 @@ def probe(view: View, cells: list[Check], totals: list[Check]) -> None:
         actual = _table(view, _side(cells, "actual"), _flags(cells))
         view.add(_table(view, _side(cells, "expected"), {}), actual)
     elif not (expect.same_as or expect.differs_from):
-        view.add([t("result.any_value")], _readings(view, {}))
+        view.add([], _readings(view, {}))
 
 
 def _agreement(view: View, cells: list[Check], totals: list[Check]) -> None:

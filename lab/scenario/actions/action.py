@@ -13,7 +13,9 @@ from lab.measure.ansible.on_stand import History
 from lab.scenario.document import Location
 from lab.scenario.fields import ANY_EXIT, WORK_PREFIX
 from lab.scenario.places import Places
+from lab.stand.access import Sections
 from lab.stand.lifecycle import Stand
+from lab.stand.names import is_numbered
 
 # The names of the properties in each row of an observation.
 Shape = dict[str, tuple[str, ...]]
@@ -28,6 +30,7 @@ class Context:
     places: Places
     image: Path | None = None
     stream: bool = False
+    answer_settings: Sections = field(default_factory=dict)  # From a student's ansible.cfg.
     nodes_are_blank: bool = True
     history: History = field(default_factory=History)
 
@@ -49,6 +52,11 @@ class Action(ABC):
 
     @abstractmethod
     def perform(self, context: Context, seconds: int) -> Observation: ...
+
+    @property
+    def uses_answer(self) -> bool:
+        """In an exercise: whether it reads the student's files."""
+        return False
 
     def implied(self, seen: Observation) -> dict[str, dict[str, str]]:
         """What goes without saying, by row: commands succeed."""
@@ -78,7 +86,9 @@ def observe_outputs(outputs: dict[str, Output], began: float) -> Observation:
     for row, output in outputs.items():
         observation.values[row] = {"exit": output.exit, "output": output.stdout.strip()}
         if output.exit:
-            observation.problems[row] = {"exit": (output.stderr or output.stdout).strip()[-2000:]}
+            # A program may well warn on stderr, and say what went wrong on stdout.
+            both = (output.stdout.strip()[-1000:], output.stderr.strip()[-1000:])
+            observation.problems[row] = {"exit": "\n".join(filter(None, both))}
     return observation
 
 
@@ -89,4 +99,7 @@ def over_ssh(nodes: list[str], command: str) -> str:
     quoted = f'"{command}"' if plain else shlex.quote(command)
     if len(nodes) == 1:
         return f"lab ssh {nodes[0]} {quoted}"
-    return f"for n in {' '.join(nodes)}; do lab ssh $n {quoted}; done"
+    if all(map(is_numbered, nodes)):
+        numbers = " ".join(node.removeprefix("node") for node in nodes)
+        return f"for n in {numbers}; do lab ssh node$n {quoted}; done"
+    return f"for n in {shlex.join(nodes)}; do lab ssh $n {quoted}; done"

@@ -1,13 +1,14 @@
 """The action `fresh`."""
 
 import time
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from lab.base.limits import DEFAULT_NODES, MAX_NODES
 from lab.facts.observation import RUN, Observation
 from lab.scenario.actions.action import Action, Context, Shape
-from lab.scenario.fields import Strict
+from lab.scenario.fields import Strict, fault
 from lab.stand.boot import Kind
 from lab.stand.names import node_names
 
@@ -20,6 +21,14 @@ class FreshAction(Action, Strict):
     """Keep the existing nodes as they are, and only add blank ones."""
     systemd: bool = False
     """Boot the new nodes with systemd, as `lab up` does, instead of light."""
+    restart: bool = False
+    """With keep: restart the existing nodes first."""
+
+    @model_validator(mode="after")
+    def _restarts_only_what_it_keeps(self) -> Self:
+        if self.restart and not self.keep:
+            raise fault("scenario.restart_needs_keep")
+        return self
 
     def measures(self, nodes: list[str]) -> Shape:
         return {RUN: ("nodes",)}
@@ -34,11 +43,13 @@ class FreshAction(Action, Strict):
         stand = context.stand
         start = stand.grow if self.keep else stand.reset
         began = time.monotonic()
+        if self.restart:
+            stand.shut_down()
         start(self.names(), Kind.SYSTEMD if self.systemd else Kind.LIGHT, context.image)
         context.nodes_are_blank = not self.keep
         observation = Observation({RUN: {"nodes": len(stand.nodes)}}, [], time.monotonic() - began)
         # `lab up` knows only the standard image, and would reset the wrong stand.
-        if not (context.image or stand.is_temporary):
+        if not (context.image or stand.is_temporary or self.restart):
             observation.commands = [self._by_hand()]
         return observation
 

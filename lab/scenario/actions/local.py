@@ -1,6 +1,7 @@
 """The action `local`."""
 
 import os
+import re
 import shlex
 import tempfile
 import time
@@ -15,6 +16,9 @@ from lab.base.files import TextFile, read_text
 from lab.facts.observation import RUN, Observation
 from lab.scenario.actions.action import EXIT_AND_OUTPUT, Action, Context, Shape, observe_outputs
 from lab.scenario.fields import Command, FileName, Scalar, Strict, fault
+from lab.scenario.places import STARTER
+
+ANSWER_VARIABLE = "LAB_ANSWER"
 
 
 class LocalAction(Action, Strict):
@@ -36,6 +40,15 @@ class LocalAction(Action, Strict):
     def measures(self, nodes: list[str]) -> Shape:
         return {RUN: EXIT_AND_OUTPUT}
 
+    @property
+    def uses_answer(self) -> bool:
+        words = " ".join([self.run or "", self.script or "", *self.args])
+        return ANSWER_VARIABLE in words or f"{STARTER}/" in words
+
+    @property
+    def names_the_starter(self) -> bool:
+        return bool(re.search(rf"(?<![\w./-]){STARTER}/", " ".join([self.run or "", *self.args])))
+
     def obstacle(self, seen: Observation, title: str, advice: str) -> LabError | None:
         if seen.get(RUN, "exit") != os.EX_UNAVAILABLE:
             return None
@@ -55,9 +68,10 @@ class LocalAction(Action, Strict):
             argv = ["sh", "-c", shown]
             if cwd != places.workdir:
                 shown = f"(cd {shlex.quote(places.shown(cwd))} && {shown})"
+        environment = stand.environment() | {ANSWER_VARIABLE: str(places.file(STARTER))}
         with stand.watched():
             began = time.monotonic()
-            output = processes.run(argv, cwd, stand.environment(), seconds, stand.verify)
+            output = processes.run(argv, cwd, environment, seconds, stand.verify)
             observation = observe_outputs({RUN: output}, began)
         observation.commands = [shown]
         return observation

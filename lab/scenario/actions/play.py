@@ -1,14 +1,25 @@
 """The action `play`."""
 
 from lab.base.errors import LabError
-from lab.facts.observation import COUNTERS, FILES_CHANGED, IN_RECAP, RUN, Observation
+from lab.facts.observation import (
+    COUNTERS,
+    FILES_CHANGED,
+    HIDDEN_CHANGES,
+    IN_RECAP,
+    RUN,
+    Observation,
+)
 from lab.measure.ansible import on_stand
 from lab.measure.ansible.on_stand import Invocation
 from lab.measure.ansible.readable import require_inventory, require_playbook
 from lab.measure.snapshot import reading
 from lab.scenario.actions.action import Action, Context, Shape
 from lab.scenario.fields import FileName, Scalar, Strict
+from lab.scenario.places import STARTER
+from lab.stand import access
 from lab.stand.access import NODES_VARIABLE
+
+_OF_A_SNAPSHOT = (FILES_CHANGED, HIDDEN_CHANGES)
 
 
 class PlayAction(Action, Strict):
@@ -19,16 +30,20 @@ class PlayAction(Action, Strict):
     """By default every node is in the group web."""
     args: list[Scalar] = []
     snapshot: bool = False
-    """Also count the files that really changed on each node, as files_changed."""
+    """Also count what really changed on each node, as files_changed and hidden_changes."""
     ignore: list[str] = []
     """Globs of paths for the snapshot to pass over."""
 
     def measures(self, nodes: list[str]) -> Shape:
-        on_a_node = (*COUNTERS, IN_RECAP, *([FILES_CHANGED] if self.snapshot else []))
+        on_a_node = (*COUNTERS, IN_RECAP, *(_OF_A_SNAPSHOT if self.snapshot else []))
         return dict.fromkeys(nodes, on_a_node) | {RUN: ("exit", "changed", "evaluated")}
 
+    @property
+    def uses_answer(self) -> bool:
+        return any(name.startswith(f"{STARTER}/") for name in [self.playbook, *self.inventory])
+
     def why_not_measured(self, name: str) -> str | None:
-        return "scenario.needs_snapshot" if name == FILES_CHANGED and not self.snapshot else None
+        return "scenario.needs_snapshot" if name in _OF_A_SNAPSHOT and not self.snapshot else None
 
     def why_impossible(self, row: str, name: str, value: str) -> str | None:
         if name in (IN_RECAP, "evaluated"):
@@ -49,6 +64,9 @@ class PlayAction(Action, Strict):
         arguments += [context.places.shown(playbook), *self.args]
         # A scenario may misdirect a connection on purpose. A student's answer stays on the stand.
         settings = {} if context.places.answer else {NODES_VARIABLE: ""}
+        if context.answer_settings and self.uses_answer:
+            config = access.write_project_config(context.stand.folder, context.answer_settings)
+            settings["ANSIBLE_CONFIG"] = str(config)
         return Invocation(arguments, context.places.workdir, settings)
 
     def perform(self, context: Context, seconds: int) -> Observation:

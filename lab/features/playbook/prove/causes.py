@@ -1,13 +1,12 @@
 """Each claim's verdict from what was measured, with its first cause and the usual cure. Pure."""
 
-import os
 from collections.abc import Sequence
 
 from lab.base.i18n import t
 from lab.facts.observation import RUN, Observation, TaskResult
 from lab.facts.secrets import Secrets
 from lab.facts.verdict import Verdict
-from lab.features.playbook import findings
+from lab.features.playbook import findings, mistakes
 from lab.features.playbook.limits import SERVICE_MODULES
 from lab.features.playbook.prove import planning, screen
 from lab.features.playbook.prove.healing import Spoiled
@@ -21,7 +20,7 @@ def _fails(summary: str, evidence: Sequence[str], cure: str) -> Claim:
 
 
 def _place(task: TaskResult) -> str:
-    return t("prove.task", task=task.name, source=os.path.relpath(task.source or "?"))
+    return t("prove.task", task=task.name, source=mistakes.place_of(task))
 
 
 def dry_run(seen: Observation) -> Claim:
@@ -40,10 +39,15 @@ def failure(seen: Observation, summary: str) -> Claim | None:
         return None
     fatal = seen.fatal_tasks
     if not fatal:
-        return _fails(summary, seen.last_words.splitlines(), t("result.default_advice"))
+        return _fails(
+            summary,
+            seen.last_words.splitlines(),
+            mistakes.after_failure(seen) or t("result.default_advice"),
+        )
     same = [task for task in fatal if task.key == fatal[0].key]
+    cure = mistakes.after_failure(seen) or t("prove.cure_failed")
     heading = f"{some_of([task.host for task in same])}: {_place(fatal[0])}"
-    return _fails(summary, [heading, *fatal[0].message[:2000].splitlines()], t("prove.cure_failed"))
+    return _fails(summary, [heading, *fatal[0].message[:2000].splitlines()], cure)
 
 
 def runs(seen: Observation) -> Claim:

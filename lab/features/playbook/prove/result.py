@@ -3,10 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 from lab.base.limits import CLAIMS
-from lab.base.terminal import printable
 from lab.facts.observation import Observation
 from lab.facts.secrets import Secrets
 from lab.facts.verdict import Verdict
@@ -14,6 +12,7 @@ from lab.features.playbook.findings import Note
 from lab.features.playbook.prove import screen
 from lab.features.playbook.prove.healing import Spoiled
 from lab.features.result import Result
+from lab.render import junit
 
 
 @dataclass
@@ -70,33 +69,8 @@ class Scorecard(Result):
     def lines(self, width: int) -> list[str]:
         return screen.scorecard(self, width)
 
-    def junit(self, error: str = "") -> bytes:
-        """A test case for each claim. `error` is why some were not measured."""
-        tags = {
-            Verdict.MISMATCH: "failure",
-            Verdict.UNMEASURED: "error",
-            Verdict.SKIPPED: "skipped",
-        }
-        verdicts = [claim.verdict for claim in self.claims.values()]
-        suite = ElementTree.Element(
-            "testsuite",
-            name=_xml_text(f"lab prove {self.playbook}"),
-            tests=str(len(verdicts)),
-            failures=str(verdicts.count(Verdict.MISMATCH)),
-            errors=str(verdicts.count(Verdict.UNMEASURED)),
-            skipped=str(verdicts.count(Verdict.SKIPPED)),
-        )
+    def junit(self, error: str) -> bytes:
+        cases = []
         for name, claim in self.claims.items():
-            case = ElementTree.SubElement(
-                suite, "testcase", name=name, classname=_xml_text(str(self.playbook))
-            )
-            if claim.verdict in tags:
-                words = _xml_text(claim.summary or error)
-                detail = ElementTree.SubElement(case, tags[claim.verdict], message=words)
-                detail.text = _xml_text("\n".join(claim.cause))
-        document: bytes = ElementTree.tostring(suite, "utf-8", xml_declaration=True)
-        return document
-
-
-def _xml_text(text: str) -> str:
-    return printable(text).replace("\ufffe", "").replace("\uffff", "")
+            cases.append(junit.Case(name, claim.verdict, claim.summary or error, claim.cause))
+        return junit.report(str(self.playbook), cases)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.base import terminal
-from lab.base.errors import BadInput, LabError
-from lab.base.files import require_writable, write_atomically
+from lab.base.errors import BadInput
 from lab.base.i18n import t
 from lab.base.limits import CLAIMS, DEFAULT_NODES
 from lab.facts.observation import Observation, TaskResult
@@ -17,7 +16,7 @@ from lab.features.playbook.findings import Note
 from lab.features.playbook.project import Project
 from lab.features.playbook.prove import causes, healing, screen, services
 from lab.features.playbook.prove.result import Claim, Scorecard
-from lab.features.result import carrying
+from lab.features.reports import reporting
 from lab.features.session import Session
 from lab.measure.ansible import on_stand
 from lab.measure.snapshot import compare, reading
@@ -39,29 +38,10 @@ class Options:
 
 
 def prove(session: Session, of_project: project.Options, options: Options) -> Scorecard:
-    if options.junit:
-        _require_replaceable(options.junit)
     card = Scorecard(of_project.path)
-    with carrying(card):
-        try:
-            _prove(session, Project(of_project, with_its_inventory=True), options, card)
-        except LabError as error:
-            if options.junit:
-                write_atomically({options.junit: card.junit(str(error))})
-            raise
-    if options.junit:
-        with carrying(card, is_whole=True):
-            write_atomically({options.junit: card.junit()})
+    with reporting(card, options.junit, card.junit):
+        _prove(session, Project(of_project, with_its_inventory=True), options, card)
     return card
-
-
-def _require_replaceable(path: Path) -> None:
-    require_writable(path)
-    if path.is_file():
-        with path.open("rb") as file:
-            start = file.read(500)
-        if start and b"<testsuite" not in start:
-            raise BadInput("prove.junit_over", path=path)
 
 
 def _prove(session: Session, own: Project, options: Options, card: Scorecard) -> None:

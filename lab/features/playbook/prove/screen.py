@@ -48,7 +48,10 @@ def scorecard(card: "Scorecard", width: int) -> list[str]:
 
     nodes = f"{counted('result.nodes', len(card.hosts))} ({some_of(card.hosts)})"
     table = layout.wrap(f"{card.playbook}: {nodes}", width, style="bold")
-    words = {name: layout.verdict_word(claim.verdict) for name, claim in card.claims.items()}
+    words = {
+        name: layout.verdict_word(claim.verdict, is_crash=True)
+        for name, claim in card.claims.items()
+    }
     room = layout.widest(words.values()) + 2
     for name, claim in card.claims.items():
         start = f"  {name:<12}{layout.pad(words[name], room)}"

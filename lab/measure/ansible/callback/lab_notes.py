@@ -58,6 +58,7 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
             delegate=delegate,
             arguments=arguments,
             own_report=bool(task.changed_when),
+            becomes=bool(variables.get("ansible_become", task.become)),
             login=variables.get("ansible_user", ""),
             given_login=variables.get("lab_given_login", {}),
         )

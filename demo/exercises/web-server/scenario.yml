@@ -1,0 +1,133 @@
+format: 1
+order: 50
+title: {en: A web server from a role, ru: Веб-сервер из роли}
+exercise:
+  task:
+    en: |
+      Fill in the role `roles/web`, so that on a node of the group `web`:
+
+      1. nginx answers on the port `shop_port` with a page that holds `shop_motto`.
+         The motto is in a vault: `lab exec ansible-vault view group_vars/web/vault.yml`.
+      2. A second run changes nothing, and neither restarts nor reloads nginx.
+      3. With other values of the two variables, one run puts them into effect.
+      4. If nginx was stopped and disabled, one run brings it back, also after a restart.
+
+      The node needs a network, for the package. `lab forward node1 8080` shows your page.
+    ru: |
+      Допишите роль `roles/web`, чтобы на узле группы `web`:
+
+      1. nginx отвечал на порту `shop_port` страницей, в которой есть `shop_motto`.
+         Девиз лежит в vault: `lab exec ansible-vault view group_vars/web/vault.yml`.
+      2. Второй запуск ничего не менял, не перезапускал и не перезагружал nginx.
+      3. При других значениях этих двух переменных хватало одного запуска.
+      4. Остановленный и отключённый nginx возвращался за один запуск и переживал перезагрузку.
+
+      Узлу нужна сеть, чтобы скачать пакет. Свою страницу покажет `lab forward node1 8080`.
+  hints:
+    - en: "Three tasks are enough: apt, template into /etc/nginx/conf.d/, and service."
+      ru: "Хватит трёх задач: apt, template в /etc/nginx/conf.d/ и service."
+    - en: "In the template, write {{ shop_port }} and {{ shop_motto }}. A vaulted variable is used like any other."
+      ru: "В шаблоне пишите {{ shop_port }} и {{ shop_motto }}. Переменная из vault используется как обычная."
+    - en: "nginx reads its config only when told to. Put a reload in handlers/main.yml, and notify: it from the template's task."
+      ru: "Сам nginx конфигурацию не перечитывает. Опишите reload в handlers/main.yml и вызовите его через notify: из задачи с шаблоном."
+    - en: "state: started is for now, and enabled: true is for the next boot."
+      ru: "state: started действует сейчас, а enabled: true — при следующей загрузке."
+steps:
+  - id: fresh
+    title: {en: Start a blank node with systemd, ru: Поднимаем чистый узел с systemd}
+    fresh: {nodes: 1, systemd: true}
+
+  - id: role
+    title: {en: The work is done by the role web, ru: Работу выполняет роль web}
+    local: {run: cd "$LAB_ANSWER" && ansible-playbook --list-tasks --vault-password-file vault-password site.yml}
+    expect:
+      contains:
+        run: {output: "web : "}
+    advice:
+      en: Write the tasks in roles/web/tasks/main.yml, and leave the role in site.yml.
+      ru: Пишите задачи в roles/web/tasks/main.yml, а в site.yml оставьте роль.
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml}
+    timeout: 600
+    expect:
+      equals:
+        run: {exit: 0, evaluated: yes}
+    advice:
+      en: It has to match the group web, and end with no failed task.
+      ru: Он должен найти группу web и дойти до конца без ошибок.
+
+  - id: state
+    title: {en: The page holds the motto, ru: На странице есть девиз}
+    probe:
+      wait: 3
+      read:
+        page:
+          command: curl -s --max-time 5 127.0.0.1:8080 || echo no answer
+          label: &page {en: page, ru: страница}
+    expect:
+      contains:
+        all: {page: fresh-every-morning}
+    advice:
+      en: The package starts nginx before your config is there, so the config's task has to notify a handler.
+      ru: Пакет запускает nginx раньше, чем появится ваша конфигурация, поэтому её задача должна вызывать обработчик.
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      equals:
+        all: {changed: 0, files_changed: 0}
+        run: {evaluated: yes}
+    advice:
+      en: "The node's files and services are compared too, so changed_when: false does not help. Leave reloads to a handler."
+      ru: "Сверяются и файлы, и службы узла, так что changed_when: false не поможет. Перезагрузку поручите обработчику."
+
+  - id: move
+    title: {en: Run it with another port and motto, ru: Запускаем с другими портом и девизом}
+    play: &other {playbook: starter/site.yml, args: [-e, shop_port=8081 shop_motto=open-all-night]}
+
+  - id: moved
+    title: {en: New values take effect in one run, ru: Новые значения действуют после одного запуска}
+    probe: &new-page
+      wait: 3
+      read:
+        page:
+          command: curl -s --max-time 5 127.0.0.1:8081 || echo no answer
+          label: *page
+    expect: &new-motto
+      contains:
+        all: {page: open-all-night}
+    advice:
+      en: Take both values from the variables, and notify a handler from the task that writes them.
+      ru: Берите оба значения из переменных, а из задачи, которая их записывает, вызывайте обработчик.
+
+  - id: spoil
+    title: {en: Stop and disable nginx, ru: Останавливаем и отключаем nginx}
+    shell:
+      all: sudo systemctl disable --now nginx || true
+
+  - id: repair
+    title: {en: Run the playbook once more, ru: Запускаем плейбук ещё раз}
+    play: *other
+
+  - id: repaired
+    title: {en: A stopped nginx is started, ru: Остановленный nginx запущен}
+    probe: *new-page
+    expect: *new-motto
+    advice:
+      en: "A handler runs only after a change. Add a plain task with state: started."
+      ru: "Обработчик срабатывает только после изменения. Добавьте обычную задачу со state: started."
+
+  - id: restart
+    title: {en: Restart the node, ru: Перезагружаем узел}
+    fresh: {nodes: 1, keep: true, restart: true, systemd: true}
+
+  - id: survived
+    title: {en: The page is back after a restart, ru: После перезагрузки страница на месте}
+    probe: *new-page
+    expect: *new-motto
+    advice:
+      en: "Add enabled: true to the service's task."
+      ru: "Добавьте в задачу службы enabled: true."

@@ -1,0 +1,63 @@
+"""Why an answer did not pass: the evidence, then the place and what to try."""
+
+from collections.abc import Sequence
+
+from lab.base.i18n import t
+from lab.facts.observation import RUN
+from lab.features.playbook import mistakes
+from lab.render import layout, plays, steps
+from lab.scenario.result import StepResult
+
+MOST_EVIDENCE = 16
+
+
+def of_syntax(complaint: str, width: int) -> list[str]:
+    words = mistakes.after_load_failure(complaint) or t("exercise.does_not_load")
+    return _cause([line for line in complaint.splitlines() if line.strip()], words, width)
+
+
+def of_step(unmet: StepResult, done: Sequence[StepResult], width: int) -> list[str]:
+    seen = unmet.observation
+    advice = str(unmet.step.advice or t("exercise.see_task"))
+    if RUN in seen.problems and unmet.step.play:
+        return of_syntax(seen.last_words, width)
+    if seen.locked_out:
+        return steps.closing(unmet, width)
+    if unmet.has_crashed and seen.fatal_tasks:
+        first = seen.fatal_tasks[0]
+        same = [task for task in seen.fatal_tasks if task.key == first.key]
+        words = mistakes.after_failure(seen) or f"{mistakes.place_of(first)}: {advice}"
+        return _cause(plays.task_details(same, width), words, width)
+
+    evidence = _evidence(unmet, width)
+    tasks = [task for each in done for task in each.observation.tasks]
+    if unmet.step.probe and (modes := mistakes.decimal_modes(tasks)):
+        return _cause(evidence, modes[0], width)
+    if place := _place(unmet):
+        advice = f"{place}: {advice}"
+    return _cause(evidence, advice, width)
+
+
+def _evidence(unmet: StepResult, width: int) -> list[str]:
+    seen = unmet.observation
+    if hidden := [change for change in seen.changes if change.is_hidden]:
+        return plays.file_changes(hidden)
+    if unmet.step.play and seen.get(RUN, "evaluated") == "no":
+        return [t("exercise.nothing_ran" if not seen.tasks else "exercise.nothing_real")]
+    found = steps.evidence(unmet, width)
+    return found if unmet.step.play and found else steps.unmet_checks(unmet) + found
+
+
+def _place(unmet: StepResult) -> str:
+    """Of the first task that changed something, where that is the fault."""
+    seen = unmet.observation
+    writers = {change.task for change in seen.changes if change.is_hidden}
+    for task in seen.tasks:
+        if task.name in writers or (task.changed and not writers):
+            return mistakes.place_of(task)
+    return ""
+
+
+def _cause(evidence: Sequence[str], words: str, width: int) -> list[str]:
+    shown = layout.at_most(layout.fit(evidence, width), MOST_EVIDENCE)
+    return [*shown, "", *layout.wrap(words, width, style="bold")]

@@ -1,0 +1,32 @@
+"""Which exercise a folder is graded by. A handed-in folder must not get to choose in secret."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from lab.base import assets
+from lab.base.errors import BadInput
+from lab.features.exercise.folder import PROGRESS_FILE, enclosing, find, read_progress
+from lab.scenario import load
+from lab.scenario.load import Scenario
+from lab.scenario.places import Places
+
+
+def for_folder(folder: Path, chosen: str | None) -> Scenario:
+    """With the student's folder in place of starter/. `chosen` is the caller's own choice."""
+    if chosen and not folder.is_dir():
+        raise BadInput("exercise.no_folder", path=folder)
+    folder = folder.resolve() if chosen else enclosing(folder)
+    name = chosen or read_progress(folder).exercise
+    known = load.built_in("exercises")
+    if name in known and known[name].is_relative_to(folder):
+        # The folder poses as a lesson folder, with an exercise of that name in it.
+        name = str(assets.SHIPPED / "demo/exercises" / name)
+    elif not (chosen or name in known or Path(name).is_absolute()):
+        raise BadInput("exercise.relative_grader", path=folder / PROGRESS_FILE, name=name)
+    scenario, _ = find(name)
+    places = Places(scenario.folder, workdir=folder, answer=folder)
+    return replace(scenario, places=places)
+
+
+def is_built_in(scenario: Scenario) -> bool:
+    return scenario.folder.parent == assets.SHIPPED / "demo/exercises"

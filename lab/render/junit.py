@@ -1,0 +1,43 @@
+"""A JUnit report, for a pipeline to show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from xml.etree import ElementTree
+
+from lab.base.terminal import printable
+from lab.facts.verdict import Verdict
+
+_TAGS = {Verdict.MISMATCH: "failure", Verdict.UNMEASURED: "error", Verdict.SKIPPED: "skipped"}
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    verdict: Verdict
+    summary: str = ""
+    detail: Sequence[str] = ()
+
+
+def report(name: str, cases: Sequence[Case]) -> bytes:
+    verdicts = [case.verdict for case in cases]
+    suite = ElementTree.Element(
+        "testsuite",
+        name=_text(name),
+        tests=str(len(cases)),
+        failures=str(verdicts.count(Verdict.MISMATCH)),
+        errors=str(verdicts.count(Verdict.UNMEASURED)),
+        skipped=str(verdicts.count(Verdict.SKIPPED)),
+    )
+    for case in cases:
+        entry = ElementTree.SubElement(
+            suite, "testcase", name=_text(case.name), classname=_text(name)
+        )
+        if case.verdict in _TAGS:
+            detail = ElementTree.SubElement(entry, _TAGS[case.verdict], message=_text(case.summary))
+            detail.text = _text("\n".join(case.detail))
+    document: bytes = ElementTree.tostring(suite, "utf-8", xml_declaration=True)
+    return document
+
+
+def _text(text: str) -> str:
+    return printable(text).replace("\ufffe", "").replace("\uffff", "")

@@ -1,0 +1,113 @@
+"""What grading decides before any node starts."""
+
+import json
+import random
+import shlex
+import shutil
+import subprocess
+
+import pytest
+import yaml
+from support import ROOT
+
+from lab.render import commands, layout
+from lab.render.properties import some_of
+
+
+@pytest.fixture
+def handed_in(offline):
+    offline("exercise", "start", "first-playbook", ".")
+    shutil.copy(ROOT / "tests/cases/answers/first-playbook.tab.yml", offline.cwd / "site.yml")
+    return offline
+
+
+@pytest.mark.parametrize(
+    ("language", "words"), [("en", "There is a tab"), ("ru", "В этой строке табуляция")]
+)
+def test_a_tab_is_graded_with_no_engine_and_ends_on_its_line(handed_in, language, words):
+    ended = handed_in("exercise", "grade", "--lang", language, env={"COLUMNS": "80"}, exit=1)
+    lines = ended.stdout.splitlines()
+    assert lines[-2].startswith(f"site.yml:8: {words}")
+    assert len(lines) <= 24
+    assert max(map(len, lines)) <= 80
+
+
+def test_what_was_not_reached_has_not_failed(handed_in):
+    document = handed_in.json("exercise", "grade", "--junit", "r.xml", exit=1)
+    assert (document["scenarios"][0]["status"], document["scenarios"][0]["steps"]) == (
+        "mismatch",
+        [],
+    )
+    assert "state" in document["not_reached"]
+    report = (handed_in.cwd / "r.xml").read_text()
+    assert (report.count("<failure"), report.count("<skipped")) == (1, len(document["not_reached"]))
+
+
+def choose_grader(lab, reference):
+    lab("new", "--exercise", "easy")
+    lab.write(".lab-exercise.json", json.dumps({"format": 1, "exercise": str(reference)}))
+
+
+def test_a_folder_cannot_choose_its_grader_in_secret(handed_in):
+    choose_grader(handed_in, "easy")
+    assert handed_in.error("exercise", "grade", exit=2)["code"] == "exercise.relative_grader"
+    choose_grader(handed_in, handed_in.cwd / "easy")
+    assert "not built in" in handed_in("exercise", "grade", exit=1).stdout
+    chosen = handed_in.json("exercise", "grade", "--exercise", "first-playbook", exit=1)
+    assert (chosen["scenarios"][0]["name"], chosen["grader"]["built_in"]) == (
+        "first-playbook",
+        True,
+    )
+
+
+def test_a_folder_that_poses_as_a_lesson_folder_does_not_replace_a_built_in_grader(handed_in):
+    handed_in("init", ".")
+    handed_in("new", "--exercise", "demo/exercises/first-playbook")
+    assert handed_in.json("exercise", "grade", exit=1)["grader"]["built_in"]
+
+
+def test_validation_catches_the_starter_in_a_command(offline):
+    offline("new", "--exercise", "own")
+    offline("run", "--validate", "own")
+    offline.edit("own/scenario.yml", '"$LAB_ANSWER/NOTES.md"', "starter/NOTES.md")
+    assert "LAB_ANSWER" in offline.error("run", "--validate", "own", exit=2)["message"]
+    offline("exercise", "start", "./own", "work")  # Such an exercise has always opened.
+
+
+def without_names(value):
+    if isinstance(value, list):
+        return [without_names(each) for each in value]
+    return {
+        key: without_names(v) if key == "tasks" else v for key, v in value.items() if key != "name"
+    }
+
+
+def test_the_russian_files_differ_only_in_their_words(offline):
+    offline("init", ".", "--lang", "ru")
+    sides = [offline.cwd / "demo", ROOT / "demo"]
+    russian, english = (yaml.safe_load((side / "site.yml").read_text("utf-8")) for side in sides)
+    assert russian != english
+    assert without_names(russian) == without_names(english)
+    russian, english = ((side / "setup-by-hand.sh").read_text("utf-8") for side in sides)
+    assert russian != english
+    assert russian.partition("    ssh -F")[2] == english.partition("    ssh -F")[2] != ""
+
+
+def test_a_continued_command_means_the_same_to_a_shell():
+    chance = random.Random(2)
+    for _ in range(40):
+        words = [" ".join(chance.choices(["ab", "it's", "$x", "\\", '"'], k=6)) for _ in range(5)]
+        line = shlex.join(["printf", "%s|", *words]) + ' "one two  three four five" plain\\ word'
+        lines = commands.continued(line, 45)
+        assert len(lines) > 1
+        printed = subprocess.check_output(["sh", "-c", "\n".join(lines)], text=True, timeout=20)
+        assert printed == "|".join([*words, "one two  three four five", "plain word", ""])
+
+
+def test_a_long_line_breaks_at_a_column_and_a_node_is_named_once():
+    line = "node1 after:  1798209488.387218669  (as it was: correct)"
+    assert layout.fit([line], 45) == [
+        "node1 after:  1798209488.387218669",
+        "  (as it was: correct)",
+    ]
+    assert some_of(["node1", "node2", "node3"] * 2) == "node1, node2, node3"
