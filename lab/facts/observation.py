@@ -57,6 +57,7 @@ class TaskResult:
     started: float = 0
     # What it describes, once for each item of a loop. May hold secrets.
     arguments: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    unmasked: str = field(default="", repr=False)  # The message, for matching and never to show.
     own_report: bool = False  # It has changed_when.
     ignores_check: bool = False  # It has check_mode: false.
     becomes: bool = False

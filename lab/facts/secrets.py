@@ -1,6 +1,9 @@
 """What must not be shown: values that are secret, and files that hold some."""
 
+import contextlib
+import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import yaml
@@ -9,12 +12,24 @@ MASK = "***"
 # A shorter value turns up in any text by chance.
 SHORTEST = 4
 _PASSWORD_FILES = ("/etc/shadow", "/etc/gshadow")
-_SECRET_NAME = r"[\w.-]*(?:pass|pwd|secret|token|key|credential|auth|vault|private)[\w.-]*"
-_ASSIGNMENT = re.compile(
-    rf"""{_SECRET_NAME}["']?\s*(?:=|:\s*)(?:"((?:\\.|[^"])+)"|'([^']+)'|([^\s"']+))"""
-    r"|://[^/:@\s]*:([^@\s]+)@",
-    re.IGNORECASE,
-)
+_SECRET_NAME = re.compile("pass|pwd|secret|token|key|credential|auth|vault|private", re.IGNORECASE)
+_ASSIGNMENT = re.compile(r"""([\w.-]+)=(?:"((?:\\.|[^"])+)"|'([^']+)'|(\S+))""")
+_IN_AN_ADDRESS = re.compile(r"(?<=://)([^/:@\s]*:)([^@\s]+)(?=@)")
+
+
+def _leaves(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(inner)
+    elif isinstance(value, str) and value.lower() not in ("true", "false"):
+        yield value
+
+
+def _variables(text: str) -> dict[str, object] | None:
+    with contextlib.suppress(yaml.YAMLError):
+        found = yaml.load(text, yaml.BaseLoader)
+        return found if isinstance(found, dict) else None
+    return None
 
 
 @dataclass
@@ -26,23 +41,13 @@ class Secrets:
         """Line by line, since a diff shows no more than that together."""
         for line in value.splitlines():
             if len(line.strip()) >= SHORTEST:
-                self.values.add(line.strip())
+                # Inside a list or a mapping it is printed as JSON.
+                self.values |= {line.strip(), json.dumps(line.strip(), ensure_ascii=False)[1:-1]}
 
     def add_vault(self, plaintext: str) -> None:
         """A file of variables, whose values are the secrets, or else one secret as it stands."""
-        try:
-            variables = yaml.load(plaintext, yaml.BaseLoader)
-        except yaml.YAMLError:
-            variables = None
-        if not isinstance(variables, dict):
-            self.add_value(plaintext)
-        waiting = [variables]
-        while waiting:
-            value = waiting.pop()
-            if isinstance(value, dict | list):
-                waiting += value.values() if isinstance(value, dict) else value
-            elif isinstance(value, str) and value.lower() not in ("true", "false"):
-                self.add_value(value)
+        for value in _leaves(_variables(plaintext) or plaintext):
+            self.add_value(value)
 
     def covers(self, path: str, *texts: str) -> bool:
         if path in self.paths or path.startswith(_PASSWORD_FILES):
@@ -56,14 +61,38 @@ class Secrets:
 
     def mask_variables(self, text: str) -> str:
         """The text of an -e, without the values whose names look secret. Those are remembered."""
+        if not text.lstrip().startswith(("{", "[")):
+            shown = _ASSIGNMENT.sub(self._mask_assignment, text)
+        elif (variables := _variables(text)) is None:
+            self.add_value(text)  # Ansible will quote it in its complaint.
+            return MASK
+        else:
+            masked = self._mask_data(variables)
+            shown = text if masked == variables else json.dumps(masked, ensure_ascii=False)
+        for _, password in _IN_AN_ADDRESS.findall(shown):
+            self.add_value(password)
+        return _IN_AN_ADDRESS.sub(rf"\1{MASK}", shown)
 
-        def masked(found: re.Match[str]) -> str:
-            group = found.lastindex or 0
-            value = found[group]
-            if text.lstrip().startswith("{"):  # What ends a value in JSON is no part of it.
-                value = value.rstrip(",}]") if group == 3 else value
-            self.add_value(value)
-            start = found.start(group) - found.start()
-            return found[0][:start] + MASK + found[0][start + len(value) :]
+    def add_variables(self, text: str) -> None:
+        """The same for a file of them."""
+        self._mask_data(_variables(text))
 
-        return _ASSIGNMENT.sub(masked, text)
+    def _mask_assignment(self, found: re.Match[str]) -> str:
+        if not _SECRET_NAME.search(found[1]):
+            return found[0]
+        self.add_value(found[found.lastindex or 0])
+        return f"{found[1]}={MASK}"
+
+    def _mask_data(self, data: object) -> object:
+        if isinstance(data, list):
+            return [self._mask_data(each) for each in data]
+        if not isinstance(data, dict):
+            return data
+        masked = {}
+        for name, value in data.items():
+            masked[name] = self._mask_data(value)
+            if _SECRET_NAME.search(str(name)):
+                masked[name] = MASK
+                for secret in _leaves(value):
+                    self.add_value(secret)
+        return masked

@@ -51,7 +51,9 @@ def test_no_setting_leads_to_a_real_server(lab):
         tasks = f"""\
         - set_fact: {{ansible_ssh_port: {port}, ansible_password: x}}
         - {{command: id -un, become: false, register: login}}
-        - {{command: id -un, register: became}}
+        - {{command: id -un, register: became, become_method: doas}}
+        - assert: {{that: ansible_port == 22 and ansible_host != '127.0.0.1'}}
+          connection: local
         - command: ping -c1 {{{{ hostvars[groups.db[0]].ansible_host }}}}
         - debug: {{msg: "{{{{ login.stdout }}}} {{{{ became.stdout }}}} {{{{ colour }}}}"}}
         - {{fail: , tags: never_here}}

@@ -95,7 +95,8 @@ def test_a_role_with_a_busy_service_passes_and_gets_its_notes(lab):
 - {{shell: date > /etc/stamp, tags: molecule-idempotence-notest}}
 - {{fail: , tags: notest}}
 """
-    lab.write("роль/tasks/main.yml", tasks)
+    lab.write("роль/tasks/main.yml", tasks + "- assert: {that: colour == 'blue'}\n")
+    lab.write("group_vars/all.yml", "colour: blue\n")
     document = lab.json("prove", "роль", "--nodes", "1", "--skip", "heals")
     assert document["claims"]["idempotent"] == "match"
     assert notes(document) >= {
@@ -128,6 +129,8 @@ def test_what_a_second_run_hides_beside_a_busy_service(lab):
 
 def test_a_dry_run_that_writes_fails_and_work_delegated_from_localhost_is_real(lab):
     tasks = "- {copy: {dest: /etc/x, content: x}, delegate_to: node1, check_mode: false}"
-    lab.write("p.yml", playbook(tasks, hosts="localhost"))
+    sorting = playbook("- group_by: key=os_debian") + playbook("- fail:", hosts="os_centos")
+    sorting = sorting.replace("os_debian", "os_{{ 'debian' }}")
+    lab.write("p.yml", sorting + playbook(tasks, hosts="localhost"))
     document = lab.json("prove", "p.yml", "--nodes", "1", "--light", "--skip", "heals", exit=1)
     assert list(document["claims"].values()) == ["mismatch", "match", "match", "skipped"]

@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -6,7 +7,7 @@ from support import playbook
 from lab.facts.observation import TaskResult
 from lab.facts.secrets import Secrets
 from lab.features.playbook import limits
-from lab.features.playbook.patterns import groups_asked_for
+from lab.features.playbook.patterns import groups_asked_for, not_made_on_the_way
 from lab.features.playbook.prove import healing, lines, planning
 from lab.features.playbook.prove.damage import Damage
 from lab.measure.snapshot.reading import Entry, Snapshot
@@ -23,6 +24,8 @@ from lab.stand import boot, names
         ("name = shop", "name", "name = shopx"),
         ("Listen 80", None, "Listen 81"),
         ("127.0.0.1 shop.test", None, "127.0.0.2 shop.test"),
+        ("export PATH=$PATH:/opt/bin", None, "export PATH=$PATH:/opt/binx"),
+        ("server=8.8.8.8", None, "server=8.8.8.9"),
         ("echo Welcome", None, None),
         ("# port=80", None, None),
     ],
@@ -97,6 +100,26 @@ def test_kinds_that_hide_each_other_never_meet_on_a_node(nodes, runs):
     assert [damage for one in rounds for damage in one.values()] == [[each] for each in plan]
 
 
+def test_a_file_that_only_gains_a_line_is_not_removed():
+    arguments = {"path": "/etc/f", "line": "a=1", "create": True}
+    assert planned("lineinfile", arguments, {"/etc/f": file()}) == ["edit", "remove"]
+    assert planned("lineinfile", arguments, {"/etc/f": file("a=1\nb=2\n")}) == ["edit"]
+
+
+def test_a_vaulted_value_is_hidden_in_json_too():
+    secrets = Secrets()
+    secrets.add_vault("db: {pw: 'Xy\"9\\\\z'}\nport: 22\n")
+    assert secrets.mask(json.dumps({"pw": 'Xy"9\\\\z', "port": 22})) == '{"pw": "***", "port": 22}'
+
+
+def test_groups_that_the_playbook_fills_are_left_to_it():
+    plays = [
+        {"patterns": ["os_first"], "makes": ["os_{{ ansible_facts.distribution }}", "['new']"]},
+        {"patterns": ["os_CentOS", "new", "web"], "makes": []},
+    ]
+    assert not_made_on_the_way(plays) == ["os_first", "web"]
+
+
 def test_groups_that_patterns_ask_for():
     patterns = ["all", "web*:&prod:!old", "db[0], localhost", "~(a|b)", "web"]
     assert groups_asked_for(patterns) == ["web", "prod", "db"]
@@ -118,16 +141,20 @@ def test_groups_that_patterns_ask_for():
     ],
 )
 def test_limits(module, words, limit):
-    assert limits.behind(TaskResult("", "t", "n", "failed", module, message=words), False) == limit
+    assert limits.behind(TaskResult("", "t", "n", "failed", module, unmasked=words), False) == limit
 
 
 @pytest.mark.parametrize(
     ("given", "shown"),
     [
         ("version=2 db_password=hunter2", "version=2 db_password=***"),
-        ("API_TOKEN='a b' x=1", "API_TOKEN='***' x=1"),
-        ('{"secret": "a\\"b", "n": 1}', '{"secret": "***", "n": 1}'),
-        ("{pass: abc}", "{pass: ***}"),
+        ("API_TOKEN='a b' x=1", "API_TOKEN=*** x=1"),
+        ('{"secret": "a\\"b", "n": 1}', '{"secret": "***", "n": "1"}'),
+        ("{pass: abc}", '{"pass": "***"}'),
+        ('{"passwords": ["one", "two"]}', '{"passwords": "***"}'),
+        ("{db: {token: correct horse}}", '{"db": {"token": "***"}}'),
+        ("{token: 'unclosed}", "***"),
+        ("pwd=ab'cdef", "pwd=***"),
         ("url=postgres://me:hunter2@db/x", "url=postgres://me:***@db/x"),
         ("@vars.yml", "@vars.yml"),
     ],

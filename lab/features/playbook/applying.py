@@ -29,6 +29,7 @@ class Applier:
     def apply(self, flags: Sequence[str] = (), diffs: bool = False) -> Observation:
         """Raises unless the outcome is the playbook's own. `diffs` cost a round trip a file."""
         stand, project = self.stand, self.project
+        self.history.secrets.values |= project.secrets().values
         invocation = project.invocation(stand, flags)
         invocation.settings["ANSIBLE_DIFF_ALWAYS"] = str(diffs)
         began = time.time()
@@ -61,4 +62,5 @@ class Applier:
                 )
                 said = [line.partition("]: ")[2] for line in lines]
                 words = "\n".join(filter(None, [task.message, *dict.fromkeys(said)]))
+                task.unmasked = words
                 task.message = self.history.secrets.mask(words)

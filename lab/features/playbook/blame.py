@@ -80,7 +80,7 @@ def require_within_limits(stand: Stand, seen: Observation, began: float) -> None
             raise limit_error("memory", task)
         if limit := limits.behind(task, is_light):
             raise limit_error(limit, task)
-        if "No package" in task.message and not _has_index(stand, task.node):
+        if "No package" in task.unmasked and not _has_index(stand, task.node):
             raise limit_error("network", task)
 
 
@@ -107,6 +107,8 @@ def _require_own_login(stand: Stand, node: str, seen: Observation) -> None:
     given = next((task.given_login for task in reversed(seen.tasks) if task.node == node), {})
     user, port = given.get("user"), given.get("port")
     settings = stand.containers.sshd_settings(stand.containers.find()[node]).splitlines()
-    allows_user = user not in ("root", "student") and f"allowusers {user}" in settings
+    by_name = f"allowusers {user}" in settings
+    by_group = any(line.startswith("allowgroups ") for line in settings)
+    allows_user = user not in (None, "", "root", "student") and (by_name or by_group)
     if allows_user or (port != "22" and f"port {port}" in settings):
         raise CannotMeasure("limit.login", node=node)

@@ -64,14 +64,14 @@ def is_for_another_system(task: TaskResult) -> bool:
 def cannot_take_effect(task: TaskResult) -> bool:
     """It may well succeed, and then find the same thing to change in every run."""
     if task.short_module in SERVICE_MODULES:
-        if _KERNEL_WORDS.search(task.message):
+        if _KERNEL_WORDS.search(task.unmasked):
             return True
         return any(_HOST_SERVICES.fullmatch(str(each.get("name"))) for each in task.arguments)
     return task.short_module in _KERNEL_MODULES
 
 
 def behind(failed: TaskResult, is_light: bool) -> Limit | None:
-    words = failed.message
+    words = failed.unmasked
     if is_for_another_system(failed) or _OTHER_SYSTEMS_WORDS.search(words):
         return "other_system"
     if is_light and (failed.short_module.startswith("systemd") or _SYSTEMD_WORDS.search(words)):

@@ -2,8 +2,23 @@
 
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import Any
 
 _ALWAYS_THERE = ("all", "ungrouped", "localhost", "127.0.0.1")
+
+
+def not_made_on_the_way(plays: Iterable[dict[str, Any]]) -> list[str]:
+    """The plays' patterns, without the groups that an earlier `group_by` or `add_host` fills."""
+    patterns: list[str] = []
+    made: list[str] = []
+    for play in plays:
+        for pattern in play["patterns"]:
+            if not any(fnmatchcase(pattern, glob) for glob in made):
+                patterns.append(pattern)
+        for names in play["makes"]:
+            made += re.findall(r"[\w*.-]+", re.sub(r"\{\{.*?\}\}", "*", names))
+    return patterns
 
 
 def groups_asked_for(patterns: Iterable[str]) -> list[str]:

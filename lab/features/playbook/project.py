@@ -11,11 +11,12 @@ from pathlib import Path
 
 from lab.base import terminal
 from lab.base.errors import BadInput
+from lab.base.files import read_text
 from lab.base.i18n import t
 from lab.base.limits import MAX_NODES, PROJECT_SECONDS
 from lab.facts.observation import RUN, SUMMARY
 from lab.facts.secrets import Secrets
-from lab.features.playbook import blame, settings
+from lab.features.playbook import blame, patterns, settings
 from lab.measure.ansible import events, on_stand
 from lab.measure.ansible.on_stand import Invocation
 from lab.measure.ansible.readable import require_inventory, require_playbook
@@ -86,6 +87,15 @@ class Project:
             raise BadInput("play.vault_no_terminal")
         return getpass.getpass(t("play.vault_prompt")) or None
 
+    def secrets(self) -> Secrets:
+        """Those among its -e values."""
+        secrets = Secrets()
+        for text in self.options.extra_vars:
+            secrets.mask_variables(text)
+            if text.startswith("@") and Path(text[1:]).is_file():
+                secrets.add_variables(read_text(Path(text[1:])).text)
+        return secrets
+
     def left_out(self) -> list[str]:
         """Lines about what its ansible.cfg holds and the lab does not use."""
         found, lines = self.settings, []
@@ -109,10 +119,10 @@ class Project:
             access.write_settings(stand.folder, {})
         invocation = self.invocation(stand, ["--list-hosts"], with_groups=False)
         invocation.settings["LAB_OUTLINE"] = "yes"
-        secrets = Secrets()
+        secrets = self.secrets()
         ended = on_stand.run(stand, invocation, secrets, OUTLINE_SECONDS, stream=False)
         events.note_secrets(ended.notes, secrets)
-        found = next((note for note in ended.notes if "patterns" in note), None)
+        found = next((note for note in ended.notes if "plays" in note), None)
         if ended.exit or not found:
             raise blame.load_failure(secrets.mask(events.loose_text(ended.events)), self)
         hosts = found["hosts"] if self.inventories else []
@@ -121,7 +131,7 @@ class Project:
             raise BadInput("play.host_count", path=where, count=len(hosts), most=MAX_NODES)
         for name in {RUN, SUMMARY}.intersection(hosts):
             raise BadInput("play.reserved_host", name=name)
-        return Outline(hosts, found["patterns"])
+        return Outline(hosts, patterns.not_made_on_the_way(found["plays"]))
 
     def invocation(
         self, stand: Stand, flags: Sequence[str], with_groups: bool = True
@@ -136,7 +146,7 @@ class Project:
             usual = {} if self.inventories else {access.GROUP: list(stand.nodes)}
             text = access.inventory({"all": list(stand.nodes), **usual, **self.groups})
             arguments += ["-i", str(_written(work / "groups.ini", text))]
-        arguments += [self._playbook(work), *flags]
+        arguments += [self._playbook(work / "role"), *flags]
         arguments += [f"--extra-vars={each}" for each in options.extra_vars]
         arguments += [f"--skip-tags={each}" for each in options.skip_tags]
         arguments += [f"--vault-password-file={each}" for each in options.vault_password_files]
@@ -150,6 +160,11 @@ class Project:
     def _playbook(self, work: Path) -> str:
         if not self.is_role:
             return os.path.relpath(self.path)
+        work.mkdir(exist_ok=True)
+        for name in ("group_vars", "host_vars"):  # Ansible looks for them beside the playbook.
+            (work / name).unlink(missing_ok=True)
+            if Path(name).is_dir():
+                (work / name).symlink_to(Path(name).resolve())
         play = {"hosts": "all", "become": True, "roles": [self.path.resolve().name]}
         return str(_written(work / "role.yml", json.dumps([play], ensure_ascii=False)))
 

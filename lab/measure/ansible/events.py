@@ -86,6 +86,7 @@ def task_results(events: Iterable[Event], notes: list[Event], secrets: Secrets) 
 
 
 def _hide(task: TaskResult, outcome: object, secrets: Secrets) -> None:
+    task.unmasked = task.message
     task.name, task.message = secrets.mask(task.name), secrets.mask(task.message)
     if task.diff:
         # The whole of both sides is searched: the lines that differ may not be the secret's.

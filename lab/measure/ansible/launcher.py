@@ -31,6 +31,18 @@ def note_what_vaults_hold() -> None:
     VaultLib.decrypt_and_get_vault_id = noting
 
 
+def groups_made_in(tasks: list[Any]) -> list[str]:
+    """As written, so they may hold variables."""
+    names = []
+    for task in tasks:
+        if hasattr(task, "block"):
+            names += groups_made_in(task.block)
+        elif task.action.endswith(("group_by", "add_host")):
+            keys = ("key", "groups", "group", "groupname")
+            names += [str(task.args[key]) for key in keys if key in task.args]
+    return names
+
+
 def note_the_outline() -> None:
     """With --list-hosts: the inventory's hosts and each play's pattern, as data."""
     from ansible.executor.playbook_executor import PlaybookExecutor
@@ -39,8 +51,11 @@ def note_the_outline() -> None:
 
     def noting(executor: Any) -> Any:
         (playbook,) = listed = run(executor)
-        patterns = [str(pattern) for play in playbook["plays"] for pattern in play.hosts]
-        note(patterns=patterns, hosts=[host.name for host in executor._inventory.get_hosts()])
+        plays = []
+        for play in playbook["plays"]:
+            patterns = [str(pattern) for pattern in play.hosts]
+            plays.append({"patterns": patterns, "makes": groups_made_in(play.compile())})
+        note(plays=plays, hosts=[host.name for host in executor._inventory.get_hosts()])
         return listed
 
     PlaybookExecutor.run = noting

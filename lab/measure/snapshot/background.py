@@ -23,12 +23,17 @@ _WRITES = r"(>|\b(tee|touch|truncate|cp|mv|rm|ln|install|dd|sed +-\w*i)\b[^|;&\n
 def writes_to(task: TaskResult, path: str) -> bool:
     """Whether the task's own words say so."""
     if task.command:
-        return _says_it_writes(task.command, path)
+        folders = [str(each["chdir"]) for each in task.arguments if "chdir" in each]
+        folders += re.findall(r"\bcd +(/[\w./@-]+)", task.command)
+        spellings = [path, *(posixpath.relpath(path, folder) for folder in folders)]
+        return any(_says_it_writes(task.command, each) for each in spellings)
     return task.changed and path in task.paths
 
 
 def _says_it_writes(command: str, path: str) -> bool:
-    return bool(re.search(rf"{_WRITES}[\s'\"=]*{re.escape(path)}(?![\w./-])", command))
+    return bool(
+        re.search(rf"{_WRITES}[\s'\"=]*(?<![\w./-])(\./)?{re.escape(path)}(?![\w./-])", command)
+    )
 
 
 class Background:

@@ -88,7 +88,7 @@ class Comparison:
                 secrets.paths.add(path)
             is_secret = secrets.covers(path, self.before.text(path), self.after.text(path))
             diff = "" if is_secret else "\n".join(_diff(kind, old, new))
-            found.append(self._change(path, kind, culprit, diff))
+            found.append(self._change(secrets.mask(path), kind, culprit, diff))
         return found
 
     def _change(

@@ -13,7 +13,7 @@ from lab.measure.ansible.on_stand import History
 from lab.scenario.document import Location
 from lab.scenario.fields import ANY_EXIT, WORK_PREFIX
 from lab.scenario.places import Places
-from lab.stand.access import Sections
+from lab.stand.access import NODES_VARIABLE, Sections
 from lab.stand.lifecycle import Stand
 from lab.stand.names import is_numbered
 
@@ -33,6 +33,11 @@ class Context:
     answer_settings: Sections = field(default_factory=dict)  # From a student's ansible.cfg.
     nodes_are_blank: bool = True
     history: History = field(default_factory=History)
+
+    @property
+    def guard(self) -> dict[str, str]:
+        """A scenario may misdirect a connection on purpose. An answer has to stay on the stand."""
+        return {} if self.places.answer else {NODES_VARIABLE: ""}
 
     def existing(self, name: str) -> Path:
         if name.startswith(WORK_PREFIX):

@@ -69,6 +69,7 @@ class LocalAction(Action, Strict):
             if cwd != places.workdir:
                 shown = f"(cd {shlex.quote(places.shown(cwd))} && {shown})"
         environment = stand.environment() | {ANSWER_VARIABLE: str(places.file(STARTER))}
+        environment |= context.guard
         with stand.watched():
             began = time.monotonic()
             output = processes.run(argv, cwd, environment, seconds, stand.verify)

@@ -17,7 +17,6 @@ from lab.scenario.actions.action import Action, Context, Shape
 from lab.scenario.fields import FileName, Scalar, Strict
 from lab.scenario.places import STARTER
 from lab.stand import access
-from lab.stand.access import NODES_VARIABLE
 
 _OF_A_SNAPSHOT = (FILES_CHANGED, HIDDEN_CHANGES)
 
@@ -62,8 +61,7 @@ class PlayAction(Action, Strict):
         playbook = context.existing(self.playbook)
         require_playbook(playbook)
         arguments += [context.places.shown(playbook), *self.args]
-        # A scenario may misdirect a connection on purpose. A student's answer stays on the stand.
-        settings = {} if context.places.answer else {NODES_VARIABLE: ""}
+        settings = context.guard
         if context.answer_settings and self.uses_answer:
             config = access.write_project_config(context.stand.folder, context.answer_settings)
             settings["ANSIBLE_CONFIG"] = str(config)

@@ -20,7 +20,7 @@ _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 # Other ways to a host, and other people's keys. Passwords and facts stay, since tasks use them.
 _DROPPED = re.compile(
     r"ansible_(ssh_(?!pass$|password$|host_key_\w+_public).*|sftp_.*|scp_.*|sshpass_.*"
-    r"|private_key.*|control_path.*|host_key_checking|become_(method|exe)|shell_type)"
+    r"|private_key.*|control_path.*|host_key_checking|become_exe|shell_type)"
 )
 _SYSTEM_PYTHON = re.compile(r"/usr/(bin/python[\d.]*|libexec/platform-python)")
 
@@ -31,22 +31,29 @@ class _Guard:
         self.get_vars = VariableManager.get_vars
 
     def guarded(self, manager: Any, host: Any, task: Any, variables: Any) -> Any:
-        def given(*names: str) -> str:
-            """The value of the last of these that is set, as Ansible takes it."""
-            value = next((variables[name] for name in reversed(names) if name in variables), "")
+        def resolved(value: object) -> str:
             try:
-                return str(Templar(manager._loader, variables).template(value))
+                return str(Templar(manager._loader, variables).template(value or ""))
             except AnsibleError:  # It depends on something that is not known yet.
                 return ""
 
+        def given(*names: str) -> str:
+            """The value of the last of these that is set, as Ansible takes it."""
+            return resolved(next((variables[n] for n in reversed(names) if n in variables), ""))
+
         port = given("ansible_port", "ansible_ssh_port")
         node = self._node(host.name, given("ansible_host", "ansible_ssh_host"), port)
-        if self._stays_local(manager, host, task, variables, node):
+        stays_local = self._stays_local(manager, host, task, variables, node)
+        if stays_local and host.name in _THIS_MACHINE:
             return variables
-        user = given("ansible_user", "ansible_ssh_user") or getattr(task, "remote_user", "")
+        user = given("ansible_user", "ansible_ssh_user") or resolved(
+            getattr(task, "remote_user", "")
+        )
         replaced = {key: value for key, value in variables.items() if not _DROPPED.fullmatch(key)}
         replaced |= self._connection(node, "root" if user == "root" else self.stand["user"])
-        replaced["lab_given_login"] = {"user": str(user or ""), "port": port}
+        replaced["lab_given_login"] = {"user": user, "port": port}
+        if stays_local:  # What it runs here must not learn the real address either.
+            replaced["ansible_connection"] = "local"
         if _SYSTEM_PYTHON.fullmatch(given("ansible_python_interpreter")):
             replaced["ansible_python_interpreter"] = "/usr/bin/python3"
         return replaced
@@ -84,6 +91,7 @@ class _Guard:
             **dict.fromkeys(("ansible_user", "ansible_ssh_user"), user),
             "ansible_private_key_file": self.stand["key"],
             "ansible_ssh_private_key_file": self.stand["key"],
+            "ansible_become_method": "sudo",
             "ansible_ssh_args": options,
             **dict.fromkeys(("ansible_ssh_common_args", "ansible_ssh_extra_args"), ""),
         }

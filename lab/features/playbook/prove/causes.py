@@ -96,7 +96,9 @@ def heals(found: Sequence[Spoiled], failed: Claim | None, secrets: Secrets) -> C
     what = screen.damage_in_words(first.damage, secrets)
     evidence = [t("prove.stayed", node=first.node, what=what), _place(first.damage.task)]
     summary = t("prove.heals_failed", count=len(found), stayed=len(stayed))
-    return _fails(summary, evidence, t(_cure_for_damage(first), target=first.damage.target))
+    return _fails(
+        summary, evidence, t(_cure_for_damage(first), target=secrets.mask(first.damage.target))
+    )
 
 
 def _cure_for_damage(spoiled: Spoiled) -> str:

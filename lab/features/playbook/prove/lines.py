@@ -12,16 +12,22 @@ _NUMBER = re.compile(r"(?<![\w$%#{-])\d{1,9}(?=[kKmMgGs]?\b)")
 _ASSIGNMENT = re.compile(r"\s*((?:export\s+)?[\"']?[A-Za-z_][\w.-]*[\"']?)\s*(?:=|:\s)\s*(?=\S)")
 _DIRECTIVE = re.compile(r"\s*([A-Za-z_][\w.-]*)\s+(?=(\d+[a-zA-Z]{0,2}|yes|no|on|off);?\s*$)", re.I)
 # Saying one of these twice adds a value, and does not set it again.
-_REPEATABLE = ("listen", "port", "server", "include", "allow", "deny", "save", "sleep", "exit")
+_REPEATABLE = (
+    *("listen", "server", "include", "allow", "deny", "save", "sleep", "exit", "address"),
+    *("extension", "zend_extension", "environment", "execstartpre", "execstartpost", "after"),
+    *("interface", "dhcp-host", "dhcp-option", "dhcp-range", "alias", "userparameter"),
+)
 _COMMENT = re.compile(r"\s*(#|;|//|<!--|<\?xml|<!DOCTYPE)")
 
 
 def key_of(line: str) -> str | None:
     """The setting that the line sets, if it plainly sets one."""
-    if found := _ASSIGNMENT.match(line):
-        return found[1]
-    found = _DIRECTIVE.match(line)
-    return found[1] if found and found[1].lower() not in _REPEATABLE else None
+    found = _ASSIGNMENT.match(line) or _DIRECTIVE.match(line)
+    if not found or found[1].lower() in _REPEATABLE:
+        return None
+    name = re.escape(found[1].split()[-1])
+    is_added_to = re.search(rf"\$\{{?{name}\b", line)  # As in PATH=$PATH:/opt/bin.
+    return None if is_added_to else found[1]
 
 
 def harmless_edit(line: str) -> str | None:

@@ -112,15 +112,25 @@ class Planner:
         module = task.short_module
         if module in SOME_LINES:
             yield from _of_lines(task, path, entry, _described_lines(arguments, entry))
-            makes_it = is_true(arguments.get("create"))
+            # With other lines in it, something else made the file, such as a package's script.
+            makes_it = is_true(arguments.get("create")) and self._is_all_described(path, entry)
         elif module == "file":
-            makes_it = arguments.get("state") in ("directory", "link", "touch")
+            makes_it = arguments.get("state") in ("directory", "link")
+            makes_it |= arguments.get("state") == "touch" and entry.text == ""
         else:
             makes_it = stat.S_ISREG(entry.mode)
             if module in WHOLE_FILE and makes_it and entry.text is not None:
                 yield _of_whole_file(task, path, entry)
         if makes_it and path not in self.blank.entries:
             yield Damage("remove", path, task)
+
+    def _is_all_described(self, path: str, entry: Entry) -> bool:
+        described = set()
+        for _, arguments in describing(self.tasks):
+            if path_of(arguments) == path:
+                described.update(_described_lines(arguments, entry))
+        present = (entry.text or "?").splitlines()
+        return all(line in described or not line.strip() or "ANSIBLE" in line for line in present)
 
     def _of_command(self, task: TaskResult) -> Iterator[Damage]:
         """A command describes what it spells out. A key or an archive that it made is its own."""

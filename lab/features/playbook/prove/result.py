@@ -59,7 +59,7 @@ class Scorecard(Result):
         return {
             "node": spoiled.node,
             "kind": damage.kind,
-            "target": damage.target,
+            "target": self.secrets.mask(damage.target),
             "what": screen.damage_in_words(damage, self.secrets),
             "outcome": spoiled.outcome,
             "task": damage.task.name,

@@ -23,7 +23,7 @@ _ONLY_COUNTED = ("skipped",)
 
 
 def damage_in_words(damage: Damage, secrets: Secrets) -> str:
-    target = one_line(damage.target)
+    target = one_line(secrets.mask(damage.target))
     if damage.kind == "edit" and secrets.covers(damage.target):
         return t("prove.damage_secret", target=target)
     old, new = (layout.cut(side.strip(), 40) for side in (damage.old, damage.new))

@@ -15,7 +15,7 @@ _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _DESCRIBING = (
     *("dest", "path", "name", "user", "service", "unit", "state", "enabled", "mode", "owner"),
     *("group", "line", "regexp", "block", "replace", "option", "create", "creates", "system"),
-    *("_raw_params", "cmd", "argv"),
+    *("_raw_params", "cmd", "argv", "chdir"),
 )
 
 
