@@ -19,9 +19,9 @@ def lesson_root(scenario: Path) -> Path | None:
     return root if demo == root / "demo" and (root == SHIPPED or _is_lesson_folder(root)) else None
 
 
-def lesson_folder() -> Path | None:
-    """The folder written by `lab init` that the user is in, at any depth."""
-    here = Path.cwd()
+def lesson_folder(here: Path | None = None) -> Path | None:
+    """The folder written by `lab init` that holds `here`, or else the user, at any depth."""
+    here = here or Path.cwd()
     for folder in (here, *here.parents):
         launcher = folder / LAUNCHER
         # Above us may be a shared folder such as /tmp, where anyone could plant scenarios.
@@ -32,7 +32,6 @@ def lesson_folder() -> Path | None:
     return None
 
 
-def demo_folders() -> list[Path]:
+def demo_folders(own: Path | None) -> list[Path]:
     """Best first. The shipped one backs up a lesson folder made before a file was added."""
-    own = lesson_folder()
     return [own / "demo", SHIPPED / "demo"] if own else [SHIPPED / "demo"]

@@ -55,13 +55,16 @@ def number(value: float) -> str:
     return text.replace(".", ",") if language == "ru" else text
 
 
-def counted(key: str, amount: float) -> str:
-    """The amount with its noun. An entry lists the forms: one, many; in Russian one, few, many."""
-    amount = round(amount, 1)
+def noun_form(amount: float) -> int:
+    """Which of a noun's forms follows: one, many; in Russian one, few, many."""
     if language == "en":
-        form = 0 if amount == 1 else 1
-    elif amount % 1 or (amount % 10 in (2, 3, 4) and amount % 100 not in (12, 13, 14)):
-        form = 1
-    else:
-        form = 0 if amount % 10 == 1 and amount % 100 != 11 else 2
-    return f"{number(amount)} {_entry(key)[form]}"
+        return 0 if amount == 1 else 1
+    if amount % 1 or (amount % 10 in (2, 3, 4) and amount % 100 not in (12, 13, 14)):
+        return 1
+    return 0 if amount % 10 == 1 and amount % 100 != 11 else 2
+
+
+def counted(key: str, amount: float) -> str:
+    """The amount with its noun, whose forms the entry lists."""
+    amount = round(amount, 1)
+    return f"{number(amount)} {_entry(key)[noun_form(amount)]}"

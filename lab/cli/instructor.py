@@ -12,9 +12,10 @@ from lab.features.result import Result
 from lab.features.session import Session
 
 _lesson_options = together(
-    click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=Path),
+    click.argument("paths", metavar="FILE|DIR...", nargs=-1, required=True, type=Path),
     click.option("--save", metavar="FILE", type=Path, help="help.option_save"),
     click.option("--from", "source", metavar="FILE", type=Path, help="help.option_from"),
+    click.option("--repeat", metavar="N", type=click.IntRange(1, 100), help="help.option_medians"),
     click.option(
         "--tolerance",
         metavar="PERCENT",
@@ -28,6 +29,7 @@ _lesson_options = together(
 @command("update")
 @_lesson_options
 @click.option("--force", is_flag=True, help="help.option_force")
+@click.option("--accept", is_flag=True, help="help.option_accept")
 def _update(session: Session, **options: Any) -> Result:
     return run.update(session, run.Options(**options))
 

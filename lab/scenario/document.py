@@ -29,8 +29,9 @@ class Document:
         return BadLine(self.path, self.lines.get(location, 1), key, **values)
 
 
-def read(path: Path) -> Document:
-    text = read_text(path, MAX_BYTES).unix_text
+def read(path: Path, draft: str | None = None) -> Document:
+    """`draft` is a text that is about to replace the file's."""
+    text = draft or read_text(path, MAX_BYTES).unix_text
     try:
         # Depth is checked on the event stream, since composing recurses and could overflow.
         depth = 0

@@ -40,6 +40,7 @@ class Scenario:
     definition: Definition
     places: Places
     slips: Sequence[BadLine] = ()
+    swept_nodes: int = 0  # For the scale scenario at another size, as a lesson's markers name it.
 
     @property
     def folder(self) -> Path:
@@ -47,17 +48,17 @@ class Scenario:
 
     @property
     def name(self) -> str:
-        return self.folder.name
+        return f"sweep.{self.swept_nodes}" if self.swept_nodes else self.folder.name
 
     def with_steps(self, steps: list[Step]) -> "Scenario":
         return replace(self, definition=self.definition.model_copy(update={"steps": steps}))
 
 
-def built_in(kind: str) -> dict[str, Path]:
+def built_in(kind: str, lesson_folder: Path | None = None) -> dict[str, Path]:
     """Folders by name, of the kind "scenarios" or "exercises". A lesson folder's own win."""
     return {
         path.parent.name: path.parent
-        for demo in reversed(assets.demo_folders())
+        for demo in reversed(assets.demo_folders(lesson_folder or assets.lesson_folder()))
         for path in sorted((demo / kind).glob(f"*/{FILE_NAME}"))
     }
 
@@ -66,18 +67,18 @@ def listed(kind: str) -> list[Scenario]:
     return sorted(map(load, built_in(kind).values()), key=lambda each: each.definition.order)
 
 
-def find(name: str, kind: str = "scenarios", beside: Path = Path()) -> Scenario:
+def find(name: str, kind: str = "scenarios") -> Scenario:
     """A built-in name, or else a path to a scenario's folder or file."""
     known = built_in(kind)
     if name in known:
         return load(known[name])
-    if os.path.exists(beside / name):  # noqa: PTH110 (Path.exists raises on a very long name)
-        return load(beside / name)
+    if os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a very long name)
+        return load(Path(name))
     raise BadInput(f"scenario.unknown_{kind}", name=name, nearest=nearest(name, known))
 
 
-def load(path: Path) -> Scenario:
-    source = document.read(path / FILE_NAME if path.is_dir() else path)
+def load(path: Path, draft: str | None = None) -> Scenario:
+    source = document.read(path / FILE_NAME if path.is_dir() else path, draft)
     folder = source.path.resolve().parent
     try:
         definition = Definition.model_validate(source.data, context=folder)

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -122,3 +123,17 @@ def test_editing_an_expectation_leaves_the_actual_value(lesson):
     checks = step(lesson.json("drift", exit=1), "after")["checks"]
     wrong = [(each["expected"], each["actual"]) for each in checks if each["verdict"] != "match"]
     assert wrong == [("5", "4")]
+
+
+def test_a_sweeps_medians_feed_a_lesson_and_its_save_notices_an_edit(lesson):
+    names = ("sweep.1.script.ms", "sweep.1.playbook.ms", "sweep.1.playbook.ratio")
+    path = lesson.write(
+        "l.md", " ".join(f"is <!-- lab: {name} --><!-- /lab -->," for name in names)
+    )
+    lesson("lesson", "update", "l.md", "--repeat", "2", "--save", "saved.json")
+    script, playbook, ratio = map(float, re.findall(r"-->([\d.]+)<", path.read_text()))
+    assert abs(playbook / script - ratio) <= 0.051
+    lesson("lesson", "check", "l.md", "--from", "saved.json")
+    lesson.edit("demo/site.yml", "0755", "0750")
+    error = lesson.error("lesson", "check", "l.md", "--from", "saved.json", exit=2)
+    assert error["code"] == "lesson.outdated"

@@ -83,7 +83,7 @@ def families():
         "doctor.status_{}": doctor.Outcome,
         "help.{}": [path.replace(" ", "_") for path in paths],
         "help.section_{}": cli.SECTIONS,
-        "lesson.kind_{}": get_args(names.Kind),
+        "lesson.kind_{}": set(get_args(names.Kind)) - {"text"},
         "proof.note_{}": get_args(findings.NoteKind),
         "proof.{}_title": proofs.KINDS,
         "proof.{}_passed": proofs.KINDS,

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
+from lab.features.markers import values
 from lab.features.markers.lesson import Mention
 from lab.features.markers.renderer import Renderer
 from lab.render.results.view import Figure
@@ -17,8 +18,7 @@ from lab.render.results.view import Figure
 _FIRST_SLOT = 0xF0000
 _DECIMAL = r"\d{1,9}(?:[.,]\d{1,9})?"
 _PATTERNS = {
-    "ms": r"[1-9]\d{0,11}",
-    "ratio": _DECIMAL,
+    "ms": r"[1-9]\d{0,2}(?:[ \u00a0\u202f]\d{3})+|[1-9]\d{0,11}",
     "times": rf"{_DECIMAL}\s+\w+",
     "stamp": r".+?",
 }
@@ -42,10 +42,6 @@ class PrintedFigure:
     measured: Figure
     text: str
 
-    @property
-    def amount(self) -> float:
-        return float(self.text.split()[0].replace(",", "."))
-
     def as_stale(self) -> Stale:
         is_timing = self.measured.kind != "stamp"
         return Stale(self.mention, self.line, self.text, self.measured.text, is_timing)
@@ -53,7 +49,7 @@ class PrintedFigure:
 
 @dataclass
 class Alignment:
-    measured: list[Figure] = field(default_factory=list)
+    measured: list[tuple[str, Figure]] = field(default_factory=list)  # With their scenarios.
     printed: list[PrintedFigure] = field(default_factory=list)
     stale: list[Stale] = field(default_factory=list)
 
@@ -80,6 +76,23 @@ class _Template:
 
 
 def align(mention: Mention, renderer: Renderer) -> Alignment:
+    if mention.target.is_block:
+        return _of_block(mention, renderer)
+    line, printed = mention.marker.line, " ".join(mention.content.split())
+    stale = [Stale(mention, line, printed, renderer.plainly(mention))]
+    if mention.slots:
+        figures = [(each.target.scenario, renderer.figure(each)) for each in mention.slots]
+        return Alignment([each for each in figures if each[1].kind != "exact"], stale=stale)
+    figure = renderer.figure(mention)
+    if figure.kind == "exact":
+        return Alignment(stale=[] if values.is_exact(mention, figure) else stale)
+    measured = [(mention.target.scenario, figure)]
+    if not values.is_readable(mention, figure):
+        return Alignment(measured, stale=stale)
+    return Alignment(measured, [PrintedFigure(mention, line, figure, mention.content.strip())])
+
+
+def _of_block(mention: Mention, renderer: Renderer) -> Alignment:
     slots: dict[str, Figure] = {}
 
     def leave_open(figure: Figure) -> str:
@@ -88,7 +101,7 @@ def align(mention: Mention, renderer: Renderer) -> Alignment:
         return slot
 
     rendered = renderer.lines(mention, leave_open)
-    alignment = Alignment(measured=list(slots.values()))
+    alignment = Alignment([(mention.target.scenario, figure) for figure in slots.values()])
     remaining = mention.printed()
     not_found: list[str] = []
     for line in filter(str.strip, rendered):

@@ -2,32 +2,45 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from lab.base import i18n, terminal
+from lab.base import i18n
 from lab.base.errors import BadInput, BadLine
 from lab.base.files import MEBIBYTE, TextFile, read_text
 from lab.base.i18n import t
 from lab.features.markers import syntax
 from lab.features.markers.names import Names, Target
 from lab.features.markers.syntax import LINE_END, Marker
+from lab.features.markers.wording import Place
 from lab.render import markdown
 
 # What may stand in front of a block: indentation, quote signs and list bullets.
 _CONTAINERS = re.compile(r"(?:[ \t>]|(?:[-*+]|\d+[.)])[ \t])*")
+_SLOT = re.compile(r"\{\{\s*(.*?)\s*\}\}")
+_COMMENT = re.compile(r"<!--.*?-->")
 
 
 @dataclass(frozen=True, eq=False)
 class Mention:
+    """A marker, or one value in a lab-text marker."""
+
     source: TextFile
     language: str
     marker: Marker
     target: Target
+    is_code: bool = False
+    # Of a lab-text whose content is not its template: the values that it has yet to be given.
+    slots: Sequence["Mention"] = ()
 
     @property
     def content(self) -> str:
         return self.source.text[self.marker.start : self.marker.end]
+
+    @property
+    def place(self) -> Place:
+        before, after = (_COMMENT.sub("", each) for each in (self.marker.before, self.marker.after))
+        return Place(self.language, before, after)
 
     def printed(self) -> list[tuple[int, str]]:
         """The lines that a reader sees, with their numbers in the file."""
@@ -39,14 +52,20 @@ class Mention:
         lines = [(number, line) for number, line in lines if line]
         return lines[1:-1] if len(lines) > 1 and lines[0][1].startswith(("```", "~~~")) else lines
 
-    def filled(self, lines: Sequence[str]) -> str:
-        """New content, in the line ends and indentation of the place."""
-        if not self.target.is_block:
-            words = self.content.strip()
-            return self.content.replace(words, lines[0], 1) if words else lines[0]
-        found = LINE_END.search(self.source.text, self.marker.start) or LINE_END.search(
-            self.source.text
-        )
+    def with_value(self, text: str) -> str:
+        words = self.content.strip()
+        return self.content.replace(words, text, 1) if words else text
+
+    def with_values(self, texts: Sequence[str]) -> str:
+        """The template, filled in."""
+        waiting = iter(texts)
+        filled = _SLOT.sub(lambda _: next(waiting), self.marker.template or "")
+        return filled if LINE_END.search(filled) else filled.strip()
+
+    def with_lines(self, lines: Sequence[str]) -> str:
+        """A new block, in the line ends and indentation of the place."""
+        text = self.source.text
+        found = LINE_END.search(text, self.marker.start) or LINE_END.search(text)
         newline = found[0] if found else "\n"
         margin = re.sub(r"[^\s>]", " ", self.marker.before)
         body = [(margin + line).rstrip() for line in markdown.fenced(lines)]
@@ -55,42 +74,111 @@ class Mention:
         return newline.join(["", *body, last if earlier and not last.strip(" \t>") else margin])
 
 
-def read(path: Path, names: Names) -> list[Mention]:
+@dataclass
+class Lesson:
+    source: TextFile
+    mentions: list[Mention] = field(default_factory=list)
+    as_text: list[int] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def read(path: Path, names: Names) -> Lesson:
     source = read_text(path, 8 * MEBIBYTE)
     marked = syntax.parse(source.text, path)
-    for line in marked.indented:
-        terminal.note(f"{path}:{line}: {t('lesson.indented')}")
-    if not marked.markers:
-        raise BadInput("lesson.no_markers", path=path)
-    mentions = []
+    lesson = Lesson(source, as_text=marked.as_text)
+    lesson.warnings += [f"{path}:{line}: {t('lesson.indented')}" for line in marked.indented]
     for marker in marked.markers:
+        mention = Mention(source, marked.language or i18n.language, marker, Target("text"))
         try:
-            target = names.resolve(marker.name, path.parent)
-            if target.is_block and (
-                marker.after.strip() or not _CONTAINERS.fullmatch(marker.before)
-            ):
-                target = _in_a_sentence(marker.name, names, path.parent)
-            elif not target.is_block and re.search(
-                r"\S[ \t]*(\r\n|\r|\n)[\s>]*\S", source.text[marker.start : marker.end]
-            ):
-                # Most likely its own closing is missing, and we would write over the author's text.
-                raise BadInput("lesson.value_spans_lines", name=marker.name)
+            lesson.mentions += _resolved(mention, names)
         except BadInput as error:
             if isinstance(error, BadLine):  # A fault in the scenario's own file.
                 raise
             raise BadLine(path, marker.line, error.key, **error.values) from error
-        mentions.append(Mention(source, marked.language or i18n.language, marker, target))
-    return mentions
+        is_in_a_line = not (lesson.mentions[-1].target.is_block or LINE_END.search(mention.content))
+        if is_in_a_line and marker.after.strip() and _CONTAINERS.fullmatch(marker.before):
+            lesson.warnings.append(f"{path}:{marker.line}: {t('lesson.starts_a_line')}")
+    return lesson
 
 
-def _in_a_sentence(name: str, names: Names, beside: Path) -> Target:
+def _resolved(mention: Mention, names: Names) -> list[Mention]:
+    marker, beside = mention.marker, mention.source.path.parent
+    if marker.template is not None:
+        return _of_text(mention, marker.template, names)
+    target = names.resolve(marker.name, beside)
+    if target.is_block and (marker.after.strip() or not _CONTAINERS.fullmatch(marker.before)):
+        target = _as_a_value(marker.name, names, beside)
+    # In both cases its own closing is most likely lost, and we would write over the author's text.
+    if target.is_block and syntax.holds_prose(mention.content):
+        raise BadInput("lesson.holds_prose", name=marker.name)
+    if not target.is_block and re.search(r"\S[ \t]*(\r\n|\r|\n)[\s>]*\S", mention.content):
+        raise BadInput("lesson.value_spans_lines", name=marker.name)
+    return [replace(mention, target=target)]
+
+
+def _as_a_value(name: str, names: Names, beside: Path) -> Target:
     """A timed step stands for its milliseconds there. No other block has a single value."""
+    target = names.resolve(name, beside)
+    if not target.is_block:
+        return target
     try:
         return names.resolve(f"{name}.ms", beside)
     except BadInput as error:
-        raise BadInput(
-            "lesson.block_in_sentence", name=name, nearest=error.values["nearest"]
-        ) from error
+        like = error.values["nearest"]
+        raise BadInput("lesson.block_in_sentence", name=name, nearest=like) from error
+
+
+def _of_text(whole: Mention, template: str, names: Names) -> list[Mention]:
+    """While the content is the template filled in, each value is a mention of its own."""
+    slots = list(_SLOT.finditer(template))
+    if not slots:
+        raise BadInput("lesson.no_values")
+    found = _filled_in(template, whole.content)
+    own_lines = set(map(str.strip, LINE_END.split(template)))
+    other = [line for line in LINE_END.split(whole.content) if line.strip() not in own_lines]
+    is_longer = len(LINE_END.split(whole.content)) > len(LINE_END.split(template)) + 1
+    if not found and is_longer and syntax.holds_prose("\n\n".join(other)):
+        raise BadInput("lesson.holds_prose", name=syntax.TEXT)
+
+    mentions = []
+    for place, slot in enumerate(slots):
+        text, (start, end) = (whole.content, found[place]) if found else (template, slot.span())
+        earlier, later = LINE_END.split(text[:start]), LINE_END.split(text[end:])
+        offset = whole.marker.start
+        marker = Marker(
+            slot[1],
+            line=len(LINE_END.split(whole.source.text[: offset + start])),
+            start=offset + start if found else offset,
+            end=offset + end if found else offset,
+            before=earlier[-1] if earlier[1:] else whole.marker.before + earlier[0],
+            after=later[0] if later[1:] else later[0] + whole.marker.after,
+        )
+        is_fenced = sum(bool(re.match(r"[\s>]*(```|~~~)", line)) for line in earlier) % 2
+        is_code = bool(is_fenced or earlier[-1].count("`") % 2)
+        target = _as_a_value(slot[1], names, whole.source.path.parent)
+        mentions.append(Mention(whole.source, whole.language, marker, target, is_code))
+    return mentions if found else [replace(whole, slots=mentions)]
+
+
+def _filled_in(template: str, content: str) -> list[tuple[int, int]] | None:
+    """Where each value stands in the content. Spacing within a line is free."""
+
+    def lines(text: str) -> list[re.Match[str]]:
+        return [each for each in re.finditer(r"[^\r\n]+", text) if each[0].strip(" \t>")]
+
+    if len(lines(template)) != len(lines(content)):
+        return None
+    spans = []
+    for wanted, printed in zip(lines(template), lines(content), strict=True):
+        pieces = _SLOT.split(wanted[0].strip())[::2]
+        literal = [r"[ \t]+".join(map(re.escape, re.split(r"[ \t]+", each))) for each in pieces]
+        # A number in groups is tried first, or the space in it could pass for the template's.
+        value = r"(\d{1,3}(?: \d{3})+|\S(?:.{0,200}?\S)??)"
+        pattern = re.compile(rf"\s*{value.join(literal)}\s*")
+        if not (found := pattern.fullmatch(content, *printed.span())):
+            return None
+        spans += [found.span(group) for group in range(1, len(pieces))]
+    return spans
 
 
 def rewritten(source: TextFile, contents: Mapping[Mention, str]) -> str:

@@ -1,5 +1,6 @@
 """What the scenarios measured, and the file that --save keeps it in."""
 
+import statistics
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
@@ -12,13 +13,16 @@ from lab.base.errors import BadInput
 from lab.base.i18n import t
 from lab.base.saved import read_saved, write_saved
 from lab.facts.observation import Observation
+from lab.features.markers import inputs
 from lab.features.session import Session
+from lab.features.sweep import rounds
 from lab.scenario import running
 from lab.scenario.load import Scenario
 from lab.scenario.result import ScenarioResult, judged
 from lab.stand import engine
-from lab.stand.lifecycle import temporary_stand
+from lab.stand.lifecycle import Stand, temporary_stand
 
+SWEEP_ROUNDS = 3
 # The stored format. A field that Observation gains is not saved unless it is named here.
 _TASK_FIELDS = {
     *("key", "name", "host", "status", "module", "source", "message", "diff", "changed"),
@@ -37,27 +41,62 @@ class Measurements(BaseModel):
     versions: dict[str, str]
     day: date
     scenarios: dict[str, dict[str, Observation]]
+    inputs: dict[str, dict[str, str]] | None = None  # By scenario and step. 0.1.0 saved none.
 
 
-def measure(session: Session, scenarios: Sequence[Scenario]) -> Measurements:
+def measure(session: Session, scenarios: Sequence[Scenario], repeat: int | None) -> Measurements:
     for scenario in scenarios:
         running.require_programs(scenario)
+    prints = {scenario.name: inputs.fingerprints(scenario) for scenario in scenarios}
     measured = {}
     with temporary_stand(session.stand) as stand:
         for scenario in scenarios:
             terminal.note(t("lesson.running", name=scenario.name))
-            results = running.run(stand, scenario, session.verbose)
-            measured[scenario.name] = {result.step.id: result.observation for result in results}
+            measured[scenario.name] = _with_medians(session, stand, _rounds(scenario, repeat))
         found = versions.describe(engine.describe(stand.containers.api))
-    return Measurements(format=1, versions=found, day=date.today(), scenarios=measured)
+    return Measurements(
+        format=1, versions=found, day=date.today(), scenarios=measured, inputs=prints
+    )
 
 
-def load(path: Path) -> Measurements:
-    return read_saved(path, Measurements, "lab lesson update --save")
+def _rounds(scenario: Scenario, repeat: int | None) -> list[Scenario]:
+    if scenario.swept_nodes:
+        return rounds.rounds(scenario, scenario.swept_nodes, repeat or SWEEP_ROUNDS)
+    return [scenario] * ((repeat or 1) if scenario.definition.timing_bases else 1)
+
+
+def _with_medians(
+    session: Session, stand: Stand, scenarios: list[Scenario]
+) -> dict[str, Observation]:
+    """The last round's observations, with the median times of all. A fault ends the rounds."""
+    seconds: dict[str, list[float]] = {}
+    for scenario in scenarios:
+        results = list(running.run(stand, scenario, session.verbose))
+        for result in results:
+            seconds.setdefault(result.step.id, []).append(result.observation.seconds)
+        checks = [check for result in results for check in result.checks]
+        if not all(check.matches or check.kind == "slower_than" for check in checks):
+            break
+    for result in results:
+        result.observation.seconds = statistics.median(seconds[result.step.id])
+    return {result.step.id: result.observation for result in results}
+
+
+def load(path: Path, scenarios: Sequence[Scenario]) -> Measurements:
+    saved = read_saved(path, Measurements, "lab lesson update --save")
+    if saved.inputs is None:
+        terminal.note(t("lesson.old_save", path=path))
+        return saved
+    for scenario in scenarios:
+        then = saved.inputs.get(scenario.name, {})
+        for step, now in inputs.fingerprints(scenario).items():
+            if then.get(step, now) != now:
+                raise BadInput("lesson.outdated", path=path, name=scenario.name, step=step)
+    return saved
 
 
 def save(path: Path, measurements: Measurements) -> None:
-    document = measurements.model_dump(mode="json", exclude={"scenarios"})
+    document = measurements.model_dump(mode="json", exclude={"scenarios"}, exclude_none=True)
     steps: Any = {"scenarios": {"__all__": {"__all__": _STEP_FIELDS}}}
     write_saved(path, document | measurements.model_dump(mode="json", include=steps))
 

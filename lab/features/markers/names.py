@@ -1,18 +1,37 @@
 """What a marker's name stands for."""
 
+import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from lab.base import assets
 from lab.base.errors import BadInput
+from lab.base.limits import MAX_NODES
 from lab.base.suggest import nearest
 from lab.facts.observation import RUN, SUMMARY
+from lab.features.sweep import rounds
 from lab.scenario import load
 from lab.scenario.fields import ALL
 from lab.scenario.load import Scenario
+from lab.scenario.model import Step
 
-VERSIONS = "versions"
-Kind = Literal["versions", "block", "tasks", "value", "ms", "ratio", "times"]
+Kind = Literal[
+    "versions",
+    "clean",
+    "text",
+    "block",
+    "tasks",
+    "value",
+    "seconds",
+    "status",
+    "ms",
+    "ratio",
+    "times",
+]
+_SWEEP = re.compile(r"sweep\.([1-9]\d*)(\..*)")
+_TASK = re.compile(r"(.*\.task\.)([1-9]\d*)")
 
 
 @dataclass(frozen=True)
@@ -20,7 +39,7 @@ class Target:
     kind: Kind
     scenario: str = ""
     steps: tuple[str, ...] = ()
-    cell: tuple[str, str] = ("", "")
+    cell: tuple[str, str] = ("", "")  # For a status: the node, and the task's number.
 
     @property
     def is_block(self) -> bool:
@@ -29,6 +48,9 @@ class Target:
     @property
     def is_timing(self) -> bool:
         return self.kind in ("ms", "ratio", "times")
+
+
+OF_NO_SCENARIO = {"versions": Target("versions"), "clean": Target("clean")}
 
 
 def targets(scenario: Scenario) -> dict[str, Target]:
@@ -45,23 +67,35 @@ def targets(scenario: Scenario) -> dict[str, Target]:
             found[at] = Target("block", name, alone)
         if step.play:
             found[f"{at}.tasks"] = Target("tasks", name, alone)
+            for node in nodes[step.id]:
+                found[f"{at}.{node}.task.1"] = Target("status", name, alone, (node, "1"))
         if step.expect.slower_than or step.id in bases:
             found[f"{at}.ms"] = Target("ms", name, alone)
         if step.expect.slower_than:
             found[f"{at}.ratio"] = Target("ratio", name, alone)
             found[f"{at}.times"] = Target("times", name, alone)
-        stated = step.expect.equals
-        for row, properties in step.action.measures(nodes[step.id]).items():
-            is_node = row not in (RUN, SUMMARY)
-            for each in properties:
-                # Of the counters, only those that the scenario vouches for.
-                if (step.probe and is_node) or each in {
-                    **(stated.get(ALL, {}) if is_node else {}),
-                    **stated.get(row, {}),
-                }:
-                    key = f"{at}.{row}.{each}" if is_node else f"{at}.{each}"
-                    found[key] = Target("value", name, alone, (row, each))
+        for row, each in _cells(step, nodes[step.id]):
+            key = f"{at}.{each}" if row in (RUN, SUMMARY) else f"{at}.{row}.{each}"
+            found[key] = Target("value", name, alone, (row, each))
+            if step.varies(each):
+                found[f"{key}.seconds"] = Target("seconds", name, alone, (row, each))
     return found
+
+
+def _cells(step: Step, nodes: list[str]) -> list[tuple[str, str]]:
+    """What was read from the nodes, and those counters that the scenario vouches for."""
+    stated, cells = step.expect.equals, []
+    for row, properties in step.action.measures(nodes).items():
+        is_node = row not in (RUN, SUMMARY)
+        vouched = {*(stated.get(ALL, {}) if is_node else {}), *stated.get(row, {})}
+        for name in properties:
+            if (step.probe and is_node) or step.fresh or name in vouched:
+                cells.append((row, name))
+    return cells
+
+
+def sweep_targets(scenario: Scenario) -> dict[str, Target]:
+    return {rest: target for rest, target in targets(scenario).items() if target.is_timing}
 
 
 class Names:
@@ -72,29 +106,52 @@ class Names:
         self._targets: dict[tuple[str, Path], dict[str, Target]] = {}
 
     def resolve(self, name: str, beside: Path) -> Target:
-        if name == VERSIONS:
-            return Target("versions")
-        # The scenario is a built-in name or a path; dots after the last slash start the rest.
-        folder, slash, last = name.rpartition("/")
-        first, dot, rest = last.partition(".")
-        reference = folder + slash + first
+        if name in OF_NO_SCENARIO:
+            return OF_NO_SCENARIO[name]
+        reference, rest = _split(name, beside)
         if (reference, beside) not in self._targets:
-            self._targets[reference, beside] = targets(self._load(reference, dot + rest, beside))
+            self._targets[reference, beside] = self._load(reference, rest, beside)
         known = self._targets[reference, beside]
-        if dot + rest not in known:
-            raise BadInput(
-                "lesson.unknown", name=name, nearest=reference + nearest(dot + rest, known)
-            )
-        return known[dot + rest]
+        # How many tasks there are is known only once they have run.
+        if (task := _TASK.fullmatch(rest)) and (first := known.get(f"{task[1]}1")):
+            return Target("status", first.scenario, first.steps, (first.cell[0], task[2]))
+        if rest not in known:
+            raise BadInput("lesson.unknown", name=name, nearest=reference + nearest(rest, known))
+        return known[rest]
 
-    def _load(self, reference: str, rest: str, beside: Path) -> Scenario:
-        built_in = load.built_in("scenarios")
-        if reference not in built_in and not (beside / reference / load.FILE_NAME).is_file():
-            like = nearest(reference, [*built_in, VERSIONS])
-            if like != VERSIONS and rest.removeprefix("."):
-                like += nearest(rest, targets(load.find(like)))
+    def _load(self, reference: str, rest: str, beside: Path) -> dict[str, Target]:
+        # The lesson folder that holds the file, wherever the command is run from.
+        home = assets.lesson_folder(beside.resolve()) or assets.lesson_folder()
+        built_in = load.built_in("scenarios", home)
+        size = reference.removeprefix("sweep.")
+        if reference in built_in:
+            scenario = load.load(built_in[reference])
+        elif _is_scenario(beside / reference):
+            scenario = load.load(beside / reference)
+        elif size != reference and 1 <= int(size) <= MAX_NODES:
+            scenario = rounds.for_a_lesson(load.load(built_in["scale"]), int(size))
+        else:
+            like = nearest(reference, [*built_in, *OF_NO_SCENARIO])
+            if like in built_in and rest.removeprefix("."):
+                like += nearest(rest, targets(load.load(built_in[like])))
             raise BadInput("lesson.unknown", name=reference + rest, nearest=like)
-        scenario = load.find(reference, beside=beside)
         if self.scenarios.setdefault(scenario.name, scenario).folder != scenario.folder:
             raise BadInput("lesson.same_name", name=scenario.name)
-        return scenario
+        return sweep_targets(scenario) if scenario.swept_nodes else targets(scenario)
+
+
+def _is_scenario(folder: Path) -> bool:
+    return os.path.isfile(folder / load.FILE_NAME)  # noqa: PTH113 (never raises on a long name)
+
+
+def _split(name: str, beside: Path) -> tuple[str, str]:
+    """The scenario is a built-in name or a path, whose last folder may have dots of its own."""
+    folder, slash, last = name.rpartition("/")
+    words = last.split(".")
+    for count in range(len(words), 0, -1):
+        reference = folder + slash + ".".join(words[:count])
+        if _is_scenario(beside / reference):
+            return reference, name.removeprefix(reference)
+    if sweep := _SWEEP.fullmatch(name):
+        return f"sweep.{sweep[1]}", sweep[2]
+    return reference, name.removeprefix(reference)

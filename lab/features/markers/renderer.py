@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from lab.base import i18n
 from lab.base.errors import BadLine
 from lab.base.i18n import counted, number, t
+from lab.base.limits import DEFAULT_STAND
+from lab.features.markers import values
 from lab.features.markers.lesson import Mention
 from lab.features.markers.measurements import Measurements
-from lab.render import layout, markdown, plays, results
+from lab.render import layout, plays, results
 from lab.render.results.view import Figure, Write, as_measured
 from lab.scenario.result import ScenarioResult, StepResult
 
@@ -22,19 +24,42 @@ class Renderer:
         for run in runs:
             self.steps[run.scenario.name] = {each.step.id: each for each in run.steps}
 
-    def lines(self, mention: Mention, write: Write = as_measured) -> list[str]:
-        with i18n.speaking(mention.language):
-            kind = mention.target.kind
-            if kind == "versions":
-                versions = ", ".join(self.measurements.versions.values())
-                return [markdown.escape(f"{versions}, {self.measurements.day}")]
-            chosen = self._chosen(mention)
-            if kind == "tasks":
+    def content(self, mention: Mention) -> str | None:
+        """What belongs between its comments. None where only its author can word that."""
+        if mention.target.is_block:
+            return mention.with_lines(self.lines(mention))
+        texts = []
+        for each in mention.slots or [mention]:
+            text = values.as_the_author_would(each, self.figure(each))
+            if text is None:
+                return None
+            texts.append(text)
+        return mention.with_values(texts) if mention.slots else mention.with_value(texts[0])
+
+    def plainly(self, mention: Mention) -> str:
+        """Its measured values, on one line."""
+        if not mention.slots:
+            return self.figure(mention).text
+        return " ".join(
+            mention.with_values([self.figure(each).text for each in mention.slots]).split()
+        )
+
+    def lines(self, block: Mention, write: Write = as_measured) -> list[str]:
+        chosen = self._chosen(block)
+        with i18n.speaking(block.language):
+            if block.target.kind == "tasks":
                 return plays.task_table(chosen[0].observation, WIDTH) or [t("result.empty")]
-            if kind == "block":
-                blocks = [results.sides(each, WIDTH, write).actual for each in chosen]
-                return layout.paragraphs(*blocks)[:-1]
-            return [self._value(mention, chosen[0], write)]
+            blocks = [results.sides(each, WIDTH, write).actual for each in chosen]
+            return layout.paragraphs(*blocks)[:-1]
+
+    def figure(self, value: Mention) -> Figure:
+        with i18n.speaking(value.language):
+            if value.target.kind == "versions":
+                versions = ", ".join(self.measurements.versions.values())
+                return Figure("exact", "", f"{versions}, {self.measurements.day}")
+            if value.target.kind == "clean":
+                return Figure("exact", "", t("stand.cleaned", stands=f"{DEFAULT_STAND}-*"))
+            return self._of_step(value, self._chosen(value)[0])
 
     def _chosen(self, mention: Mention) -> list[StepResult]:
         """An old save may lack a step, or the step that its ratio is measured against."""
@@ -47,17 +72,20 @@ class Renderer:
             raise BadLine(path, marker.line, "lesson.marker_not_saved", name=marker.name)
         return chosen
 
-    def _value(self, mention: Mention, result: StepResult, write: Write) -> str:
-        kind, step, cell = mention.target.kind, result.step.id, mention.target.cell
+    def _of_step(self, mention: Mention, result: StepResult) -> Figure:
+        kind, step, (row, name) = mention.target.kind, result.step.id, mention.target.cell
         if kind == "ms":
-            return write(Figure("ms", step, str(result.observation.milliseconds)))
-        if kind == "value":
-            text = markdown.escape(str(result.observation.get(*cell))) or t("result.empty")
-            return write(Figure("stamp", step, text, cell)) if result.step.varies(cell[1]) else text
-        ratio = self.ratio(mention.target.scenario, step)
-        if kind == "ratio":
-            return write(Figure("ratio", step, number(ratio)))
-        return write(Figure("times", step, counted("result.times", ratio)))
+            return Figure("ms", step, str(result.observation.milliseconds))
+        if kind == "status":
+            return Figure("exact", step, _status(mention, result))
+        if kind in ("ratio", "times"):
+            ratio = self.ratio(mention.target.scenario, step)
+            text = number(ratio) if kind == "ratio" else counted("result.times", ratio)
+            return Figure(kind, step, text, amount=ratio)
+        text = " ".join(str(result.observation.get(row, name)).split("\n")) or t("result.empty")
+        if kind == "seconds":
+            return Figure("stamp", step, text.partition(".")[0], (row, f"{name}.seconds"))
+        return Figure("stamp" if result.step.varies(name) else "exact", step, text, (row, name))
 
     def ratios(self, scenario: str) -> dict[str, str]:
         """Each step that has a ratio, and the step that it is measured against."""
@@ -71,3 +99,16 @@ class Renderer:
         steps = self.steps[scenario]
         slow, fast = steps[step], steps[self.ratios(scenario)[step]]
         return slow.observation.milliseconds / fast.observation.milliseconds
+
+
+def _status(mention: Mention, result: StepResult) -> str:
+    """Tasks are numbered as in the table of the marker STEP.tasks."""
+    (node, number), marker = mention.target.cell, mention.marker
+    tasks = plays.by_task(result.observation.tasks)
+    if int(number) > len(tasks):
+        path = mention.source.path
+        raise BadLine(path, marker.line, "lesson.no_task", name=marker.name, count=len(tasks))
+    return (
+        "/".join(dict.fromkeys(each.status for each in tasks[int(number) - 1] if each.host == node))
+        or "-"
+    )

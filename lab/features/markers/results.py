@@ -1,18 +1,67 @@
 """What `lab lesson update`, `check` and `markers` return."""
 
 import difflib
+import os
 from dataclasses import dataclass
 from typing import Any
 
+from lab.base import assets
 from lab.base.files import TextFile
 from lab.base.i18n import t
 from lab.facts.verdict import Verdict
+from lab.features.markers.accepting import Accepted
 from lab.features.markers.alignment import Stale
+from lab.features.markers.lesson import Lesson, Mention
 from lab.features.markers.names import Target
 from lab.features.result import Result
 from lab.render import layout
-from lab.render.steps import step_lines
+from lab.render.properties import some_of
+from lab.render.steps import step_lines, unmet_checks
+from lab.scenario.load import Scenario
 from lab.scenario.result import ScenarioResult, StepResult
+
+
+@dataclass
+class Sources:
+    """What was read, what was passed over in it, and what measured it."""
+
+    lessons: list[Lesson]
+    scenarios: list[Scenario]
+
+    def fields(self) -> dict[str, Any]:
+        as_text = []
+        for each in self.lessons:
+            as_text += [{"file": str(each.source.path), "line": line} for line in each.as_text]
+        return {
+            "used": [{"name": each.name, "path": str(each.folder)} for each in self.scenarios],
+            "as_text": as_text,
+            "warnings": [warning for each in self.lessons for warning in each.warnings],
+        }
+
+    def lines(self, width: int) -> list[str]:
+        by_home: dict[str, list[str]] = {}
+        for each in self.scenarios:
+            is_built_in = each.folder.is_relative_to(assets.SHIPPED / "demo")
+            home = t("lesson.built_in") if is_built_in else os.path.relpath(each.folder.parent)
+            by_home.setdefault(home, []).append(each.name)
+        lines = [t("lesson.used", home=home, names=", ".join(n)) for home, n in by_home.items()]
+        if places := [f"{each['file']}:{each['line']}" for each in self.fields()["as_text"]]:
+            lines.append(t("lesson.as_text", count=len(places), places=some_of(places)))
+        return layout.fit(lines, width)
+
+
+def _place_json(mention: Mention, line: int, printed: str, measured: str) -> dict[str, Any]:
+    where = {"file": str(mention.source.path), "line": line, "marker": mention.marker.name}
+    return where | {"printed": printed, "measured": measured}
+
+
+def _place_lines(place: dict[str, Any]) -> list[str]:
+    sides = [
+        [t("lesson.printed"), place["printed"] or t("result.empty")],
+        [t("lesson.measured"), place["measured"] or t("result.empty")],
+    ]
+    heading = f"{place['file']}:{place['line']}: {place['marker']}"
+    return [heading, *layout.indent(layout.columns(sides), 2)]
 
 
 @dataclass
@@ -21,6 +70,7 @@ class Unfit(Result):
 
     run: ScenarioResult
     faults: list[StepResult]
+    could_accept: bool
 
     @property
     def verdict(self) -> Verdict:
@@ -34,33 +84,64 @@ class Unfit(Result):
         for fault in self.faults:
             lines += step_lines(fault, width)
         words = t("lesson.scenario_failed", name=self.run.scenario.name)
+        words += f" {t('lesson.try_accept')}" if self.could_accept else ""
         return lines + layout.verdict(self.verdict, words, width)
 
 
 @dataclass
 class Updated(Result):
+    sources: Sources
     texts: dict[TextFile, str]  # The files that changed, with their new text.
+    left: list[tuple[Mention, str]]  # For their author to word, with what was measured.
+    accepted: list[Accepted]
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict.MATCH
+        return Verdict.of(not self.left)
+
+    def _left_json(self) -> list[dict[str, Any]]:
+        return [
+            _place_json(mention, mention.marker.line, mention.content.strip(), measured)
+            for mention, measured in self.left
+        ]
 
     def fields(self) -> dict[str, Any]:
-        return {"updated": [str(file.path) for file in self.texts]}
+        accepted = []
+        for each in self.accepted:
+            for step in each.steps:
+                where = {"scenario": each.scenario.name, "step": step.step.id}
+                accepted += [where | check.as_json() for check in step.checks if not check.matches]
+        updated = [str(file.path) for file in self.texts]
+        return {
+            "updated": updated,
+            "left": self._left_json(),
+            "accepted": accepted,
+            **self.sources.fields(),
+        }
 
     def lines(self, width: int) -> list[str]:
         lines = []
+        for each in self.accepted:
+            for step in each.steps:
+                lines.append(t("lesson.accepted", name=f"{each.scenario.name}.{step.step.id}"))
+                lines += layout.indent(unmet_checks(step), 2)
         for file, text in self.texts.items():
-            name, old, new = str(file.path), file.text.splitlines(), text.splitlines()
+            name, old, new = os.path.relpath(file.path), file.text.splitlines(), text.splitlines()
             moved = list(difflib.unified_diff(old, new, name, name, n=0, lineterm=""))
             lines += [*layout.diff(moved, len(moved), 1000), ""]
-        files = ", ".join(str(file.path) for file in self.texts)
+        lines += self.sources.lines(width)
+        for place in self._left_json():
+            lines += _place_lines(place)
+        files = ", ".join(os.path.relpath(file.path) for file in self.texts)
         words = t("lesson.updated" if self.texts else "lesson.unchanged", files=files)
+        if self.left:
+            words = t("lesson.left", count=len(self.left))
         return lines + layout.verdict(self.verdict, words, width)
 
 
 @dataclass
 class Checked(Result):
+    sources: Sources
     count: int
     stale: list[Stale]
     tolerance: int
@@ -69,29 +150,16 @@ class Checked(Result):
     def verdict(self) -> Verdict:
         return Verdict.of(not self.stale)
 
+    def _stale_json(self) -> list[dict[str, Any]]:
+        return [_place_json(e.mention, e.line, e.printed, e.measured) for e in self.stale]
+
     def fields(self) -> dict[str, Any]:
-        stale = []
-        for each in self.stale:
-            stale.append(
-                {
-                    "file": str(each.mention.source.path),
-                    "line": each.line,
-                    "marker": each.mention.marker.name,
-                    "printed": each.printed,
-                    "measured": each.measured,
-                }
-            )
-        return {"checked": self.count, "stale": stale}
+        return {"checked": self.count, "stale": self._stale_json(), **self.sources.fields()}
 
     def lines(self, width: int) -> list[str]:
-        lines = []
-        for each in self.stale:
-            sides = [
-                [t("lesson.printed"), each.printed or t("result.empty")],
-                [t("lesson.measured"), each.measured or t("result.empty")],
-            ]
-            lines.append(f"{each.mention.source.path}:{each.line}: {each.mention.marker.name}")
-            lines += layout.indent(layout.columns(sides), 2)
+        lines = self.sources.lines(width)
+        for place in self._stale_json():
+            lines += _place_lines(place)
         if any(each.is_timing for each in self.stale):
             lines += layout.wrap(t("lesson.timings_group", percent=self.tolerance), width)
         if self.stale:

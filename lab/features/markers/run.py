@@ -1,21 +1,27 @@
 """`lab lesson update`, `check` and `markers`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lab.base import terminal
 from lab.base.errors import BadInput
-from lab.base.files import require_writable, write_atomically
+from lab.base.files import TextFile, require_writable, write_atomically
 from lab.base.saved import require_saveable
-from lab.features.markers import lesson, measurements, names
-from lab.features.markers.lesson import Mention
+from lab.features.markers import accepting, lesson, measurements, names
+from lab.features.markers.accepting import Accepted
+from lab.features.markers.lesson import Lesson, Mention
 from lab.features.markers.renderer import Renderer
-from lab.features.markers.results import Checked, MarkerList, Unfit, Updated
+from lab.features.markers.results import Checked, MarkerList, Sources, Unfit, Updated
 from lab.features.markers.staleness import Review
 from lab.features.session import Session
+from lab.features.sweep import rounds
 from lab.scenario import load
 from lab.scenario.load import Scenario
-from lab.scenario.result import StepResult
+from lab.scenario.result import ScenarioResult, StepResult
+
+_MARKED = re.compile(rb"<!\S{1,6}\s*/?\s*lab\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,82 +30,143 @@ class Options:
     save: Path | None
     source: Path | None
     tolerance: int
+    repeat: int | None
     force: bool = False
+    accept: bool = False
     skip_timings: bool = False
 
 
 def update(session: Session, options: Options) -> Updated | Unfit:
-    mentions, scenarios = _read(options)
-    files = list(dict.fromkeys(each.source for each in mentions))
-    for file in files:
-        require_writable(file.path)
-    renderer = _measured(session, list(scenarios.values()), options)
-    if isinstance(renderer, Unfit):
-        return renderer
+    lessons, scenarios = _read(options)
+    for each in lessons:
+        require_writable(each.source.path)
+    measured = _measured(session, list(scenarios.values()), options)
+    if isinstance(measured, Unfit):
+        return measured
+    renderer, accepted = measured
 
-    chosen = Review(mentions, renderer, options.tolerance / 100).to_rewrite(options.force)
-    contents = {each: each.filled(renderer.lines(each)) for each in chosen}
-    texts = {}
-    for file in files:
+    mentions = [mention for each in lessons for mention in each.mentions]
+    contents, left = {}, []
+    for mention in Review(mentions, renderer, options.tolerance / 100).to_rewrite(options.force):
+        content = renderer.content(mention)
+        if content is None:
+            left.append((mention, renderer.plainly(mention)))
+        else:
+            contents[mention] = content
+    texts = {each.file: each.text for each in accepted}
+    texts |= {each.source: lesson.rewritten(each.source, contents) for each in lessons}
+    changed = _write(texts)
+    return Updated(Sources(lessons, list(scenarios.values())), changed, left, accepted)
+
+
+def _write(texts: dict[TextFile, str]) -> dict[TextFile, str]:
+    """All or nothing. Returns those that changed."""
+    for file in texts:
         if not file.path.is_file() or file.path.read_bytes() != file.raw:
             raise BadInput("lesson.edited", path=file.path)
-        text = lesson.rewritten(file, contents)
-        if text != file.text:
-            texts[file] = text
-    write_atomically({file.path: file.encode(text) for file, text in texts.items()})
-    return Updated(texts)
+    changed = {file: text for file, text in texts.items() if text != file.text}
+    write_atomically({file.path: file.encode(text) for file, text in changed.items()})
+    return changed
 
 
 def check(session: Session, options: Options) -> Checked | Unfit:
-    every_mention, scenarios = _read(options)
+    lessons, scenarios = _read(options)
     mentions, needed = [], {}
-    for mention in every_mention:
-        target = mention.target
-        if target.scenario and not (options.skip_timings and target.is_timing):
+    for mention in (mention for each in lessons for mention in each.mentions):
+        if _is_checked(mention, options):
             mentions.append(mention)
-            needed[target.scenario] = scenarios[target.scenario]
-    renderer = _measured(session, list(needed.values()), options)
-    if isinstance(renderer, Unfit):
-        return renderer
-    review = Review(mentions, renderer, options.tolerance / 100, options.skip_timings)
-    return Checked(len(mentions), review.stale, options.tolerance)
+            for each in mention.slots or [mention]:
+                if each.target.scenario:
+                    needed[each.target.scenario] = scenarios[each.target.scenario]
+    measured = _measured(session, list(needed.values()), options)
+    if isinstance(measured, Unfit):
+        return measured
+    review = Review(mentions, measured[0], options.tolerance / 100, options.skip_timings)
+    sources = Sources(lessons, list(needed.values()))
+    return Checked(sources, len(mentions), review.stale, options.tolerance)
+
+
+def _is_checked(mention: Mention, options: Options) -> bool:
+    target = mention.target
+    return target.kind != "versions" and not (options.skip_timings and target.is_timing)
 
 
 def list_markers(references: Sequence[str]) -> MarkerList:
-    found = {names.VERSIONS: names.Target("versions")}
+    found = dict(names.OF_NO_SCENARIO)
     for reference in references or [each.name for each in load.listed("scenarios")]:
         start = reference.removesuffix(load.FILE_NAME).rstrip("/")
         for rest, target in names.targets(load.find(reference)).items():
             found[start + rest] = target
+    if not references:
+        sweep = rounds.for_a_lesson(load.find("scale"), 10)
+        found |= {sweep.name + rest: each for rest, each in names.sweep_targets(sweep).items()}
     return MarkerList(found)
 
 
-def _read(options: Options) -> tuple[list[Mention], dict[str, Scenario]]:
+def _read(options: Options) -> tuple[list[Lesson], dict[str, Scenario]]:
     if options.save:
         require_saveable(options.save, measurements.Measurements)
+    if options.repeat and options.source:
+        raise BadInput("lesson.repeat_from")
     known = names.Names()
-    mentions = []
-    for path in {path.resolve(): path for path in options.paths}.values():
-        mentions += lesson.read(path, known)
-    return mentions, known.scenarios
+    lessons: dict[Path, Lesson] = {}
+    for given in options.paths:
+        found = [lesson.read(path, known) for path in _markdown_files(given)]
+        if not any(each.mentions for each in found):
+            raise BadInput("lesson.no_markers", path=given)
+        for each in found:
+            lessons.setdefault(each.source.path.resolve(), each)
+    for each in lessons.values():
+        for warning in each.warnings:
+            terminal.note(warning)
+    return list(lessons.values()), known.scenarios
 
 
-def _measured(session: Session, scenarios: list[Scenario], options: Options) -> Renderer | Unfit:
+def _markdown_files(given: Path) -> list[Path]:
+    """In a folder, those that may have markers. The others need not even be readable as text."""
+    if not given.is_dir():
+        return [given]
+    files = []
+    for path in sorted(given.rglob("*")):
+        inside = path.relative_to(given).parts
+        if any(part.startswith(".") or part == "node_modules" for part in inside):
+            continue
+        is_markdown = path.suffix.lower() in (".md", ".markdown") and path.is_file()
+        if is_markdown and _MARKED.search(path.read_bytes().replace(b"\0", b"")):
+            files.append(path)
+    return files
+
+
+def _measured(
+    session: Session, scenarios: list[Scenario], options: Options
+) -> tuple[Renderer, list[Accepted]] | Unfit:
     if options.source:
-        measured = measurements.load(options.source)
+        measured = measurements.load(options.source, scenarios)
     else:
-        measured = measurements.measure(session, scenarios)
+        measured = measurements.measure(session, scenarios, options.repeat)
     runs = [measurements.judge(measured, scenario, options.source) for scenario in scenarios]
     for run in runs:
-        if faults := [step for step in run.steps if _is_fault(step, options.skip_timings)]:
-            return Unfit(run, faults)
+        faults = _faults(run, options)
+        refused = [step for step in faults if not accepting.is_acceptable(step)]
+        if faults and (refused or not options.accept):
+            return Unfit(run, refused if options.accept else faults, could_accept=not refused)
+
+    accepted = []
+    for place, scenario in enumerate(scenarios):
+        if _faults(runs[place], options):
+            accepted.append(accepting.accept(scenario, runs[place]))
+            runs[place] = measurements.judge(measured, accepted[-1].scenario, None)
+            if _faults(runs[place], options):  # Steps that share an anchor now need other numbers.
+                raise BadInput("lesson.not_accepted", path=accepted[-1].file.path)
     if options.save:
         measurements.save(options.save, measured)
-    return Renderer(measured, runs)
+    return Renderer(measured, runs), accepted
 
 
-def _is_fault(step: StepResult, skip_timings: bool) -> bool:
-    for check in step.checks:
-        if not check.matches and not (skip_timings and check.kind == "slower_than"):
-            return True
-    return False
+def _faults(run: ScenarioResult, options: Options) -> list[StepResult]:
+    faults = []
+    for step in run.steps:
+        counted = [c for c in step.checks if not (options.skip_timings and c.kind == "slower_than")]
+        if not all(check.matches for check in counted):
+            faults.append(step)
+    return faults

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from lab.base import i18n
+from lab.features.markers import numerals, wording
 from lab.features.markers.alignment import PrintedFigure, Stale, align
 from lab.features.markers.lesson import Mention
 from lab.features.markers.renderer import Renderer
+from lab.features.markers.wording import ROUNDING, Place, Ratio
 from lab.render.results.view import Figure
-
-# A ratio is printed with one decimal.
-_ROUNDING = 0.0501
 
 
 @dataclass
@@ -50,13 +48,13 @@ class Review:
     def _read(self, mention: Mention, renderer: Renderer) -> None:
         alignment = align(mention, renderer)
         self.stale += alignment.stale
-        for figure in alignment.measured:
-            self._group(mention, figure).mentions.add(mention)
+        for scenario, figure in alignment.measured:
+            self._group(scenario, figure).mentions.add(mention)
         for printed in alignment.printed:
-            self._group(mention, printed.measured).printed.append(printed)
+            self._group(mention.target.scenario, printed.measured).printed.append(printed)
 
-    def _group(self, mention: Mention, figure: Figure) -> _Group:
-        key = mention.target.scenario, figure.kind != "stamp"
+    def _group(self, scenario: str, figure: Figure) -> _Group:
+        key = scenario, figure.kind != "stamp"
         return self._groups.setdefault(key, _Group(*key))
 
     def to_rewrite(self, force: bool) -> list[Mention]:
@@ -87,34 +85,35 @@ class Review:
 
 def _timings_hold(group: _Group, renderer: Renderer, tolerance: float) -> bool:
     milliseconds: dict[str, float] = {}
-    ratios: dict[str, float] = {}
+    claims: dict[str, list[Ratio]] = {}
     for printed in group.printed:
-        agreed = milliseconds if printed.measured.kind == "ms" else ratios
-        if agreed.setdefault(printed.measured.step, printed.amount) != printed.amount:
+        mention, step = printed.mention, printed.measured.step
+        if printed.measured.kind == "ms":
+            numeral = numerals.read(printed.text, mention.language)
+            if not numeral or milliseconds.setdefault(step, numeral.amount) != numeral.amount:
+                return False
+            continue
+        place = Place(mention.language) if mention.target.is_block else mention.place
+        claim = wording.read_ratio(printed.text, place)
+        if not (claim and claim.is_grammatical):
             return False
-        if printed.measured.kind == "times" and not _noun_agrees(printed):
-            return False
+        claims.setdefault(step, []).append(claim)
     for step, base in renderer.ratios(group.scenario).items():
-        ratio = ratios.get(step)
+        said = claims.get(step, [])
         if step in milliseconds and base in milliseconds:
             implied = milliseconds[step] / milliseconds[base]
-            if ratio is not None and abs(ratio - implied) > _ROUNDING:
-                return False
-            ratio = implied
-        if ratio is not None and not _is_near(
-            ratio, renderer.ratio(group.scenario, step), tolerance
-        ):
+            said.append(Ratio(implied, implied))
+        if said and not _ratio_holds(said, renderer.ratio(group.scenario, step), tolerance):
             return False
     return True
 
 
-def _noun_agrees(printed: PrintedFigure) -> bool:
-    with i18n.speaking(printed.mention.language):
-        return printed.text.split()[1] == i18n.counted("result.times", printed.amount).split()[1]
-
-
-def _is_near(one: float, other: float, tolerance: float) -> bool:
-    return max(one, other) <= min(one, other) * (1 + tolerance) + _ROUNDING
+def _ratio_holds(said: Sequence[Ratio], measured: float, tolerance: float) -> bool:
+    """Some ratio makes all of the mentions true, and is near the measured one."""
+    low, high = max(each.low for each in said), min(each.high for each in said)
+    printed = measured if low <= measured <= high else (low + high) / 2
+    is_near = max(printed, measured) <= min(printed, measured) * (1 + tolerance) + ROUNDING
+    return low <= high and is_near
 
 
 def _wrong_stamps(printed: list[PrintedFigure]) -> list[PrintedFigure]:

@@ -1,6 +1,7 @@
 """Finding the markers in a lesson's text. Pure.
 
 <!-- lab: NAME -->what the lab wrote<!-- /lab -->
+<!-- lab-text: the author's own text with {{ NAME }} -->the same, filled in<!-- /lab -->
 <!-- lab-lang: ru -->
 """
 
@@ -14,15 +15,20 @@ from lab.base.errors import BadLine
 from lab.base.i18n import LANGUAGES
 
 LINE_END = re.compile(r"\r\n|\r|\n")
+TEXT = "lab-text"
 _COMMENT = re.compile(
-    r"<!--\s*(?:(?P<close>/\s*lab)|lab-lang\s*:(?P<language>[^\r\n]*?)|lab\s*:(?P<name>[^\r\n]*?))\s*-->",
+    r"<!--\s*(?:(?P<close>/\s*lab)\s*|lab-lang\s*:(?P<language>[^\r\n]*?)|lab\s*:(?P<name>[^\r\n]*?)"
+    r"|lab-text\s*:(?P<template>(?:(?!<!--)[\s\S])*?))-->",
     re.IGNORECASE,
 )
 # Anything that was meant as a marker, also after a word processor has changed its dashes.
 _ATTEMPT = re.compile(
     r"<![-\u2013\u2014]{1,2}\s*(?:/\s*lab\b|lab(?:-\w+)?\s*[:=]|lab\s+\S+\.\S+\s*-->)", re.I
 )
+_OPENING = re.compile(r"<!--\s*lab(-text)?\s*:", re.IGNORECASE)
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
+# A MkDocs admonition or tab. What is indented under it is Markdown, and not code.
+_MKDOCS_BLOCK = re.compile(r"""(!!!|\?\?\?\+?)\s+\S|===[+!]*\s+["']""")
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Marker:
     end: int
     before: str  # What stands on the opening's line in front of it,
     after: str  # and on the closing's line behind it.
+    template: str | None = None
 
 
 @dataclass
@@ -41,6 +48,7 @@ class Marked:
     language: str | None = None
     # Lines where indentation made a marker into code, which the author may not have meant.
     indented: list[int] = field(default_factory=list)
+    as_text: list[int] = field(default_factory=list)  # The lines of all markers that are code.
 
 
 def parse(text: str, path: object) -> Marked:
@@ -55,31 +63,25 @@ def parse(text: str, path: object) -> Marked:
     for attempt in _ATTEMPT.finditer(text):
         at, line = attempt.start(), line_of(attempt.start())
         if any(start <= at < end for start, end in code) or text[at - 1 : at] == "\\":
+            marked.as_text += [line] if _OPENING.match(text, at) else []
             continue
         found = _COMMENT.match(text, at)
         if not found:
             raise BadLine(path, line, "lesson.malformed")
-        if found["close"]:
-            if not opened:
-                raise BadLine(path, line, "lesson.never_opened")
+        if found["close"] and opened:
             first = line_of(opened.start())
             before = text[starts[first - 1] : opened.start()]
-            after = LINE_END.split(
-                text[found.end() : starts[line] if line < len(starts) else None]
-            )[0]
+            after = LINE_END.split(text[found.end() : found.end() + 1000], 1)[0]
             marked.markers.append(
-                Marker(opened["name"].strip(), first, opened.end(), at, before, after)
+                Marker(_name(opened), first, opened.end(), at, before, after, opened["template"])
             )
             opened = None
+        elif found["close"]:
+            raise BadLine(path, line, "lesson.never_opened")
         elif opened:
-            raise BadLine(
-                path,
-                line,
-                "lesson.nested",
-                name=opened["name"].strip(),
-                first=line_of(opened.start()),
-            )
-        elif found["name"] is not None:
+            first = line_of(opened.start())
+            raise BadLine(path, line, "lesson.nested", name=_name(opened), first=first)
+        elif found["language"] is None:
             opened = found
         else:
             language = found["language"].strip().lower()
@@ -87,8 +89,31 @@ def parse(text: str, path: object) -> Marked:
                 raise BadLine(path, line, "lesson.bad_language")
             marked.language = language
     if opened:
-        raise BadLine(path, line_of(opened.start()), "lesson.unclosed", name=opened["name"].strip())
+        raise BadLine(path, line_of(opened.start()), "lesson.unclosed", name=_name(opened))
     return marked
+
+
+def _name(opening: re.Match[str]) -> str:
+    return TEXT if opening["name"] is None else opening["name"].strip()
+
+
+def _as_commonmark(text: str) -> str:
+    """Line for line, with the insides of MkDocs blocks moved out to the margin."""
+    lines = []
+    margins = [0]  # Where the text of each open block begins.
+    for line in LINE_END.split(text):
+        line = line.expandtabs(4)
+        if not line.strip():
+            lines.append("")
+            continue
+        indent = len(line) - len(line.lstrip(" "))
+        while indent < margins[-1]:
+            margins.pop()
+        inside = line[4 * (len(margins) - 1) :]
+        if _MKDOCS_BLOCK.match(line, indent):
+            margins.append(indent + 4)
+        lines.append(inside)
+    return "\n".join(lines)
 
 
 def _code_ranges(
@@ -96,7 +121,7 @@ def _code_ranges(
 ) -> list[tuple[int, int]]:
     """Where Markdown shows a comment instead of hiding it: code blocks and code spans."""
     ranges = []
-    for token in MarkdownIt("commonmark").disable("inline").parse(text):
+    for token in MarkdownIt("commonmark").disable("inline").parse(_as_commonmark(text)):
         if not token.map:
             continue
         start, end = starts[token.map[0]], starts[min(token.map[1], len(starts) - 1)]
@@ -111,3 +136,16 @@ def _code_ranges(
             elif not text[start:end].rstrip().endswith(token.markup):
                 raise BadLine(path, token.map[0] + 1, "lesson.open_fence")
     return ranges
+
+
+def holds_prose(content: str) -> bool:
+    """A heading, or more sentences than a placeholder has."""
+    unindented = "\n".join(line.lstrip(" \t>") for line in LINE_END.split(content))
+    tokens = MarkdownIt("commonmark").disable("inline").parse(unindented)
+    kinds = {token.type for token in tokens}
+    lengths = []
+    for token in tokens:
+        if token.type == "inline" and re.search(r"\w[.!?…:][*_»\"')]*$", token.content):
+            lengths.append(len(token.content.split()))
+    is_more_than_a_placeholder = len(lengths) > 1 or "fence" in kinds or sum(lengths) > 15
+    return "heading_open" in kinds or (bool(lengths) and is_more_than_a_placeholder)

@@ -1,12 +1,13 @@
 """The rounds of a sweep at one size, and their times."""
 
 import statistics
-from dataclasses import dataclass, field
+import sys
+from dataclasses import dataclass, field, replace
 
 from lab.base.errors import BadInput
 from lab.scenario.actions.fresh import FreshAction
 from lab.scenario.load import Scenario
-from lab.scenario.model import Step
+from lab.scenario.model import SlowerThan, Step
 from lab.scenario.result import StepResult
 
 SIDES = ("script", "playbook")
@@ -58,3 +59,16 @@ def _resized(scenario: Scenario, nodes: int, playbook_first: bool) -> Scenario:
 def rounds(scenario: Scenario, nodes: int, repeat: int) -> list[Scenario]:
     """Alternating, so that neither side always meets the warmer machine."""
     return [_resized(scenario, nodes, playbook_first=turn % 2 == 1) for turn in range(repeat)]
+
+
+def for_a_lesson(scale: Scenario, nodes: int) -> Scenario:
+    """One round, with a ratio to print and no bound on it."""
+    steps = []
+    for step in _resized(scale, nodes, playbook_first=False).definition.steps:
+        if step.id == SIDES[1]:
+            unbound = SlowerThan(step=SIDES[0], times=sys.float_info.min)
+            step = step.model_copy(
+                update={"expect": step.expect.model_copy(update={"slower_than": unbound})}
+            )
+        steps.append(step)
+    return replace(scale.with_steps(steps), swept_nodes=nodes)

@@ -14,12 +14,13 @@ from lab.scenario.result import StepResult
 
 @dataclass(frozen=True)
 class Figure:
-    """A printed value that is not the same in every run, so lessons compare it in their own way."""
+    """A printed value. Unless exact, it differs from run to run, and lessons allow for that."""
 
-    kind: Literal["ms", "ratio", "times", "stamp"]
+    kind: Literal["exact", "ms", "ratio", "times", "stamp"]
     step: str
     text: str
     cell: tuple[str, str] = ("", "")
+    amount: float = 0  # Of a ratio, before it was rounded.
 
 
 Write = Callable[[Figure], str]

@@ -59,6 +59,11 @@ class Action(ABC):
     def perform(self, context: Context, seconds: int) -> Observation: ...
 
     @property
+    def files(self) -> list[str]:
+        """The names of those that it reads."""
+        return []
+
+    @property
     def uses_answer(self) -> bool:
         """In an exercise: whether it reads the student's files."""
         return False

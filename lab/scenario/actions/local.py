@@ -41,6 +41,10 @@ class LocalAction(Action, Strict):
         return {RUN: EXIT_AND_OUTPUT}
 
     @property
+    def files(self) -> list[str]:
+        return [self.script] if self.script else []
+
+    @property
     def uses_answer(self) -> bool:
         words = " ".join([self.run or "", self.script or "", *self.args])
         return ANSWER_VARIABLE in words or f"{STARTER}/" in words

@@ -38,8 +38,12 @@ class PlayAction(Action, Strict):
         return dict.fromkeys(nodes, on_a_node) | {RUN: ("exit", "changed", "evaluated")}
 
     @property
+    def files(self) -> list[str]:
+        return [self.playbook, *self.inventory]
+
+    @property
     def uses_answer(self) -> bool:
-        return any(name.startswith(f"{STARTER}/") for name in [self.playbook, *self.inventory])
+        return any(name.startswith(f"{STARTER}/") for name in self.files)
 
     def why_not_measured(self, name: str) -> str | None:
         return "scenario.needs_snapshot" if name in _OF_A_SNAPSHOT and not self.snapshot else None

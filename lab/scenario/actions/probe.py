@@ -49,6 +49,10 @@ class ProbeAction(Action, Strict):
         return self
 
     @property
+    def files(self) -> list[str]:
+        return [self.file] if self.file else []
+
+    @property
     def labels(self) -> dict[str, str]:
         return definition.labels(self._probes)
 
