@@ -84,7 +84,6 @@ def on_temporary_stands(lab):
     yield "converge", lab.json("converge", *own, exit=1)
     yield "sweep", lab.json("scale", "--nodes", "1", "--repeat", "1")
     lab("exercise", "start", "broken-playbook")
-    # Grading now stops at a playbook that does not load or run, so only its last fault is left in.
     shutil.copy(
         ROOT / "demo/exercises/broken-playbook/solution/site.yml", lab.cwd / "broken-playbook"
     )

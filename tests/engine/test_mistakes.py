@@ -21,7 +21,7 @@ MISTAKES = {
         "p.yml:6: A value that starts",
     ),
     "indentation": (playbook("- name: a\n ping:"), 2, "YAML", "p.yml:6: Check the indentation"),
-    "colon": (playbook("- name: a\n    ping: b"), 2, "Colons", "p.yml:6: Check the indentation"),
+    "colon": (playbook("- ping:\n  name: a: b"), 2, "Colons", "p.yml:6: Check the indentation"),
     "module": (playbook("- cpoy: {}"), 2, "resolve", "p.yml:5: There is no module cpoy"),
     "argument": (
         playbook("- file: {path: /a, mdoe: 1}"),

@@ -105,6 +105,7 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
     may_hide_error = noted.cannot_fail or all(map(_hides_error, parts))
     name, role = data.get("task", ""), data.get("role")
     module = re.sub(r"^ansible\.(builtin|legacy)\.", "", data.get("task_action", ""))
+    message = _joined(_message(part, status, module) for part in parts)
     first = noted.items[0] if noted.items else {}
     return TaskResult(
         key=data.get("task_uuid", ""),
@@ -113,7 +114,7 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
         status=status,
         module=module,
         source=data.get("task_path") or "",
-        message=_joined(_message(part, status, module) for part in parts),
+        message=_with_cause(message, event.get("stdout", "")),
         diff=_joined(map(diffs.of_result, parts)),
         changed=changed,
         secret=noted.secret or noted.no_diff,
@@ -180,6 +181,13 @@ def _message(part: Mapping[str, Any], status: TaskStatus, module: str) -> str:
     if status == "changed" and (command := part.get("cmd")):
         return "$ " + (command if isinstance(command, str) else " ".join(map(str, command))).strip()
     return ""
+
+
+def _with_cause(message: str, console: str) -> str:
+    """A result may say only "Error executing command.", and leave the reason to the console."""
+    stem = message.partition("\n")[0].removesuffix(".")
+    found = re.search(rf"^\[ERROR\]: .*?{re.escape(stem)}(: .+)", without_colour(console), re.M)
+    return stem + found[1] + message[len(stem) :].removeprefix(".") if stem and found else message
 
 
 def _debug_output(part: Mapping[str, Any]) -> str:
