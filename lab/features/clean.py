@@ -8,6 +8,7 @@ from lab.base.i18n import t
 from lab.facts.verdict import Verdict
 from lab.features.result import Result
 from lab.features.session import Session
+from lab.render import layout
 from lab.stand import cleanup
 
 
@@ -57,7 +58,7 @@ class Cleaned(Result):
             lines.append(t("stand.images_in_use", images=", ".join(removed.images_in_use)))
         if removed.busy:
             lines.append(t("stand.left_busy", stands=", ".join(removed.busy)))
-        return lines
+        return layout.fit(lines, width)
 
 
 def clean(session: Session, everything: bool, images: bool) -> Cleaned:

@@ -44,6 +44,17 @@ def test_an_experiment_fits_and_ends_on_its_result(lab, name, language):
         assert re.sub(r"\s", "", "".join(lines[-24:])) in re.sub(r"\s", "", drawn)
 
 
+@pytest.mark.parametrize("language", ["en", "ru"])
+def test_the_commands_around_the_experiments_fit(lab, language):
+    too_long = []
+    for command in ("up --light", "status", "audit", "doctor", "clean", "clean"):
+        terminal = in_a_terminal(lab, *command.split(), "--lang", language, NO_COLOR="1")
+        lines = screen_of(terminal)
+        assert terminal.exitstatus == 0, "\n".join(lines)
+        too_long += [line for line in lines if len(line) > 80 and "/" not in line]
+    assert too_long == []
+
+
 def test_an_experiment_asks_before_it_takes_the_students_own_nodes(lab):
     lab("up", "--nodes", "1", "--light")
     lab.on("node1", "touch mine")
