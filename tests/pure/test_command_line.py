@@ -211,12 +211,15 @@ def test_save_replaces_no_file_but_its_own_kind(offline, kind, other):
 
 def test_a_terminal_gets_colour_around_the_same_words(offline):
     offline.write("[red]a.md", "is <!-- lab: scale.script.ms --><!-- /lab -->")
-    command = ("lesson", "check", "[red]a.md", "--from", STORED / "measurements.json")
-    piped = offline(*command, exit=1).stdout
+    offline.write("m.json", (STORED / "measurements.json").read_text())
+    command = ("lesson", "check", "[red]a.md", "--from", "m.json")
+    piped = offline(*command, exit=1).stdout.rstrip()
     coloured = "\n".join(screen_of(in_a_terminal(offline, *command)))
     assert "\x1b[1;31mMISMATCH  Stale places: 1." in coloured
-    assert re.sub("\x1b.[0-9;]*m", "", coloured) == piped.rstrip()
-    assert screen_of(in_a_terminal(offline, *command, NO_COLOR="1")) == piped.splitlines()
+    plain = "\n".join(screen_of(in_a_terminal(offline, *command, NO_COLOR="1")))
+    assert re.sub("\x1b.[0-9;]*m", "", coloured) == plain
+    # The terminal also shows stderr, with its warning about an old save.
+    assert plain.endswith(f"--save.\n{piped}")
 
 
 def test_a_strangers_lesson_folder_above_us_is_not_trusted(offline, monkeypatch):

@@ -29,7 +29,8 @@ def test_a_tab_is_graded_with_no_engine_and_ends_on_its_line(handed_in, language
     lines = ended.stdout.splitlines()
     assert lines[-2].startswith(f"site.yml:8: {words}")
     assert len(lines) <= 24
-    assert max(map(len, lines)) <= 80
+    # A path is never broken, and the test's own folder may have a long one.
+    assert [line for line in lines if len(line) > 80 and str(handed_in.cwd) not in line] == []
 
 
 def test_what_was_not_reached_has_not_failed(handed_in):
