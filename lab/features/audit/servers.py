@@ -134,7 +134,6 @@ def _refusal(complaint: str, inventories: Sequence[str], limit: str | None) -> E
     if re.search(r"vault|decrypt", complaint, re.IGNORECASE):
         return BadInput("audit.vault")
     if re.search(r"pars(e|ing)", complaint, re.IGNORECASE):
-        place = re.search(r"^Origin: (.+?:\d+)", complaint, re.MULTILINE)
-        where = place[1] if place else ", ".join(inventories)
+        where = events.origin(complaint) or ", ".join(inventories)
         return BadInput("audit.bad_inventory", path=where, command=try_it)
     return CannotMeasure("audit.ansible_refused", command=try_it)

@@ -32,11 +32,11 @@ def load_failure(complaint: str, project: "Project") -> LabError:
         command = " ".join(
             ["lab exec ansible-inventory --graph -i", " -i ".join(project.inventories)]
         )
-        place = re.search(r"^Origin: (.+?:\d+)", complaint, re.MULTILINE)
-        where = place[1] if place else ", ".join(project.inventories)
+        where = events.origin(complaint) or ", ".join(project.inventories)
         return BadInput("audit.bad_inventory", path=where, command=command)
-    unusable = BadInput("play.unusable", events.from_the_error(complaint))
-    unusable.hint = mistakes.after_load_failure(events.from_the_error(complaint))
+    words = events.from_the_error(complaint)
+    unusable = BadInput("play.unusable", words)
+    unusable.hint = mistakes.after_load_failure(words)
     return unusable
 
 
@@ -44,12 +44,7 @@ def unusable_input(complaint: str, settings: Settings, folders: Sequence[Path]) 
     search_path = settings.sections.get("defaults", {}).get("collections_path")
     if missing := requirements.missing(complaint, folders, search_path):
         return missing
-    return BadInput("play.vault") if _VAULT.search(" ".join(_reasons(complaint))) else None
-
-
-def _reasons(complaint: str) -> list[str]:
-    """Without the lines of the playbook that Ansible quotes, which may say anything."""
-    return [line for line in complaint.splitlines() if not re.match(r"\s*\d+ ", line)]
+    return BadInput("play.vault") if _VAULT.search(mistakes.reasons(complaint)) else None
 
 
 def require_loaded(seen: Observation, project: "Project") -> None:

@@ -10,6 +10,7 @@ from lab.base.errors import BadInput
 from lab.base.files import read_text
 from lab.base.i18n import t
 from lab.facts.observation import Observation, TaskResult
+from lab.measure.ansible import events
 
 # The first that fits wins.
 TABLE = {
@@ -30,21 +31,25 @@ TABLE = {
 _DECIMAL_MODE = re.compile(r"[67][0-7]{2}|5[5-7][0-7]|400|44[04]|500|1777")
 
 
+def reasons(complaint: str) -> str:
+    """Without the lines of the playbook that Ansible quotes, which may say anything."""
+    return " ".join(line for line in complaint.splitlines() if not re.match(r"\s*\d+ ", line))
+
+
 def hint(words: str, task: TaskResult | None = None) -> str:
     """Empty for an error that is not in the table."""
-    # Ansible wraps its lines, and quotes those of the playbook, which may say anything.
-    words = " ".join(line for line in words.splitlines() if not re.match(r"\s*\d+ ", line))
+    unwrapped = " ".join(reasons(words).split())  # Ansible wraps its lines.
     for mistake, pattern in TABLE.items():
-        found = re.search(pattern, " ".join(words.split()))
+        found = re.search(pattern, unwrapped)
         if found and (mistake != "become" or (task and not task.becomes)):
             return t(f"mistake.{mistake}", **found.groupdict())
     return ""
 
 
 def after_load_failure(complaint: str) -> str:
-    place = re.search(r"^Origin: (.+?:\d+)", complaint, re.MULTILINE)
+    place = events.origin(complaint)
     words = hint(complaint)
-    return f"{os.path.relpath(place[1])}: {words}" if place and words else words
+    return f"{os.path.relpath(place)}: {words}" if place and words else words
 
 
 def after_failure(seen: Observation) -> str:

@@ -223,6 +223,12 @@ def complaints(events: Iterable[Event]) -> str:
     return from_the_error(loose_text(events))
 
 
+def origin(complaint: str) -> str:
+    """The file and line that Ansible points at, if it does."""
+    place = re.search(r"^Origin: (.+?:\d+)", complaint, re.MULTILINE)
+    return place[1] if place else ""
+
+
 def from_the_error(text: str) -> str:
     start = re.search(r"^(\[ERROR\]|ERROR|.*: error: )", text, re.MULTILINE)
     return text[start.start() if start else 0 :].strip()
