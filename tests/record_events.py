@@ -6,7 +6,7 @@ from importlib import metadata
 from support import ROOT
 
 from lab.measure.ansible.on_stand import CALLBACKS
-from lab.measure.ansible.runner import run_playbook
+from lab.measure.ansible.runner import run_ansible
 from lab.stand.lifecycle import temporary_stand
 
 FOLDER = ROOT / "tests/data/events"
@@ -16,7 +16,7 @@ DROPPED = ("uuid", "playbook", "playbook_uuid", "play_uuid", "remote_addr", "pid
 with temporary_stand("record") as stand:
     stand.reset(["node1", "node2"])
     environment = stand.environment() | {"ANSIBLE_DIFF_ALWAYS": "True"}
-    run = run_playbook(["site.yml"], FOLDER, environment, callbacks=CALLBACKS)
+    run = run_ansible(["site.yml"], FOLDER, environment, callbacks=CALLBACKS)
     scratch = str(stand.folder.path)
 
 lines = [json.dumps({"note": note}) for note in run.notes]

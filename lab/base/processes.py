@@ -19,6 +19,11 @@ from lab.base.parallel import Watch, in_parallel
 # Every child carries its stand's folder in this variable, as a container carries a label.
 OWNER_VARIABLE = "LAB_PROCESS_OF"
 UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+FOR_ANSIBLE = {
+    "LC_ALL": UTF8_LOCALE,  # It refuses any other kind.
+    "PYTHONWARNINGS": "ignore",  # It warns about a library at every start.
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # Or macOS may kill its forked workers.
+}
 PROXY_VARIABLES = tuple(
     spelling
     for name in ("http_proxy", "https_proxy", "no_proxy")
@@ -152,7 +157,8 @@ def end_all(owner: Path) -> int:
     for _ in range(20):  # Again, for children forked while we looked.
         before = len(ended)
         for pid in set(psutil.pids()) - ended:
-            with contextlib.suppress(psutil.Error, OSError):
+            # On macOS, an unreadable process can give SystemError (giampaolo/psutil#2854).
+            with contextlib.suppress(psutil.Error, OSError, SystemError):
                 process = psutil.Process(pid)
                 if is_ours(process):
                     process.kill()

@@ -11,14 +11,15 @@ SIZE_LIMIT = 256 * MEBIBYTE
 Model = TypeVar("Model")
 
 
-def require_saveable(path: Path, model: type) -> None:
-    """An earlier save of this kind may be replaced. Any other file, named by a slip, may not."""
+def require_saveable(path: Path, model: type[Model]) -> Model | None:
+    """An earlier save of this kind may be replaced, and is returned. Any other file may not."""
     require_writable(path)
-    if path.exists() and path.stat().st_size:
-        try:
-            read_saved(path, model, made_by="--save")
-        except BadInput as error:
-            raise BadInput("files.save_over", path=path) from error
+    if not (path.exists() and path.stat().st_size):
+        return None
+    try:
+        return read_saved(path, model, made_by="--save")
+    except BadInput as error:
+        raise BadInput("files.save_over", path=path) from error
 
 
 def write_saved(path: Path, document: object) -> None:

@@ -13,6 +13,7 @@ import click
 from lab import __version__
 from lab.base import i18n, interrupt, terminal
 from lab.base.errors import BadInput, CannotMeasure, LabError
+from lab.base.i18n import t
 from lab.base.limits import ANSIBLE_TOOLS
 from lab.cli.parsing import Group, Reply, guess_options, shared_options, speak, usage_error
 from lab.facts.verdict import Verdict
@@ -132,9 +133,13 @@ def _fail(session: Session, error: BaseException) -> int:
     else:
         explained = explain(session, cause)
         failure, words = Failure(explained, unfinished), f"lab: {explained}"
-    with contextlib.suppress(OSError):  # A full or closed stdout may be the very failure.
+    try:
         _print(session, failure)
-    terminal.note(words)
+    except OSError as refusal:
+        if isinstance(cause, OSError):
+            words = f"lab: {t('cli.no_output', reason=refusal.strerror)}"
+    with contextlib.suppress(OSError):  # A crash here would exit 1, which means drift.
+        terminal.note(words)
     return failure.verdict.exit_code
 
 

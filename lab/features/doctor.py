@@ -13,8 +13,7 @@ from lab.base.i18n import t
 from lab.facts.verdict import Verdict
 from lab.features.result import Result, carrying
 from lab.features.session import Session
-from lab.measure.ansible import on_stand
-from lab.measure.ansible.runner import ansible_playbook
+from lab.measure.ansible import on_stand, runner
 from lab.render import layout
 from lab.stand import engine, image
 from lab.stand.boot import Kind
@@ -34,7 +33,7 @@ def _version_of(stand: Stand, *argv: str) -> str:
 
 
 def _ansible(stand: Stand) -> str:
-    _version_of(stand, *ansible_playbook(), "--version")
+    _version_of(stand, *runner.command(), "--version")
     return versions.package("ansible-core")
 
 

@@ -67,9 +67,8 @@ def _write_tools(folder: StandFolder) -> None:
     """A folder for PATH with Ansible's programs, and without our python3 and pip."""
     folder.tools.mkdir(exist_ok=True)
     scripts = Path(processes.scripts_folder())
+    settings = "".join(f"{name}={value} " for name, value in processes.FOR_ANSIBLE.items())
     for program in (*ANSIBLE_TOOLS, "lab", "cm-lab"):
-        # Ansible warns about a library at every start, and refuses a locale that is not UTF-8.
-        settings = f"PYTHONWARNINGS=ignore LC_ALL={processes.UTF8_LOCALE} "
         start = settings if program.startswith("ansible") else ""
         wrapper = folder.tools / program
         if (scripts / program).exists():

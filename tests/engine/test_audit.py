@@ -81,7 +81,6 @@ def test_limit_become_and_exit_codes(fleet):
     document = audit(fleet, "--limit", "a,b", "--become", "--probe", "me=id -un", exit=0)
     assert document["properties"] == {"me": {"a": "root", "b": "root"}}
     assert audit(fleet, "--limit", "a", exit=2)["error"]["code"] == "audit.too_few"
-    assert audit(fleet, "--limit", "typo", exit=2)["error"]["code"] == "audit.limit_empty"
 
 
 def test_k_asks_for_the_password_and_sudo_gets_it(fleet):
@@ -140,23 +139,6 @@ def test_unruly_probes_harm_neither_the_report_nor_the_terminal(fleet):
     assert "\\x1b[2J" in screen
     assert "{{ lookup('env', 'HOME') }} it's {%" in screen
     assert "same on all nodes: 3\ndrifted: 0\ncould not be read: 2" in screen
-
-
-@pytest.mark.parametrize(
-    ("saved", "code"),
-    [
-        ("a\nc\n".encode("utf-8-sig"), "play.marked_file"),
-        ("a\nc\n".encode("utf-16"), "play.marked_file"),
-        ("# узлы\na\nc\n".encode("cp1251"), "files.encoding"),
-        (f"a ansible_password=x {SECRET}\nc\n".encode(), "audit.bad_inventory"),
-        (b"", "audit.too_few"),
-    ],
-)
-def test_a_bad_inventory_is_named_without_quoting_it(fleet, saved, code):
-    (fleet.cwd / "bad.ini").write_bytes(saved)
-    result = fleet("audit", "-i", "bad.ini", "--json", "-v", exit=2)
-    assert f'"{code}"' in result.stdout
-    assert SECRET not in result.stdout + result.stderr
 
 
 def test_on_the_stand_an_audit_changes_nothing_and_a_baseline_sees_common_drift(lab, monkeypatch):

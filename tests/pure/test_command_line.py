@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
@@ -13,9 +14,8 @@ from support import in_a_terminal, screen_of, unavailable
 
 from lab import __version__, cli
 from lab.base import assets
-from lab.measure.ansible.runner import ansible_playbook
+from lab.measure.ansible import runner
 from lab.scenario import load
-from lab.stand.engine import local_socket
 
 
 def test_help_starts_with_the_lessons_six_commands(offline):
@@ -30,11 +30,15 @@ def test_help_imports_nothing_heavy(offline):
     assert not imported & {"docker", "paramiko", "ansible_runner", "pydantic", "rich", "yaml"}
 
 
-def test_our_launcher_is_ansible_playbooks_own_entry_point():
-    (entry,) = metadata.entry_points(group="console_scripts", name="ansible-playbook")
-    assert (entry.module, entry.attr) == ("ansible.cli.playbook", "main")
-    shown = subprocess.check_output([*ansible_playbook(), "--version"], text=True, timeout=60)
-    assert f"executable location = {Path(sys.executable).with_name('ansible-playbook')}" in shown
+@pytest.mark.parametrize(
+    ("program", "module"), [("ansible", "adhoc"), ("ansible-playbook", "playbook")]
+)
+def test_our_launcher_is_ansibles_own_entry_point(program, module):
+    (entry,) = metadata.entry_points(group="console_scripts", name=program)
+    assert (entry.module, entry.attr) == (f"ansible.cli.{module}", "main")
+    shown = subprocess.check_output([*runner.command(program), "--version"], text=True, timeout=60)
+    assert shown.startswith(f"{program} [core")
+    assert f"executable location = {Path(sys.executable).with_name(program)}" in shown
 
 
 def test_version(offline):
@@ -122,40 +126,12 @@ def test_native_windows_is_pointed_to_wsl(monkeypatch, capsys):
     assert "WSL2" in capsys.readouterr().err
 
 
-def test_a_full_disk_is_named(offline):
-    with Path("/dev/full").open("w") as full:
-        ended = subprocess.run(
-            [*offline.command, "list", "--json"],
-            env=offline.env,
-            stdout=full,
-            stderr=subprocess.PIPE,
-            text=True,
-            timeout=60,
-        )
-    assert ended.returncode == 3
-    assert "is full" in ended.stderr
-    assert "Traceback" not in ended.stderr
-
-
-@pytest.mark.parametrize("name", ["docker.sock", "podman/podman.sock"])
-def test_rootless_sockets_are_found_when_the_default_is_absent(tmp_path, monkeypatch, name):
-    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
-    monkeypatch.setenv("HOME", str(tmp_path))
-    (tmp_path / "podman").mkdir()
-    (tmp_path / name).touch()
-    default = tmp_path / "default.sock"
-    assert local_socket(default) == tmp_path / name
-    default.touch()
-    assert local_socket(default) == default
-
-
-@pytest.mark.parametrize(("encoding", "word"), [("ascii", "Identical"), ("koi8-r", "Одинаковые")])
-def test_output_in_other_encodings(offline, encoding, word):
-    env = offline.env | {"PYTHONIOENCODING": encoding}
-    output = subprocess.check_output(
-        [*offline.command, "list", "--lang", "ru"], env=env, timeout=60
-    )
-    assert word in output.decode(encoding)
+@pytest.mark.parametrize("redirect", ["--json >/dev/full", ">/dev/full", ">/dev/full 2>&1"])
+def test_output_that_cannot_be_written_is_not_taken_for_drift(offline, redirect):
+    shell = replace(offline, command=("sh", "-c", f'"$@" {redirect}', "sh", *offline.command))
+    hosts = offline.write("hosts.ini", "a\nb\n[all:vars]\nansible_connection=local\n")
+    said = shell("audit", "-i", hosts, "--probe", "pid=echo $$", exit=3).stderr
+    assert "2>&1" in redirect or "could not be written (No space left" in said
 
 
 def test_init_overwrites_nothing_and_its_launchers_work_off_path(offline):

@@ -18,6 +18,7 @@ from lab.render import markdown
     [
         ("echo ' a '; echo b", "a \nb", None),
         ("true", "", None),
+        ("printf %s 'a!b\\0012\\c\\\\ %s\nЁж'", "a!b\\0012\\c\\\\ %s\nЁж", None),
         ("""printf '%s' "it's {{ x }} \\$HOME" """, "it's {{ x }} $HOME", None),
         ("echo value; echo warning >&2", "value", None),
         ("cat", "", None),

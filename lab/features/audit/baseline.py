@@ -7,7 +7,11 @@ from typing import Any, Literal
 from lab.base.errors import BadInput
 from lab.base.saved import read_saved
 from lab.facts.observation import Observation
+from lab.measure.probes import definition
 from lab.measure.probes.definition import Probes
+
+_EARLIER_PROBES = Path(__file__).with_name("earlier-probes.txt")
+_EARLIER = "="  # Starts the name of such a probe's column. No user's probe can have it.
 
 
 @dataclass
@@ -32,7 +36,10 @@ class Comparison:
     moves: list[Move] = field(default_factory=list)
     # By property, the hosts for which the baseline has no value from the same command.
     not_compared: dict[str, list[str]] = field(default_factory=dict)
+    # Those among them where the command was the same, and could not be read.
+    unread: dict[str, list[str]] = field(default_factory=dict)
     missing_hosts: list[str] = field(default_factory=list)
+    by_earlier_probes: list[str] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         moves = []
@@ -56,21 +63,60 @@ def load(path: Path) -> Saved:
     return read_saved(path, Saved, "lab audit --save")
 
 
+def earlier_probes(saved: Saved, probes: Probes) -> Probes:
+    """What else to run, for a baseline that an earlier release's default probes made."""
+    # Only commands that we shipped: a baseline must not be able to run its own.
+    earlier = {}
+    for name, probe in definition.from_file(_EARLIER_PROBES).items():
+        if name in probes and probes[name].command != probe.command == saved.probes.get(name):
+            earlier[_EARLIER + name] = probe
+    return earlier
+
+
 def compare(saved: Saved, seen: Observation, probes: Probes, path: Path) -> Comparison:
     comparison = Comparison()
     comparable = 0
     for name, probe in probes.items():
-        earlier = saved.properties.get(name, {}) if saved.probes.get(name) == probe.command else {}
-        for host, now in seen.column(name).items():
-            before = earlier.get(host)
-            if before is None:
+        before = saved.properties.get(name, {})
+        now = seen.column(name)
+        if _EARLIER + name in seen.properties:
+            comparison.by_earlier_probes.append(name)
+            now = seen.column(_EARLIER + name)
+        elif saved.probes.get(name) != probe.command:
+            before = {}
+        for host, value in now.items():
+            comparable += host in before
+            if (old := before.get(host)) is None:
                 comparison.not_compared.setdefault(name, []).append(host)
-                continue
-            comparable += 1
-            if now is not None and now != before:
-                comparison.moves.append(Move(name, host, before, str(now)))
+                if host in before:
+                    comparison.unread.setdefault(name, []).append(host)
+            elif value not in (None, old):
+                comparison.moves.append(Move(name, host, old, str(value)))
     if not comparable:
         raise BadInput("audit.foreign_baseline", path=path)
     known = dict.fromkeys(host for column in saved.properties.values() for host in column)
     comparison.missing_hosts = [host for host in known if host not in seen.nodes]
     return comparison
+
+
+def drop_earlier_probes(seen: Observation) -> None:
+    """Take their values out. One that could not be read leaves its property unread."""
+    for column in [name for name in seen.properties if name.startswith(_EARLIER)]:
+        name = column.removeprefix(_EARLIER)
+        for host, row in seen.values.items():
+            if row.pop(column) is None:
+                row[name] = None
+                seen.problems[host].setdefault(name, seen.problems[host].pop(column))
+
+
+def may_replace(saved: Saved, seen: Observation) -> bool:
+    """An incomplete reading replaces only an incomplete one, and only if no value is lost."""
+    if not seen.problems:
+        return True
+    has_gaps = False
+    for name, column in saved.properties.items():
+        for host, value in column.items():
+            if value is not None and seen.get(host, name) is None:
+                return False
+            has_gaps |= value is None
+    return has_gaps

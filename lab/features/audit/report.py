@@ -24,8 +24,14 @@ class Report(Result):
 
     @property
     def states(self) -> dict[str, drift.State]:
-        moves = self.baseline.moves if self.baseline else []
-        return drift.states(self.seen) | {move.property: "drifted" for move in moves}
+        states = drift.states(self.seen)
+        if self.baseline:
+            for name in self.baseline.unread:
+                if states[name] == "same":
+                    states[name] = "unknown"
+            for move in self.baseline.moves:
+                states[move.property] = "drifted"
+        return states
 
     @property
     def summary(self) -> dict[str, Value]:
@@ -33,7 +39,10 @@ class Report(Result):
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict.UNMEASURED if self.seen.problems else Verdict.of(not self.summary["drifted"])
+        drifted, unknown = self.summary["drifted"], self.summary["unknown"]
+        if self.seen.problems or (unknown and not drifted):
+            return Verdict.UNMEASURED
+        return Verdict.of(not drifted)
 
     def lines(self, width: int) -> list[str]:
         return screen.as_markdown(self) if self.in_markdown else screen.text(self, width)

@@ -1,6 +1,7 @@
 """`lab audit`: choose the probes, read the hosts, compare, save."""
 
 import getpass
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.base import assets, terminal
-from lab.base.errors import BadInput
+from lab.base.errors import BadInput, CannotMeasure
 from lab.base.i18n import t
 from lab.base.saved import require_saveable, write_saved
 from lab.facts.observation import Observation
@@ -21,6 +22,9 @@ from lab.measure.probes import definition
 from lab.measure.probes.batch import Batch
 from lab.measure.probes.definition import Probes
 from lab.stand.lifecycle import Stand
+
+# At the end of the words, unlike ssh's own "Permission denied (publickey)".
+_NEEDS_ROOT = re.compile(r"(Permission denied|Operation not permitted)$|must be root")
 
 
 @dataclass(frozen=True)
@@ -38,24 +42,36 @@ class Options:
 
 
 def audit(session: Session, options: Options) -> Report:
-    batch = Batch(_probes(options), options.timeout)
+    probes = _probes(options)
     saved = baseline.load(options.baseline) if options.baseline else None
-    if options.save:
-        require_saveable(options.save, baseline.Saved)
+    replaced = require_saveable(options.save, baseline.Saved) if options.save else None
+    earlier = baseline.earlier_probes(saved, probes) if saved else {}
     read = _read_servers if options.inventories else _read_stand
-    seen = read(session, batch, options)
+    seen = read(session, Batch(probes | earlier, options.timeout), options)
     if len(seen.nodes) < 2:
         raise BadInput("audit.too_few", count=len(seen.nodes))
 
     moved = None
     if saved and options.baseline:
-        moved = baseline.compare(saved, seen, batch.probes, options.baseline)
+        moved = baseline.compare(saved, seen, probes, options.baseline)
+        baseline.drop_earlier_probes(seen)
+    if not options.become:
+        _suggest_become(seen)
     command = shlex.join(["lab", *session.arguments])
-    report = Report(seen, batch.probes, command, moved, options.form == "markdown")
+    report = Report(seen, probes, command, moved, options.form == "markdown")
     if options.save:
         with carrying(report, is_whole=True):
+            if replaced and not baseline.may_replace(replaced, seen):
+                raise CannotMeasure("audit.kept_baseline", path=options.save)
             write_saved(options.save, report.document())
     return report
+
+
+def _suggest_become(seen: Observation) -> None:
+    for problems in seen.problems.values():
+        for name, reason in problems.items():
+            if _NEEDS_ROOT.search(reason):
+                problems[name] = t("audit.try_become", reason=reason)
 
 
 def _probes(options: Options) -> Probes:

@@ -26,12 +26,16 @@ def _since_baseline(comparison: Comparison, names: dict[str, str]) -> list[str]:
         t("audit.moved" if lines else "audit.unmoved"),
         *layout.indent(layout.at_most(lines, 40), 2),
     ]
-    gaps: dict[str, list[str]] = {}
+    gaps: dict[tuple[str, str], list[str]] = {}
     for name, hosts in comparison.not_compared.items():
-        gaps.setdefault(some_of(hosts), []).append(names[name])
-    lines += [
-        t("audit.not_compared", hosts=hosts, names=some_of(what)) for hosts, what in gaps.items()
-    ]
+        unread = comparison.unread.get(name, [])
+        new = [host for host in hosts if host not in unread]
+        for key, affected in (("audit.not_compared", new), ("audit.unread_in_baseline", unread)):
+            if affected:
+                gaps.setdefault((key, some_of(affected)), []).append(names[name])
+    lines += [t(key, hosts=hosts, names=some_of(what)) for (key, hosts), what in gaps.items()]
+    if earlier := [names[name] for name in comparison.by_earlier_probes]:
+        lines.append(t("audit.by_earlier_probes", names=some_of(earlier)))
     if comparison.missing_hosts:
         lines.append(t("audit.missing_hosts", hosts=some_of(comparison.missing_hosts)))
     return lines

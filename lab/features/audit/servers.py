@@ -1,20 +1,18 @@
 """The user's own servers, reached as their Ansible reaches them."""
 
-import json
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
-
-import yaml
 
 from lab.base import processes, terminal
 from lab.base.errors import BadInput, CannotMeasure
 from lab.base.i18n import t
 from lab.facts.observation import Observation
-from lab.measure.ansible import events
+from lab.measure.ansible import complaints, events
 from lab.measure.ansible.events import Event
-from lab.measure.ansible.runner import run_playbook
+from lab.measure.ansible.runner import run_ansible
 from lab.measure.probes.batch import Batch, Unread
 from lab.stand.folder import scratch
 from lab.stand.names import in_order
@@ -26,7 +24,9 @@ _ANSIBLES_SPELLING = "surrogateescape"
 _OVERRIDES = {
     "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "True",
     "ANSIBLE_ANY_ERRORS_FATAL": "False",
-    "ANSIBLE_SKIP_TAGS": "",
+    "ANSIBLE_HOST_PATTERN_MISMATCH": "error",  # A typo in --limit is otherwise passed over.
+    "ANSIBLE_LOAD_CALLBACK_PLUGINS": "True",
+    "ANSIBLE_ACTION_PLUGINS": str(Path(__file__).with_name("action")),
     "ANSIBLE_VERBOSITY": "0",  # From -vvv on, Ansible prints connection details.
     "ANSIBLE_DEBUG": "False",
     "ANSIBLE_BECOME_ASK_PASS": "False",
@@ -53,35 +53,34 @@ def read(
 ) -> Observation:
     processes.require_ssh()
     with scratch(stand) as folder:
-        playbook = folder.path / "audit.yml"
-        playbook.write_text(_playbook(batch), "utf-8")
-        arguments = [str(playbook), *(f"--inventory={source}" for source in inventories)]
-        arguments += [f"--forks={os.environ.get('ANSIBLE_FORKS', FORKS)}", "--tags=all"]
+        # Ad hoc: a playbook in our folder would hide the group_vars in the user's.
+        arguments = ["all", "--module-name=lab_probes", f"--task-timeout={batch.host_seconds}"]
+        arguments += [f"--inventory={source}" for source in inventories]
+        arguments += [f"--forks={os.environ.get('ANSIBLE_FORKS', FORKS)}"]
         arguments += [f"--limit={limit}"] if limit else []
         arguments += ["--become"] if become else []
         arguments += ["--ask-become-pass"] if become_password else []
         environment = {
-            # A terminal login is written to the host's wtmp; only sudo or su may need one.
-            **({} if become else {"ANSIBLE_SSH_USETTY": "False"}),
             **os.environ,
             **_OVERRIDES,
-            "LC_ALL": processes.UTF8_LOCALE,
+            "LAB_PROBES": batch.command,
             "TMPDIR": str(folder.path),
             # Masters of our own: they end with the run, and each one checks its host's key.
             "ANSIBLE_SSH_CONTROL_PATH_DIR": str(folder.path),
             processes.OWNER_VARIABLE: str(folder.path),
         }
         passwords = {r"^BECOME password.*:\s*$": become_password} if become_password else None
-        run = run_playbook(
+        run = run_ansible(
             arguments,
             Path.cwd(),
             environment,
             3600,
             passwords=passwords,
             silence=batch.host_seconds + 60,
+            program="ansible",
         )
     if events.recap(run.events) is None:
-        raise _refusal(events.loose_text(run.events), inventories, limit)
+        raise _refusal(complaints.loose_text(run.events), inventories, limit)
     outputs = {}
     for event in run.events:
         if event["event"] in events.RESULT_EVENTS:
@@ -93,20 +92,6 @@ def read(
     observation = batch.observation(by_host, _ANSIBLES_SPELLING)
     observation.seconds = run.seconds
     return observation
-
-
-def _playbook(batch: Batch) -> str:
-    # `raw` needs no Python on the host. !unsafe keeps Ansible from templating the user's commands.
-    command = yaml.safe_dump(batch.command, default_style='"', width=1 << 30).strip()
-    task = {
-        "name": "probes",
-        "ansible.builtin.raw": "{{ lab_audit_command }}",
-        "timeout": batch.host_seconds,
-    }
-    return (
-        "- hosts: all\n  gather_facts: false\n"
-        f"  vars:\n    lab_audit_command: !unsafe {command}\n  tasks: [{json.dumps(task)}]\n"
-    )
 
 
 def _output(batch: Batch, event: Event) -> bytes | Unread:
@@ -128,12 +113,18 @@ def _connection_problem(words: str) -> str:
 
 def _refusal(complaint: str, inventories: Sequence[str], limit: str | None) -> Exception:
     """Names the cause without Ansible's own words, since they quote lines of the inventory."""
-    try_it = " ".join(["ansible-inventory --graph", *(f"-i {source}" for source in inventories)])
-    if "no hosts to target" in complaint and limit:
-        return BadInput("audit.limit_empty", limit=limit)
-    if re.search(r"vault|decrypt", complaint, re.IGNORECASE):
+    try_it = " -i ".join(["ansible-inventory --graph", *map(shlex.quote, inventories)])
+    reasons = complaints.reasons(complaint)
+    if complaints.lacks_vault_password(complaint):
         return BadInput("audit.vault")
-    if re.search(r"pars(e|ing)", complaint, re.IGNORECASE):
-        where = events.origin(complaint) or ", ".join(inventories)
+    in_variables = re.search(r"parsing failed|Could not process", reasons)
+    if in_variables or complaints.is_about_inventory(complaint):
+        where = complaints.origin(complaint) or ", ".join(inventories)
         return BadInput("audit.bad_inventory", path=where, command=try_it)
+    if unknown := re.search(r"Could not match supplied host pattern, ignoring: (\S+)", reasons):
+        return BadInput("audit.unknown_name", name=unknown[1], command=try_it)
+    if re.search(r"no hosts to target|subscripted pattern|Invalid host list pattern", reasons):
+        return BadInput("audit.limit_empty", limit=limit)
+    if re.search(r"Unable to find limit file|must be a file", reasons):
+        return BadInput("audit.no_limit_file", limit=limit)
     return CannotMeasure("audit.ansible_refused", command=try_it)

@@ -14,9 +14,8 @@ from lab.features.playbook import blame, settings
 from lab.features.reports import reporting
 from lab.features.result import Result
 from lab.features.session import Session
-from lab.measure.ansible import events
+from lab.measure.ansible import complaints, runner
 from lab.measure.ansible.readable import require_playbook
-from lab.measure.ansible.runner import ansible_playbook
 from lab.render import junit, layout, steps
 from lab.scenario import running
 from lab.scenario.load import Scenario
@@ -130,11 +129,11 @@ def _syntax_error(stand: Stand, scenario: Scenario, own: settings.Settings) -> l
     access.write_settings(stand.folder, {})
     config = access.write_project_config(stand.folder, own.sections)
     environment = stand.environment() | {"ANSIBLE_CONFIG": str(config), "PYTHONWARNINGS": "ignore"}
-    argv = [*ansible_playbook(), "--syntax-check", places.shown(playbook), *plays[0].args]
+    argv = [*runner.command(), "--syntax-check", places.shown(playbook), *plays[0].args]
     output = processes.run(argv, places.answer, environment, SYNTAX_SECONDS)
     if not output.exit:
         return []
-    complaint = events.from_the_error(output.stderr or output.stdout)
+    complaint = complaints.from_the_error(output.stderr or output.stdout)
     _require_installed(complaint, own, places.answer)
     return causes.of_syntax(complaint, terminal.width())
 

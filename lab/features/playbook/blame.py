@@ -1,6 +1,5 @@
 """Whose fault a failed play is. What would fail on a real server too is left to the judge."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,31 +9,26 @@ from lab.facts.observation import RUN, Observation, TaskResult
 from lab.features.playbook import limits, mistakes, requirements
 from lab.features.playbook.limits import Limit
 from lab.features.playbook.settings import Settings
-from lab.measure.ansible import events
+from lab.measure.ansible import complaints
 from lab.stand.boot import Kind
 from lab.stand.lifecycle import Stand
 
 if TYPE_CHECKING:
     from lab.features.playbook.project import Project
 
-_VAULT = re.compile(
-    r"no vault secrets|Decryption failed|undecryptable|vault password", re.IGNORECASE
-)
-_INVENTORY = re.compile(r"[Ff]ailed to parse inventory|Unable to parse .* as an inventory")
-
 
 def load_failure(complaint: str, project: "Project") -> LabError:
     """Ansible gave up before any task."""
     if error := unusable_input(complaint, project.settings, project.folders):
         return error
-    if _INVENTORY.search(" ".join(complaint.split())):
+    if complaints.is_about_inventory(complaint):
         # Its words quote the inventory's lines, which may hold a password.
         command = " ".join(
             ["lab exec ansible-inventory --graph -i", " -i ".join(project.inventories)]
         )
-        where = events.origin(complaint) or ", ".join(project.inventories)
+        where = complaints.origin(complaint) or ", ".join(project.inventories)
         return BadInput("audit.bad_inventory", path=where, command=command)
-    words = events.from_the_error(complaint)
+    words = complaints.from_the_error(complaint)
     unusable = BadInput("play.unusable", words)
     unusable.hint = mistakes.after_load_failure(words)
     return unusable
@@ -44,7 +38,7 @@ def unusable_input(complaint: str, settings: Settings, folders: Sequence[Path]) 
     search_path = settings.sections.get("defaults", {}).get("collections_path")
     if missing := requirements.missing(complaint, folders, search_path):
         return missing
-    return BadInput("play.vault") if _VAULT.search(mistakes.reasons(complaint)) else None
+    return BadInput("play.vault") if complaints.lacks_vault_password(complaint) else None
 
 
 def require_loaded(seen: Observation, project: "Project") -> None:

@@ -10,7 +10,7 @@ from lab.base.errors import BadInput
 from lab.base.files import read_text
 from lab.base.i18n import t
 from lab.facts.observation import Observation, TaskResult
-from lab.measure.ansible import events
+from lab.measure.ansible import complaints
 
 # The first that fits wins.
 TABLE = {
@@ -31,23 +31,18 @@ TABLE = {
 _DECIMAL_MODE = re.compile(r"[67][0-7]{2}|5[5-7][0-7]|400|44[04]|500|1777")
 
 
-def reasons(complaint: str) -> str:
-    """Without the lines of the playbook that Ansible quotes, which may say anything."""
-    return " ".join(line for line in complaint.splitlines() if not re.match(r"\s*\d+ ", line))
-
-
 def hint(words: str, task: TaskResult | None = None) -> str:
     """Empty for an error that is not in the table."""
-    unwrapped = " ".join(reasons(words).split())  # Ansible wraps its lines.
+    reasons = complaints.reasons(words)
     for mistake, pattern in TABLE.items():
-        found = re.search(pattern, unwrapped)
+        found = re.search(pattern, reasons)
         if found and (mistake != "become" or (task and not task.becomes)):
             return t(f"mistake.{mistake}", **found.groupdict())
     return ""
 
 
 def after_load_failure(complaint: str) -> str:
-    place = events.origin(complaint)
+    place = complaints.origin(complaint)
     words = hint(complaint)
     return f"{os.path.relpath(place)}: {words}" if place and words else words
 

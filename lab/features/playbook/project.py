@@ -17,7 +17,7 @@ from lab.base.limits import MAX_NODES, PROJECT_SECONDS
 from lab.facts.observation import RUN, SUMMARY
 from lab.facts.secrets import Secrets
 from lab.features.playbook import blame, patterns, settings
-from lab.measure.ansible import events, on_stand
+from lab.measure.ansible import complaints, events, on_stand
 from lab.measure.ansible.on_stand import Invocation
 from lab.measure.ansible.readable import require_inventory, require_playbook
 from lab.render import layout
@@ -124,7 +124,7 @@ class Project:
         events.note_secrets(ended.notes, secrets)
         found = next((note for note in ended.notes if "plays" in note), None)
         if ended.exit or not found:
-            raise blame.load_failure(secrets.mask(events.loose_text(ended.events)), self)
+            raise blame.load_failure(secrets.mask(complaints.loose_text(ended.events)), self)
         hosts = found["hosts"] if self.inventories else []
         if self.inventories and not 0 < len(hosts) <= MAX_NODES:
             where = ", ".join(self.inventories)

@@ -210,25 +210,3 @@ def _debug_output(part: Mapping[str, Any]) -> str:
         if name not in about_the_task and not name.startswith("_ansible"):
             lines.append(f"{name}: {text(value)}")
     return "\n".join(lines)
-
-
-def loose_text(events: Iterable[Event]) -> str:
-    """What Ansible said outside any task."""
-    loose = (each for each in events if not each["event"].startswith(("runner", "playbook")))
-    return without_colour("\n".join(each.get("stdout", "") for each in loose))
-
-
-def complaints(events: Iterable[Event]) -> str:
-    """Its errors, or else its warnings."""
-    return from_the_error(loose_text(events))
-
-
-def origin(complaint: str) -> str:
-    """The file and line that Ansible points at, if it does."""
-    place = re.search(r"^Origin: (.+?:\d+)", complaint, re.MULTILINE)
-    return place[1] if place else ""
-
-
-def from_the_error(text: str) -> str:
-    start = re.search(r"^(\[ERROR\]|ERROR|.*: error: )", text, re.MULTILINE)
-    return text[start.start() if start else 0 :].strip()

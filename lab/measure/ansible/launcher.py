@@ -1,4 +1,4 @@
-"""Starts the ansible-playbook that is installed beside the lab, whatever PATH holds.
+"""Starts the ansible or ansible-playbook that is installed beside the lab, whatever PATH holds.
 
 It runs as a program of its own. Two things have to be arranged before Ansible reads any file,
 which is too early for a callback. Each adds JSON lines to the file in LAB_NOTES.
@@ -63,9 +63,12 @@ def note_the_outline() -> None:
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)  # Collecting garbage less often saves a twentieth of a play.
-    # Ansible calls itself by this name, as ssh's password helper.
+    # Ansible looks beside this name for ssh's password helper.
     sys.argv = sys.argv[1:]
-    from ansible.cli.playbook import main
+    if Path(sys.argv[0]).name == "ansible":
+        from ansible.cli.adhoc import main
+    else:
+        from ansible.cli.playbook import main
 
     if os.environ.get("LAB_ON_STAND"):
         note_what_vaults_hold()

@@ -19,8 +19,8 @@ from lab.facts.observation import (
     TaskResult,
 )
 from lab.facts.secrets import Secrets
-from lab.measure.ansible import events
-from lab.measure.ansible.runner import PlayRun, run_playbook
+from lab.measure.ansible import complaints, events
+from lab.measure.ansible.runner import PlayRun, run_ansible
 from lab.measure.snapshot import compare
 from lab.measure.snapshot.reading import Snapshots
 from lab.stand import access, ssh
@@ -55,7 +55,7 @@ def run(
     stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool
 ) -> PlayRun:
     password = invocation.vault_password
-    return run_playbook(
+    return run_ansible(
         invocation.arguments,
         invocation.cwd,
         stand.environment() | {"LAB_ON_STAND": "yes"} | invocation.settings,
@@ -97,9 +97,11 @@ def play(
     unmatched = events.plays_without_hosts(ended.events)
     observation.plays_without_hosts = [name for name, _ in unmatched]
     observation.patterns_without_hosts = [pattern for _, pattern in unmatched]
-    if ended.exit and recap is None:
-        observation.problems[RUN] = {"exit": secrets.mask(events.complaints(ended.events))}
-    observation.last_words = secrets.mask(events.complaints(ended.events)) if ended.exit else ""
+    if ended.exit:
+        said = complaints.from_the_error(complaints.loose_text(ended.events))
+        observation.last_words = secrets.mask(said)
+        if recap is None:
+            observation.problems[RUN] = {"exit": observation.last_words}
     return observation
 
 

@@ -1,4 +1,4 @@
-"""One run of ansible-playbook. The only module that imports ansible-runner."""
+"""One run of Ansible. The only module that imports ansible-runner."""
 
 import json
 import os
@@ -29,9 +29,9 @@ class PlayRun:
     notes: list[Event]
 
 
-def ansible_playbook() -> list[str]:
+def command(program: str = "ansible-playbook") -> list[str]:
     launcher = Path(__file__).with_name("launcher.py")
-    return [sys.executable, "-P", str(launcher), f"{processes.scripts_folder()}/ansible-playbook"]
+    return [sys.executable, "-P", str(launcher), f"{processes.scripts_folder()}/{program}"]
 
 
 class _Supervisor:
@@ -102,7 +102,7 @@ class _Supervisor:
             raise BadInput("play.pause_prompt", task=self.task)
 
 
-def run_playbook(
+def run_ansible(
     arguments: Sequence[str],
     cwd: Path,
     environment: dict[str, str],
@@ -112,6 +112,7 @@ def run_playbook(
     callbacks: Sequence[str] = (),
     passwords: dict[str, str] | None = None,
     silence: float | None = None,
+    program: str = "ansible-playbook",
 ) -> PlayRun:
     """`environment` is all that Ansible gets. Its owner's folder holds the scratch files.
 
@@ -125,10 +126,11 @@ def run_playbook(
     config = RunnerConfig(str(private), passwords=passwords, quiet=True)
     config.prepare_env()
     artifacts = Path(config.artifact_dir)
-    config.command = [*ansible_playbook(), *arguments]
+    config.command = [*command(program), *arguments]
     config.cwd = str(cwd)
     config.env = {
         **environment,
+        **processes.FOR_ANSIBLE,
         "AWX_ISOLATED_DATA_DIR": str(artifacts),
         "ANSIBLE_STDOUT_CALLBACK": "awx_display",
         "ANSIBLE_CALLBACK_PLUGINS": os.pathsep.join([get_callback_dir(), *callbacks]),
@@ -138,7 +140,6 @@ def run_playbook(
         "LAB_NOTES": str(private / "notes"),
         # Over its default of 700 kB runner drops a result whole, `changed` included.
         "MAX_EVENT_RES": str(1 << 30),
-        "PYTHONWARNINGS": "ignore",
     }
     config.suppress_output_file = True
     config.pexpect_timeout = 0.2

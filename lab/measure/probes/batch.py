@@ -1,5 +1,6 @@
 """All of a host's probes as one sh script, and its output taken apart again."""
 
+import re
 import secrets
 import shlex
 import time
@@ -29,6 +30,12 @@ def _script(name: str) -> str:
     return "\n".join(line for line in lines if line and not line.startswith("#"))
 
 
+def _for_any_shell(script: str) -> str:
+    """A login shell may be tcsh or fish, which read these characters even inside quotes."""
+    escaped = re.sub(r"[\\'!\n]", lambda found: f"\\0{ord(found[0]):03o}", script)
+    return f"""sh -c 'eval "$(printf %b "$1")"' probes '{escaped}'"""
+
+
 class Batch:
     def __init__(self, probes: Probes, seconds: int = PROBE_SECONDS) -> None:
         self.probes = probes
@@ -42,7 +49,7 @@ class Batch:
         run_all, run_one = map(_script, ("run_all.sh", "run_one.sh"))
         settings = [self.mark, str(self.seconds), str(VALUE_LIMIT + 1), run_one]
         commands = [probe.command for probe in self.probes.values()]
-        return shlex.join(["sh", "-c", run_all, "probes", *settings, *commands])
+        return _for_any_shell(f"set -- {shlex.join([*settings, *commands])}\n{run_all}")
 
     def observation(
         self, outputs: Mapping[str, bytes | Unread], errors: str = "backslashreplace"
