@@ -15,8 +15,9 @@ from lab.features.result import Result, carrying
 from lab.features.session import Session
 from lab.measure.ansible import on_stand, runner
 from lab.render import layout
-from lab.stand import engine, image
+from lab.stand import engine, image, subnets
 from lab.stand.boot import Kind
+from lab.stand.containers import subnets_of_stands
 from lab.stand.lifecycle import Stand, temporary_stand
 
 PING = "- {hosts: all, gather_facts: false, become: true, tasks: [ansible.builtin.ping: ]}\n"
@@ -35,6 +36,13 @@ def _version_of(stand: Stand, *argv: str) -> str:
 def _ansible(stand: Stand) -> str:
     _version_of(stand, *runner.command(), "--version")
     return versions.package("ansible-core")
+
+
+def _subnet(stand: Stand) -> str:
+    routed = subnets.routed_elsewhere(subnets_of_stands(stand.containers.api))
+    if routed:
+        return t("doctor.subnet_clashes", subnet=subnets.pool(), routed=routed[0])
+    return t("doctor.subnet_free", subnet=subnets.pool())
 
 
 def _node(stand: Stand) -> str:
@@ -63,8 +71,9 @@ CHECKS: dict[str, tuple[Callable[[Stand], str], tuple[str, ...]]] = {
     "ssh": (lambda stand: _version_of(stand, processes.require_ssh(), "-V"), ()),
     "ansible": (_ansible, ()),
     "engine": (lambda stand: engine.describe(stand.containers.api), ()),
+    "subnet": (_subnet, ("engine",)),
     "image": (lambda stand: image.ensure(stand.containers.api, stand.folder.path), ("engine",)),
-    "node": (_node, ("ssh", "image")),
+    "node": (_node, ("ssh", "subnet", "image")),
     "ping": (_ping, ("ansible", "node")),
 }
 

@@ -1,6 +1,6 @@
 """The ways to boot the one node image, and what each asks of the engine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -33,6 +33,10 @@ class Boot:
     @property
     def stop_signal(self) -> str:
         return "SIGRTMIN+3" if self.kind is Kind.SYSTEMD else "SIGTERM"
+
+    def for_rootless(self) -> "Boot":
+        """Such an engine cannot go above its user's ulimits, and by itself never tries."""
+        return replace(self, host_config=self.host_config | {"ulimits": None})
 
 
 def _limits(memory: str, processes: int, files: int) -> dict[str, Any]:

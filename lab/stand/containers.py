@@ -1,7 +1,7 @@
 """A stand's containers and network. Labels, not names or local files, say what is ours."""
 
 import contextlib
-import ipaddress
+import functools
 import os
 import random
 import threading
@@ -14,9 +14,16 @@ from typing import TYPE_CHECKING, Any
 from lab.base.errors import CannotMeasure
 from lab.base.parallel import in_parallel
 from lab.base.processes import decode
-from lab.stand import names, ssh
+from lab.stand import names, ssh, subnets
 from lab.stand.boot import Boot, Kind
-from lab.stand.engine import CALL_SECONDS, EngineRefused, engine_errors, identify
+from lab.stand.engine import (
+    CALL_SECONDS,
+    CONFLICT,
+    NOT_FOUND,
+    EngineRefused,
+    engine_errors,
+    identify,
+)
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -25,12 +32,9 @@ OWNER_LABEL = "cm-lab.owner"
 STAND_LABEL = "cm-lab.stand"
 NODE_LABEL = "cm-lab.node"
 KIND_LABEL = "cm-lab.kind"
-# The engine's own pools end near 30 networks, and its other users need them. These are 512.
-SUBNETS = ipaddress.ip_network("10.199.0.0/16")
-SUBNET_PREFIX = 25
+SUBNET_ATTEMPTS = 16
 # More at once only queue up inside the engine, against each call's deadline.
 AT_ONCE = 8
-NOT_FOUND, CONFLICT = 404, 409
 
 
 class DidNotStart(CannotMeasure):
@@ -75,6 +79,13 @@ def stands_in_engine(api: "APIClient") -> set[str]:
     return {item["Labels"][STAND_LABEL] for item in found if STAND_LABEL in item["Labels"]}
 
 
+def subnets_of_stands(api: "APIClient") -> set[str]:
+    """Of every user's."""
+    with engine_errors():
+        networks = api.networks(filters={"label": STAND_LABEL})
+    return {each["Subnet"] for net in networks for each in net["IPAM"]["Config"] or []}
+
+
 class Containers:
     def __init__(self, api: "APIClient", stand: str) -> None:
         self.api = api
@@ -84,6 +95,10 @@ class Containers:
         # cannot remove it until a restart (moby/moby#42119). So they take turns.
         self._turn = threading.Lock()
         self._ours: dict[str, Any] = {"label": [f"{k}={v}" for k, v in self.labels.items()]}
+
+    @functools.cached_property
+    def _is_docker(self) -> bool:
+        return identify(self.api)[0] == "Docker"
 
     def find(self) -> dict[str, Container]:
         with engine_errors():
@@ -98,16 +113,18 @@ class Containers:
         return [net for net in found if self.labels.items() <= (net["Labels"] or {}).items()]
 
     def ensure_network(self) -> str:
+        candidates = subnets.shuffled()[:SUBNET_ATTEMPTS]
         if networks := self._networks():
             return str(networks[0]["Id"])
-        subnets = random.sample(list(SUBNETS.subnets(new_prefix=SUBNET_PREFIX)), 12)
-        for subnet in subnets:
+        for subnet in candidates:
             try:
                 return self._create_network({"Config": [{"Subnet": str(subnet)}]})
             except EngineRefused as error:
                 if not any(word in error.detail for word in ("overlap", "already", "conflict")):
                     raise
-        return self._create_network(None)
+        if os.environ.get("LAB_SUBNET"):
+            raise CannotMeasure("stand.subnet_taken", subnet=subnets.pool())
+        return self._create_network(None)  # The engine's own choice.
 
     def _create_network(self, ipam: Any) -> str:
         # A name of its own, because some engines accept two networks of one name, then fail.
@@ -183,7 +200,7 @@ class Containers:
 
     def ran_out_of_memory(self, since: float) -> list[str]:
         """The nodes in which the kernel has killed a process since then."""
-        if identify(self.api)[0] != "Docker":  # Podman has no such event.
+        if not self._is_docker:  # Podman has no such event.
             return []
         filters = self._ours | {"event": ["oom"]}
         with engine_errors():
@@ -208,11 +225,16 @@ class Containers:
             self.api.unpause(container.id)
 
     def _remove(self, container: str) -> None:
-        with engine_errors(NOT_FOUND, CONFLICT):  # Gone already, or on its way out.
-            self.api.remove_container(container, force=True, v=True)
+        try:
+            with engine_errors(NOT_FOUND, CONFLICT):  # Gone already, or on its way out.
+                self.api.remove_container(container, force=True, v=True)
+        except EngineRefused:  # Podman without its DNS server complains, and still removes it.
+            if any(each.id == container for each in self.find().values()):
+                raise
 
     def _leave_and_remove(self, container: Container) -> None:
-        if container.port:
+        # Podman 5 fails to remove a container that has left its network.
+        if container.port and self._is_docker:
             for network in container.networks:
                 with contextlib.suppress(EngineRefused), engine_errors(), self._turn:
                     self.api.disconnect_container_from_network(container.id, network, force=True)

@@ -1,6 +1,8 @@
 """Finding the container engine, and naming its failures. Only this module imports docker."""
 
 import os
+import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from lab.base.errors import CannotMeasure
+from lab.base.i18n import t
 
 if TYPE_CHECKING:
     from docker import APIClient
 
 CALL_SECONDS = 20
+NOT_FOUND, CONFLICT = 404, 409
 DEFAULT_SOCKET = Path("/var/run/docker.sock")
 
 
@@ -38,7 +42,12 @@ def local_socket(default: Path = DEFAULT_SOCKET) -> Path:
         runtime / "podman/podman.sock",
         Path("/run/podman/podman.sock"),
     )
-    return next((path for path in candidates if os.path.exists(path)), default)  # noqa: PTH110
+    # A root engine's socket may be there, closed to us, beside the user's own rootless one.
+    for access in (os.W_OK, os.F_OK):
+        for path in candidates:
+            if os.access(path, access):
+                return path
+    return default
 
 
 def chosen_address() -> str:
@@ -70,12 +79,29 @@ def connect() -> "APIClient":
         tls = kwargs_from_env().get("tls", False) if is_loopback else False
         api = docker.APIClient(address, "auto", CALL_SECONDS, tls, max_pool_size=32)
     except docker.errors.DockerException as error:
-        denied = "Permission denied" in str(error)
-        raise EngineLost(
-            "stand.engine_denied" if denied else "stand.no_engine", address=address
-        ) from error
+        is_denied = "Permission denied" in str(error)
+        key = "stand.engine_denied" if is_denied else "stand.no_engine"
+        lost = EngineLost(key, address=address)
+        lost.hint = _how_to_reach(address, is_denied)
+        raise lost from error
     api.trust_env = False  # A proxy setting must not divert calls to a local engine.
     return api
+
+
+def _how_to_reach(address: str, is_denied: bool) -> str:
+    """Advice for each engine that this machine has."""
+    has_podman = "podman" in address or shutil.which("podman")
+    has_docker = "podman" not in address and (is_denied or shutil.which("docker"))
+    is_mac = sys.platform == "darwin"
+    advice = []
+    if has_docker and is_denied:
+        advice.append("stand.join_docker")
+    elif has_docker:
+        is_desktop = is_mac or "desktop" in address
+        advice.append("stand.start_desktop" if is_desktop else "stand.start_docker")
+    if has_podman:
+        advice.append("stand.start_podman_machine" if is_mac else "stand.start_podman")
+    return "\n".join(map(t, advice or ["stand.install_engine"]))
 
 
 def forget_credentials(api: "APIClient") -> None:
@@ -115,3 +141,25 @@ def identify(api: "APIClient") -> tuple[str, str]:
 
 def describe(api: "APIClient") -> str:
     return " ".join(identify(api))
+
+
+def program(api: "APIClient") -> str:
+    """The command that its user types."""
+    return identify(api)[0].lower()
+
+
+def is_rootless(api: "APIClient") -> bool:
+    with engine_errors():
+        info = api.info()
+    return bool(info.get("Rootless")) or "name=rootless" in (info.get("SecurityOptions") or [])
+
+
+def is_in_a_vm(api: "APIClient") -> bool:
+    with engine_errors():
+        return sys.platform == "darwin" or "Docker Desktop" in api.info()["OperatingSystem"]
+
+
+def has_image(api: "APIClient", tag: str) -> bool:
+    with engine_errors(NOT_FOUND):
+        return bool(api.inspect_image(tag))  # type: ignore[no-untyped-call]
+    return False

@@ -34,14 +34,17 @@ class Starter:
         access.write_settings(self.folder, existing)
         nodes = self._revive(list(existing.values()))
         if new:
-            nodes += self._make(new, self._ways(kind, list(existing.values()), len(new)))
+            ways = self._ways(kind, len(existing) + len(new))
+            if engine.is_rootless(self.containers.api):
+                ways = [way.for_rootless() for way in ways]
+            nodes += self._make(new, ways)
         access.write_settings(self.folder, self.containers.find())
         return {node.name: node for node in sorted(nodes, key=lambda n: names.in_order(n.name))}
 
-    def _ways(self, kind: Kind, existing: list[Container], new: int) -> list[Boot]:
+    def _ways(self, kind: Kind, total: int) -> list[Boot]:
         if kind is Kind.LIGHT:
             return [boot.LIGHT]
-        if len(existing) + new > MAX_SYSTEMD_NODES:
+        if total > MAX_SYSTEMD_NODES:
             terminal.note(t("stand.too_many_for_systemd", most=MAX_SYSTEMD_NODES))
             return [boot.LIGHT]
         return [*boot.with_systemd(*engine.identify(self.containers.api)), boot.LIGHT]
@@ -56,7 +59,8 @@ class Starter:
                 self.containers.remove(new)
         nodes = self._make_by(last, new)
         if hopeful:
-            terminal.note(t("stand.no_systemd", reason=reason or "-"))
+            said = t("stand.it_said", words=reason) if reason else ""
+            terminal.note(t("stand.no_systemd") + said)
         return nodes
 
     def _make_by(self, way: Boot, new: list[str]) -> list[Node]:
@@ -85,6 +89,7 @@ class Starter:
                     "stand.locked",
                     node=container.node,
                     container=container.name,
+                    program=engine.program(self.containers.api),
                     name=self.folder.name,
                 ) from error
 

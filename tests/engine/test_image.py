@@ -11,9 +11,10 @@ import threading
 import pytest
 
 from lab.base.errors import CannotMeasure
-from lab.stand import image
+from lab.stand import base_image, image
 
 MANIFEST = "application/vnd.docker.distribution.manifest.v2+json"
+RATE_LIMIT = {"code": "TOOMANYREQUESTS", "message": "You have reached your pull rate limit."}
 
 
 def digest(blob):
@@ -47,7 +48,7 @@ def tiny_image(word):
 
 @pytest.fixture
 def registry(lab):
-    """Serves the tag `good`. The tag `torn` has a damaged layer, which shows only in the stream."""
+    """Serves `good`, refuses `limited`, and damages a layer of `torn`."""
     good, blobs = tiny_image(lab.stand)
     torn, others = tiny_image(f"{lab.stand}-torn")
     config, layer = others
@@ -57,8 +58,11 @@ def registry(lab):
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             body = files.get(self.path.rpartition("/")[2])
-            self.send_response(200 if body else 404)
-            self.send_header("Content-Type", MANIFEST)
+            status = 200 if body else 404
+            if self.path.endswith("/limited"):
+                status, body = 429, json.dumps({"errors": [RATE_LIMIT]}).encode()
+            self.send_response(status)
+            self.send_header("Content-Type", MANIFEST if status == 200 else "application/json")
             self.send_header("Content-Length", str(len(body or b"")))
             self.end_headers()
             if body and self.command == "GET":
@@ -79,7 +83,7 @@ def test_a_missing_base_is_pulled_once(api, registry, tmp_path, monkeypatch, cap
     tag = f"{registry}:good"
     monkeypatch.setenv("LAB_BASE_IMAGE", tag)
     try:
-        assert [image.base_image(api, tmp_path), image.base_image(api, tmp_path)] == [tag, tag]
+        assert [base_image.ensure(api, tmp_path), base_image.ensure(api, tmp_path)] == [tag, tag]
         assert api.inspect_image(tag)["RepoTags"] == [tag]
     finally:
         api.remove_image(tag)
@@ -89,4 +93,37 @@ def test_a_missing_base_is_pulled_once(api, registry, tmp_path, monkeypatch, cap
 def test_a_pull_that_fails_in_its_stream_is_no_success(api, registry, tmp_path, monkeypatch):
     monkeypatch.setenv("LAB_BASE_IMAGE", f"{registry}:torn")
     with pytest.raises(CannotMeasure, match="could not be downloaded"):
-        image.base_image(api, tmp_path)
+        base_image.ensure(api, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("tag", "programs", "words", "not_said"),
+    [
+        ("limited", [], ["your pull rate limit", "docker login", "docker load"], "apt-get"),
+        ("absent", ["apt-get"], ["check the connection", "install mmdebstrap"], "docker login"),
+    ],
+)
+def test_a_failed_pull_keeps_its_reason_and_gets_advice_that_fits(
+    api, registry, offline, monkeypatch, tag, programs, words, not_said
+):
+    for program in programs:
+        offline.write(program, "").chmod(0o755)
+    monkeypatch.setenv("PATH", str(offline.cwd))
+    monkeypatch.delenv("LAB_BASE_IMAGE", raising=False)
+    monkeypatch.setattr(base_image, "REGISTRY_BASE", f"{registry}:{tag}")
+    monkeypatch.setattr(base_image, "OWN_BASE", "cm-lab-base:none")
+    with pytest.raises(CannotMeasure) as caught:
+        base_image.ensure(api, offline.cwd)
+    assert [each for each in words if each not in str(caught.value)] == []
+    assert not_said not in str(caught.value)
+
+
+def test_an_image_that_podman_saved_is_found_under_its_prefix(api, lab, monkeypatch):
+    ours = image.ensure(api, lab.cwd)
+    monkeypatch.setenv("LAB_BASE_IMAGE", f"127.0.0.1:1/{lab.stand}")  # For a tag that is not here.
+    prefixed = f"localhost/{image.node_tag()}"
+    api.tag(ours, prefixed)
+    try:
+        assert image.ensure(api, lab.cwd) == prefixed
+    finally:
+        api.remove_image(prefixed)

@@ -1,4 +1,5 @@
 import json
+import secrets
 import shutil
 import sys
 
@@ -182,7 +183,24 @@ def test_a_network_that_cannot_go_is_reported_and_the_rest_still_goes(lab, api):
 
 
 def test_doctor_really_pings_and_prints_no_secret(lab, api):
-    screen = lab("doctor", env={"MY_TOKEN": "hunter2"}).stdout
+    screen = lab("doctor", env={"MY_TOKEN": "hunter2", "LAB_SUBNET": "10.197.0.0/24"}).stdout
+    assert "10.197.0.0/24. If a VPN uses these" in screen
     assert "answered through OpenSSH" in screen
     assert "hunter2" not in screen
     assert lab.leftovers(api) == []
+
+
+def test_a_subnet_can_be_chosen_and_the_doctor_sees_a_clash(lab, api):
+    chosen = f"10.198.{secrets.randbelow(256)}"
+    env = {"LAB_SUBNET": f"{chosen}.0/24"}
+    like_a_vpn = api.create_network(lab.stand, ipam={"Config": [{"Subnet": f"{chosen}.128/25"}]})
+    try:
+        assert (
+            f"a route to {chosen}.128/25"
+            in (lab.json("doctor", env=env)["checks"]["subnet"]["detail"])
+        )
+        lab("up", "--light", "--nodes", "1", env=env)
+        assert lab.on("node1", "hostname -I") == f"{chosen}.2"
+        assert lab.error("up", "--stand", "other", env=env, exit=3)["code"] == "stand.subnet_taken"
+    finally:
+        api.remove_network(like_a_vpn["Id"])

@@ -95,6 +95,8 @@ def test_exec_gives_ansibles_tools_and_leaves_python_alone(server):
     ended = server("exec", "ansible", "all", "-m", "ping", env=bare)
     assert ("pong" in ended.stdout, ended.stderr) == (True, "")
     server("exec", "sh", "-c", "exit 7", exit=7)
+    for_macos = "msg={{ lookup('env', 'OBJC_DISABLE_INITIALIZE_FORK_SAFETY') }}"
+    assert "YES" in server("exec", "ansible", "all", "-m", "debug", "-a", for_macos).stdout
 
     port = server.json("status")["nodes"][0]["port"]
     typed = f"mine ansible_host=127.0.0.1 ansible_port={port} ansible_user=student\n"

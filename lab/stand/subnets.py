@@ -1,0 +1,55 @@
+"""The addresses of stands' networks."""
+
+import ipaddress
+import os
+import random
+import socket
+from collections.abc import Collection
+from ipaddress import IPv4Network
+
+from lab.base.errors import BadInput
+
+# The engine's own pools end near 30 networks, and its other users need them. These are 512.
+DEFAULT = "10.199.0.0/16"
+PREFIX = 25  # Room for 100 nodes.
+WIDEST = 16
+# Reserved for documentation, so only a default route leads there.
+_ELSEWHERE = "192.0.2.1"
+
+
+def pool() -> IPv4Network:
+    given = os.environ.get("LAB_SUBNET", "").strip() or DEFAULT
+    try:
+        network = IPv4Network(given)
+    except ValueError as error:
+        raise BadInput("stand.bad_subnet", value=given) from error
+    is_usable = not (network.is_global or network.is_loopback or network.is_multicast)
+    if not (is_usable and WIDEST <= network.prefixlen < PREFIX):
+        raise BadInput("stand.bad_subnet", value=given)
+    return network
+
+
+def shuffled() -> list[IPv4Network]:
+    """So that two stands that start at once seldom ask for the same one."""
+    subnets = list(pool().subnets(new_prefix=PREFIX))
+    random.shuffle(subnets)
+    return subnets
+
+
+def routed_elsewhere(of_stands: Collection[str]) -> list[IPv4Network]:
+    """The parts of the pool that this machine has a route or an address in, as a VPN gives it."""
+    usual = _source_towards(_ELSEWHERE)
+    found = []
+    for subnet in pool().subnets(new_prefix=PREFIX):
+        source = _source_towards(str(subnet[1]))
+        if not source or str(subnet) in of_stands:
+            continue
+        if source != usual or ipaddress.ip_address(source) in subnet:
+            found.append(subnet)
+    return list(ipaddress.collapse_addresses(found))
+
+
+def _source_towards(address: str) -> str | None:
+    """Connecting a UDP socket picks the route, and sends nothing."""
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as unused:
+        return None if unused.connect_ex((address, 9)) else str(unused.getsockname()[0])

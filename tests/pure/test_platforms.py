@@ -1,0 +1,91 @@
+"""Machines that the tests cannot be run on, as near as they can be tried."""
+
+import os
+import subprocess
+
+import psutil
+import pytest
+
+from lab.base import processes
+from lab.base.errors import BadInput, CannotMeasure
+from lab.stand import engine, image, streams, subnets
+
+
+@pytest.mark.parametrize(
+    ("platform", "installed", "socket", "advice", "not_advised"),
+    [
+        ("linux", ["docker"], "docker.sock", "systemctl start docker", "odman"),
+        ("linux", ["podman"], "docker.sock", "enable --now podman.socket", "Docker"),
+        ("linux", ["docker"], "podman/podman.sock", "enable --now podman.socket", "Docker"),
+        ("darwin", ["docker"], "docker.sock", "Start Docker Desktop", "systemctl"),
+        ("darwin", ["podman"], "docker.sock", "podman machine start", "systemctl"),
+        ("linux", [], "docker.sock", "Install Docker or Podman", "Start"),
+    ],
+)
+def test_the_advice_is_for_the_engine_that_is_installed(
+    offline, monkeypatch, platform, installed, socket, advice, not_advised
+):
+    for program in installed:
+        offline.write(program, "").chmod(0o755)
+    monkeypatch.setenv("PATH", str(offline.cwd))
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{offline.state}/{socket}")
+    monkeypatch.setattr(engine, "sys", type("sys", (), {"platform": platform}))
+    with pytest.raises(CannotMeasure, match=advice) as caught:
+        engine.connect()
+    assert not_advised not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("given", "in_a_vm"),
+    [
+        ("http://127.0.0.1:7890", "http://host.docker.internal:7890"),
+        ("socks5://me:localhost@localhost:1/", "socks5://me:localhost@host.docker.internal:1/"),
+        ("http://localhost:pw@proxy.test:1", "http://localhost:pw@proxy.test:1"),
+        ("[::1]:3128", "host.docker.internal:3128"),
+        ("http://localhost.test:3128", "http://localhost.test:3128"),
+    ],
+)
+def test_a_proxy_on_loopback_is_the_users_machine_also_from_a_vm(given, in_a_vm):
+    environment = {"HTTP_PROXY": given, "no_proxy": "localhost", "TOKEN": "x"}
+    assert image.proxies(environment, False) == {"HTTP_PROXY": given, "no_proxy": "localhost"}
+    assert image.proxies(environment, True) == {"HTTP_PROXY": in_a_vm, "no_proxy": "localhost"}
+
+
+@pytest.mark.parametrize("last", [{"error": "code 100"}, {"errorDetail": {"message": "code 100"}}])
+def test_an_error_in_either_field_of_a_stream_is_a_failure(last):
+    with pytest.raises(engine.EngineRefused) as caught:
+        streams.follow(lambda: [{"stream": "E: no mirror\n"}, last])
+    assert caught.value.detail == "E: no mirror\ncode 100"
+
+
+def test_a_process_that_macos_cannot_read_does_not_stop_the_clean_up(tmp_path, monkeypatch):
+    ours = subprocess.Popen(["sleep", "60"], env=processes.clean_environment(tmp_path))
+    cmdline = psutil.Process.cmdline
+
+    def as_on_macos(process):
+        if process.pid != ours.pid:
+            raise SystemError("returned a result with an exception set")
+        return cmdline(process)
+
+    monkeypatch.setattr(psutil.Process, "cmdline", as_on_macos)
+    try:
+        assert processes.end_all(tmp_path) == 1
+    finally:
+        ours.kill()
+
+
+def test_ansible_gets_the_fork_setting_of_macos(offline):
+    offline.write("hosts.ini", "a\nb\n[all:vars]\nansible_connection=local\n")
+    probe = "x=echo $OBJC_DISABLE_INITIALIZE_FORK_SAFETY"
+    document = offline.json("audit", "-i", "hosts.ini", "--probe", probe)
+    assert document["properties"]["x"]["a"] == "YES"
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["10.1.0.1/16", "10.0.0.0/8", "10.1.0.0/25", "8.8.0.0/16", "127.1.0.0/16", "fd00::/64", "vpn"],
+)
+def test_an_unusable_subnet_is_refused(monkeypatch, value):
+    monkeypatch.setitem(os.environ, "LAB_SUBNET", value)
+    with pytest.raises(BadInput, match="will not do"):
+        subnets.pool()
