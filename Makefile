@@ -1,38 +1,45 @@
 PYTHON ?= python3
 VENV ?= .venv
-# Empty it to get the newest versions instead: make test CONSTRAINTS= VENV=/tmp/newest
+# The pins hold on Python 3.11 alone. Empty this to get the newest versions there too.
 CONSTRAINTS ?= constraints.txt
 
 BIN := $(VENV)/bin
 LAB := $(BIN)/lab
+INSTALL := $(BIN)/python -m pip install --quiet $(if $(CONSTRAINTS),--constraint $(CONSTRAINTS)) --editable
 MARKED_DOCS := docs/guide.md docs/guide.ru.md
 # Where tools/fetch-tofu.sh puts OpenTofu.
 export PATH := $(CURDIR)/.tools/tofu/bin:$(PATH)
 
-.PHONY: help setup image demo test lint quick docs bench
-.NOTPARALLEL:
+.PHONY: help setup image demo test tofu lint quick docs bench
 
 help: ## Show these targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile
+	@sed -n 's/^\([a-z]*\):.*## /\1: /p' Makefile
 
-setup: $(VENV)/.installed ## Make the virtual environment
+setup: $(VENV)/.developer ## Make the virtual environment, with the developer's tools
 
 $(VENV)/.installed: pyproject.toml $(CONSTRAINTS)
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "cm-lab needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'
+	@$(PYTHON) tools/check_python.py
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet $(if $(CONSTRAINTS),--constraint $(CONSTRAINTS)) --editable '.[dev]'
+	$(INSTALL) .
 	@touch $@
 
-image: setup ## Build the node image, fetching the bootstrap tool if no registry answers
+$(VENV)/.developer: $(VENV)/.installed
+	$(INSTALL) '.[dev]'
+	@touch $@
+
+image: $(VENV)/.installed ## Build the node image, fetching the bootstrap tool if no registry answers
 	@sh tools/ensure-image.sh $(LAB)
 
 demo: image ## Run the lesson's five experiments, then clean up
 	@$(LAB) run drift converge idempotent check scale; status=$$?; $(LAB) clean; exit $$status
 
-test: lint image ## Lint, type-check, and run every test on real containers
-	@sh tools/fetch-tofu.sh
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not alone'
+test: setup ## Lint, type-check, and run every test on real containers
+	$(MAKE) --no-print-directory --jobs lint image tofu
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 10 -m 'not alone'
 	$(BIN)/pytest -m alone
+
+tofu:
+	@sh tools/fetch-tofu.sh
 
 lint: setup ## Run ruff, mypy, import-linter and shellcheck
 	$(BIN)/ruff check .
@@ -44,7 +51,7 @@ lint: setup ## Run ruff, mypy, import-linter and shellcheck
 quick: setup ## Run the tests that need no engine
 	$(BIN)/pytest --quiet --numprocesses 2 -m 'not engine'
 
-docs: image ## Measure the numbers in the guides anew; write the README's picture and the schema
+docs: setup image ## Measure the numbers in the guides anew; write the README's picture and the schema
 	$(BIN)/python tools/picture.py docs/converge.svg
 	$(LAB) lesson update $(MARKED_DOCS)
 	$(BIN)/python -c 'from lab.scenario.model import schema_text; print(schema_text(), end="")' > docs/scenario.schema.json

@@ -1,6 +1,8 @@
 import os
 import secrets
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 from support import Lab, unavailable
@@ -67,3 +69,11 @@ def offline(tmp_path):
     lab.env["DOCKER_HOST"] = f"unix://{lab.state}/no-engine.sock"
     yield lab
     shutil.rmtree(lab.state, ignore_errors=True)
+
+
+@pytest.fixture
+def public_folder():
+    """One that other users can enter."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)

@@ -2,17 +2,16 @@
 
 import json
 import shutil
-import tarfile
 
-from support import ROOT, playbook
+from support import ROOT, playbook, run
 
 STORED = ROOT / "tests/data/0.1.0"
 
 
 def unpack(name, target):
     """A copy of something that the release wrote, so that no test can change the original."""
-    with tarfile.open(STORED / f"{name}.tar.gz") as archive:
-        archive.extractall(target, filter="data")
+    target.mkdir(exist_ok=True)
+    run("tar", "--no-same-owner", "-xf", STORED / f"{name}.tar.gz", "-C", target)
 
 
 def fields(value, path=""):

@@ -134,3 +134,14 @@ def playbook(tasks, **play):
 def step(document, name):
     steps = document["steps"] if "steps" in document else document["scenarios"][0]["steps"]
     return next(each for each in steps if each["id"] == name)
+
+
+def run(*argv, **options):
+    ended = subprocess.run(argv, capture_output=True, text=True, timeout=600, **options)
+    assert ended.returncode == 0, ended.stdout + ended.stderr
+    return ended
+
+
+def assert_converges(lab, **options):
+    actual = step(lab.json("converge", **options), "apply")["actual"]
+    assert [actual[f"node{n}"]["changed"] for n in (1, 2, 3)] == [0, 1, 2]

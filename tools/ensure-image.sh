@@ -14,7 +14,7 @@ case $report in
 esac
 
 if [ -e /etc/debian_version ] && [ "$(id -u)" -eq 0 ]; then
-    echo "No image registry answers, so installing mmdebstrap to make the base image." >&2
+    echo "The base image could not be downloaded, so installing mmdebstrap to make one." >&2
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -qq -y mmdebstrap debian-archive-keyring >/dev/null
 fi

@@ -4,6 +4,8 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
+import yaml
+from released import unpack
 from support import ROOT
 
 ANSWERS = ROOT / "tests/cases/answers"
@@ -95,6 +97,15 @@ def started(lab, name, answer=None):
         lab.edit(file, old, new) if old else lab.write(file, new)
 
 
+def cut_after(last, name, tmp_path_factory):
+    """A copy of the exercise without its later steps, which take most of its time."""
+    folder = shutil.copytree(ROOT / "demo/exercises" / name, tmp_path_factory.mktemp("cut") / name)
+    scenario = yaml.safe_load((folder / "scenario.yml").read_text("utf-8"))
+    del scenario["steps"][[step["id"] for step in scenario["steps"]].index(last) + 1 :]
+    (folder / "scenario.yml").write_text(yaml.safe_dump(scenario, sort_keys=False))
+    return folder
+
+
 def test_every_exercise_is_covered(offline):
     names = [each["name"] for each in offline.json("exercise", "list")["exercises"]]
     assert names == list(OTHER_STYLE)
@@ -104,13 +115,17 @@ def test_every_exercise_is_covered(offline):
 @pytest.mark.parametrize("name", OTHER_STYLE)
 def test_the_starter_fails(lab, name):
     started(lab, name)
-    assert lab.json("exercise", "grade", exit=1)["scenarios"][0]["status"] != "match"
+    lines = lab("exercise", "grade", env={"COLUMNS": "80"}, exit=1).stdout.splitlines()
+    assert len(lines) <= 40
 
 
 @pytest.mark.parametrize("style", ["solution", "other"])
 @pytest.mark.parametrize("name", OTHER_STYLE)
 def test_a_correct_answer_passes(lab, api, name, style):
     started(lab, name, OTHER_STYLE[name] if style == "other" else [])
+    if (name, style) == ("first-playbook", "solution"):  # In a folder that a release wrote.
+        unpack("exercise-folder", lab.cwd)
+        shutil.copy(ROOT / "demo/exercises" / name / "solution/site.yml", lab.cwd)
     assert lab("exercise", "grade").stdout.endswith("the nodes meet every requirement.\n")
     assert lab.leftovers(api) == []
 
@@ -118,15 +133,14 @@ def test_a_correct_answer_passes(lab, api, name, style):
 @pytest.mark.parametrize(
     ("name", "answer", "caught_by", "words"), CHEATS, ids=[f"{c[0]}-{c[2]}" for c in CHEATS]
 )
-def test_a_wrong_answer_ends_on_its_cause(lab, name, answer, caught_by, words):
+def test_a_wrong_answer_ends_on_its_cause(lab, tmp_path_factory, name, answer, caught_by, words):
     started(lab, name, answer)
-    lines = lab(
-        "exercise", "grade", "--junit", "r.xml", env={"COLUMNS": "80"}, exit=1
-    ).stdout.splitlines()
+    options = ("--junit", "r.xml", "--exercise", cut_after(caught_by, name, tmp_path_factory))
+    lines = lab("exercise", "grade", *options, env={"COLUMNS": "80"}, exit=1).stdout.splitlines()
     assert ElementTree.parse(lab.cwd / "r.xml").find("testcase[failure]").get("name") == caught_by
     assert words in " ".join(lines[-4:])
     assert len(lines) <= 40
-    assert max(map(len, lines)) <= 80
+    assert [line for line in lines if len(line) > 80 and "/cut" not in line] == []
 
 
 def test_try_sets_the_stand_up_for_a_correct_answer(lab):

@@ -14,8 +14,6 @@ from support import ROOT, playbook, wait_for
 
 from lab.stand import engine
 
-pytestmark = pytest.mark.alone
-
 COMMANDS = [
     ("converge",),
     ("idempotent", "--playbook", ROOT / "demo/site.yml"),
@@ -33,6 +31,7 @@ def interrupted(lab, seed, how):
     return running
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("seed", range(6))
 def test_ctrl_c_and_sigterm_end_promptly_and_leave_no_process(lab, api, seed):
     running = interrupted(lab, seed, signal.SIGINT if seed % 2 else signal.SIGTERM)
@@ -137,6 +136,7 @@ def test_an_engine_that_goes_away_is_named(lab):
     assert "engine stopped answering" in lab.finish(running, exit=3, seconds=30).stderr
 
 
+@pytest.mark.alone
 def test_a_classroom_shares_one_engine(lab, api):
     names = [f"{lab.stand}-{number}" for number in range(40)]
     for at in range(4, 40, 4):

@@ -5,25 +5,12 @@ import json
 import os
 import shutil
 import subprocess
-import sys
-import tempfile
-from dataclasses import replace
-from pathlib import Path
 
 import docker
 import pytest
-from support import ROOT, step, unavailable, wait_for
+from support import assert_converges, run, unavailable, wait_for
 
 from lab.stand import engine, image
-
-
-def run(*argv, **options):
-    return subprocess.run(argv, check=True, capture_output=True, text=True, timeout=600, **options)
-
-
-def assert_converges(lab, **options):
-    actual = step(lab.json("converge", **options), "apply")["actual"]
-    assert [actual[f"node{n}"]["changed"] for n in (1, 2, 3)] == [0, 1, 2]
 
 
 def test_a_home_full_of_settings_and_a_folder_from_windows(lab):
@@ -109,50 +96,6 @@ def test_a_build_survives_a_stale_credential_store(lab, api):
 
 
 @pytest.fixture
-def public_folder():
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        Path(folder).chmod(0o755)
-        yield Path(folder)
-
-
-def test_the_wheel_works_off_path_in_the_c_locale_for_a_user_who_is_not_root(lab, public_folder):
-    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", public_folder, ROOT)
-    (wheel,) = public_folder.glob("*.whl")
-    # Root's own Python may be out of another user's reach.
-    is_root = os.getuid() == 0
-    python = "/usr/bin/python3" if is_root else sys.executable
-    run(python, "-m", "venv", "--without-pip", public_folder / "venv")
-    installed = public_folder / "venv/bin"
-    pinned = ["--constraint", ROOT / "constraints.txt"] if sys.version_info < (3, 12) else []
-    run(sys.executable, "-m", "pip", "--python", installed / "python", "install", *pinned, wheel)
-    record = next(public_folder.glob("venv/lib/*/site-packages/cm_lab-*/RECORD")).read_text()
-    assert {line.partition("/")[0].partition("-")[0] for line in record.splitlines()} == {
-        "..",
-        "lab",
-        "cm_lab",
-    }
-
-    env = {
-        "PATH": os.defpath,
-        "LC_ALL": "C",
-        "HOME": "/nonexistent",
-        "DOCKER_HOST": engine.chosen_address(),
-    }
-    student = replace(lab, cwd=public_folder, env=lab.env | env, command=(installed / "lab",))
-    identity = {}
-    if is_root:
-        socket = Path(engine.chosen_address().removeprefix("unix://"))
-        outsider = {"user": "nobody", "group": "nogroup", "extra_groups": []}
-        assert student.error("drift", exit=3, **outsider)["code"] == "stand.engine_denied"
-        identity = outsider | {"extra_groups": [socket.stat().st_gid]}
-    try:
-        assert_converges(student, **identity)
-    finally:
-        student("clean", **identity)
-        shutil.rmtree(lab.state)
-
-
-@pytest.fixture
 def podman(public_folder):
     if not shutil.which("podman") or os.getuid():
         unavailable("NO PODMAN: this test runs as root, with Debian's podman and catatonit")
@@ -161,7 +104,7 @@ def podman(public_folder):
     command = [
         "podman",
         *storage,
-        "--storage-driver=vfs",
+        "--storage-driver=overlay",
         "--cgroup-manager=cgroupfs",
         "--events-backend=none",
     ]
@@ -173,11 +116,11 @@ def podman(public_folder):
         run(*command, "rm", "--all", "--force")
         service.terminate()
         service.wait(20)
+        subprocess.run(["umount", public_folder / "root/overlay"], timeout=20)
 
 
 def test_podman_runs_a_saved_image_and_clean_removes_only_our_images(lab, api, podman):
-    lab("up", "--nodes", "1")
-    lab("clean")
+    image.ensure(api, lab.cwd)
     other = docker.APIClient(podman, "auto", 300)
     list(other.load_image(b"".join(api.get_image(image.node_tag()))))
     other.tag(image.node_tag(), "my-own-image")

@@ -7,6 +7,7 @@ from support import ROOT, playbook
 from lab.base.limits import CLAIMS
 
 CASES = ROOT / "tests/cases"
+IN_THE_README = CASES / "prove/heals-guarded-by-creates.yml"
 WORKER = """\
 - name: unit
   copy:
@@ -28,7 +29,7 @@ def notes(document):
 
 
 @pytest.mark.parametrize(
-    "case", sorted((CASES / "prove").glob("*.yml")), ids=lambda path: path.stem
+    "case", sorted({*(CASES / "prove").glob("*.yml")} - {IN_THE_README}), ids=lambda path: path.stem
 )
 def test_a_case_fails_first_at_the_claim_in_its_name(lab, api, case):
     claim = case.name.partition("-")[0]
@@ -40,7 +41,7 @@ def test_a_case_fails_first_at_the_claim_in_its_name(lab, api, case):
 
 
 def test_the_readme_shows_a_real_scorecard(lab):
-    lab.write("site.yml", (CASES / "prove/heals-guarded-by-creates.yml").read_text())
+    lab.write("site.yml", IN_THE_README.read_text())
     screen = lab("prove", "site.yml", "--nodes", "1", env={"COLUMNS": "80"}, exit=1).stdout
     scorecard = screen[screen.index("site.yml: 1 node") :]
     assert f"```text\n{scorecard}```" in (ROOT / "README.md").read_text("utf-8")

@@ -1,10 +1,8 @@
 """What users stored with a release still runs, and its JSON fields are still there."""
 
-import shutil
-
 import pytest
 from released import STORED, assert_nothing_lost, on_temporary_stands, on_the_stand, unpack
-from support import ROOT, step
+from support import step
 
 
 @pytest.mark.parametrize("commands", [on_the_stand, on_temporary_stands])
@@ -25,9 +23,3 @@ def test_lesson_folder_probe_file_and_baseline(lab):
 def test_new_scenario(lab):
     unpack("new-scenario", lab.cwd / "own")
     assert step(lab.json("run", "own"), "apply")["actual"]["node2"]["changed"] == 1
-
-
-def test_exercise_folder(lab):
-    unpack("exercise-folder", lab.cwd)
-    shutil.copy(ROOT / "demo/exercises/first-playbook/solution/site.yml", lab.cwd)
-    assert lab.json("exercise", "grade")["status"] == "match"

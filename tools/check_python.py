@@ -1,0 +1,9 @@
+"""Says why this Python cannot set the lab up. It has to run on old ones too."""
+
+import importlib.util
+import sys
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("cm-lab needs Python 3.11 or newer. Install one and name it: make PYTHON=python3.13")
+if not importlib.util.find_spec("ensurepip"):
+    sys.exit("This Python cannot make a virtual environment. Run: sudo apt install python3-venv")
