@@ -5,7 +5,7 @@ CONSTRAINTS ?= constraints.txt
 
 BIN := $(VENV)/bin
 LAB := $(BIN)/lab
-INSTALL := $(BIN)/python -m pip install --quiet $(if $(CONSTRAINTS),--constraint $(CONSTRAINTS)) --editable
+INSTALL := PIP_USE_PEP517=1 $(BIN)/python -m pip install --quiet $(if $(CONSTRAINTS),--constraint $(CONSTRAINTS)) --editable
 MARKED_DOCS := docs/guide.md docs/guide.ru.md
 # Where tools/fetch-tofu.sh puts OpenTofu.
 export PATH := $(CURDIR)/.tools/tofu/bin:$(PATH)
