@@ -6,6 +6,7 @@ CONSTRAINTS ?= constraints.txt
 BIN := $(VENV)/bin
 LAB := $(BIN)/lab
 INSTALL := PIP_USE_PEP517=1 $(BIN)/python -m pip install --quiet $(if $(CONSTRAINTS),--constraint $(CONSTRAINTS)) --editable
+EXPERIMENTS := drift converge idempotent check scale
 MARKED_DOCS := docs/guide.md docs/guide.ru.md
 # Where tools/fetch-tofu.sh puts OpenTofu.
 export PATH := $(CURDIR)/.tools/tofu/bin:$(PATH)
@@ -31,11 +32,11 @@ image: $(VENV)/.installed ## Build the node image, fetching the bootstrap tool i
 	@sh tools/ensure-image.sh $(LAB)
 
 demo: image ## Run the lesson's five experiments, then clean up
-	@$(LAB) run drift converge idempotent check scale; status=$$?; $(LAB) clean; exit $$status
+	@$(LAB) run $(EXPERIMENTS); status=$$?; $(LAB) clean; exit $$status
 
 test: setup ## Lint, type-check, and run every test on real containers
-	$(MAKE) --no-print-directory --jobs lint image tofu
-	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 10 -m 'not alone'
+	$(MAKE) --no-print-directory --jobs lint quick image tofu
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 10 -m 'engine and not alone'
 	$(BIN)/pytest -m alone
 
 tofu:

@@ -45,21 +45,22 @@ def _isolated(cwd):
     return Lab(cwd, ours | settings | {"COLUMNS": "100"})
 
 
-def _with_engine(cwd):
+def _with_engine(api, cwd):
     lab = _isolated(cwd)
     yield lab
-    lab("clean", "--all")
+    if lab.leftovers(api):
+        lab("clean", "--all")
     shutil.rmtree(lab.state, ignore_errors=True)
 
 
 @pytest.fixture
 def lab(api, tmp_path):
-    yield from _with_engine(tmp_path)
+    yield from _with_engine(api, tmp_path)
 
 
 @pytest.fixture(scope="module")
 def shared_lab(api, tmp_path_factory):
-    yield from _with_engine(tmp_path_factory.mktemp("shared"))
+    yield from _with_engine(api, tmp_path_factory.mktemp("shared"))
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The Debian base that the node image is built on: present, pulled, or made from packages."""
 
+import functools
 import os
 import re
 import shutil
@@ -57,13 +58,14 @@ def _ways_to_get_it(refusal: str, program: str) -> str:
 
 def _pull(api: "APIClient", tag: str) -> None:
     terminal.note(t("stand.pulling", image=tag))
+    start = functools.partial(api.pull, tag, stream=True, decode=True)
     try:
-        streams.follow(lambda: api.pull(tag, stream=True, decode=True), PULL_SILENCE_SECONDS)
+        streams.follow(start, PULL_SILENCE_SECONDS)
     except EngineRefused as error:
         if "credential" not in error.detail.lower():
             raise
         engine.forget_credentials(api)
-        streams.follow(lambda: api.pull(tag, stream=True, decode=True), PULL_SILENCE_SECONDS)
+        streams.follow(start, PULL_SILENCE_SECONDS)
 
 
 def _bootstrap(api: "APIClient", scratch: Path) -> None:

@@ -33,10 +33,10 @@ class EngineRefused(CannotMeasure):
         self.http_status = http_status
 
 
-def local_socket(default: Path = DEFAULT_SOCKET) -> Path:
+def local_socket() -> Path:
     runtime = Path(os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}")
     candidates = (
-        default,
+        DEFAULT_SOCKET,
         runtime / "docker.sock",
         Path(os.path.expanduser("~/.docker/run/docker.sock")),  # noqa: PTH111 (never raises)
         runtime / "podman/podman.sock",
@@ -47,7 +47,7 @@ def local_socket(default: Path = DEFAULT_SOCKET) -> Path:
         for path in candidates:
             if os.access(path, access):
                 return path
-    return default
+    return DEFAULT_SOCKET
 
 
 def chosen_address() -> str:

@@ -13,6 +13,7 @@ from lab.base.errors import BadInput
 DEFAULT = "10.199.0.0/16"
 PREFIX = 25  # Room for 100 nodes.
 WIDEST = 16
+_PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10")
 # Reserved for documentation, so only a default route leads there.
 _ELSEWHERE = "192.0.2.1"
 
@@ -23,8 +24,8 @@ def pool() -> IPv4Network:
         network = IPv4Network(given)
     except ValueError as error:
         raise BadInput("stand.bad_subnet", value=given) from error
-    is_usable = not (network.is_global or network.is_loopback or network.is_multicast)
-    if not (is_usable and WIDEST <= network.prefixlen < PREFIX):
+    is_private = any(network.subnet_of(IPv4Network(each)) for each in _PRIVATE)
+    if not (is_private and WIDEST <= network.prefixlen < PREFIX):
         raise BadInput("stand.bad_subnet", value=given)
     return network
 

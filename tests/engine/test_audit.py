@@ -142,7 +142,7 @@ def test_unruly_probes_harm_neither_the_report_nor_the_terminal(fleet):
 
 
 def test_on_the_stand_an_audit_changes_nothing_and_a_baseline_sees_common_drift(lab, monkeypatch):
-    lab("up", "--light")
+    lab("up", "--light", "--nodes", "2")
     monkeypatch.setenv("LAB_STATE_DIR", str(lab.state))
     stand = Stand(lab.stand)
     stand.attach()
@@ -170,7 +170,7 @@ def test_on_the_stand_an_audit_changes_nothing_and_a_baseline_sees_common_drift(
         node.close()
     lab("audit")
     report = lab("audit", "--baseline", "b.json", "--format", "markdown", exit=1).stdout
-    assert "| property | node1 | node2 | node3 | result | explainable? |" in report
+    assert "| property | node1 | node2 | result | explainable? |" in report
     assert "+eve:1001:/bin/sh" in report
     assert "- drifted: 1" in report
     assert (

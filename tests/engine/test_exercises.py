@@ -4,7 +4,6 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
-import yaml
 from released import unpack
 from support import ROOT
 
@@ -99,10 +98,13 @@ def started(lab, name, answer=None):
 
 def cut_after(last, name, tmp_path_factory):
     """A copy of the exercise without its later steps, which take most of its time."""
-    folder = shutil.copytree(ROOT / "demo/exercises" / name, tmp_path_factory.mktemp("cut") / name)
-    scenario = yaml.safe_load((folder / "scenario.yml").read_text("utf-8"))
-    del scenario["steps"][[step["id"] for step in scenario["steps"]].index(last) + 1 :]
-    (folder / "scenario.yml").write_text(yaml.safe_dump(scenario, sort_keys=False))
+    demo = shutil.copytree(ROOT / "demo", tmp_path_factory.mktemp("cut") / "demo")
+    folder = demo / "exercises" / name
+    before, start, rest = (folder / "scenario.yml").read_text("utf-8").partition(f"- id: {last}\n")
+    text = before + start + rest.partition("  - id: ")[0]
+    if "node2" not in text:  # All nodes are treated alike, so one will do.
+        text = text.replace("nodes: 3", "nodes: 1")
+    (folder / "scenario.yml").write_text(text, "utf-8")
     return folder
 
 

@@ -50,7 +50,7 @@ def test_after_sigkill_the_next_command_works(lab, api, seed):
 
 
 def in_a_long_play(lab, **options):
-    lab("up")
+    lab("up", "--nodes", "2")
     running = lab.start("play", lab.write("p.yml", playbook("- command: sleep 600")), **options)
     wait_for(lambda: lab.start("ssh", "node2", "pgrep -fx 'sleep 600'").wait(30) == 0)
     return running
@@ -90,7 +90,7 @@ def test_an_error_still_carries_the_steps_done_so_far(lab, api, how, exit):
 
 
 def test_a_node_paused_during_an_audit_is_unknown(lab, api):
-    lab("up")
+    lab("up", "--nodes", "2", "--light")
     slow = "slow=[ $(hostname) != node2 ] || sleep 600"
     running = lab.start("audit", "--probe", slow, "--timeout", "600")
     wait_for(lambda: lab.start("ssh", "node2", "pgrep -fx 'sleep 600'").wait(30) == 0)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, assert_converges, run, unavailable, wait_for
 
+from lab.features.scenarios import EXPERIMENTS
 from lab.stand import engine, image
 
 NOBODY = ("setpriv", "--reuid=nobody", "--regid=nogroup")
@@ -35,12 +36,14 @@ def from_conda_forge(prefix, *packages):
     return prefix / "bin"
 
 
-def test_the_demo_runs_on_the_newest_python_and_ansible(lab):
+def test_the_demo_and_the_guides_numbers_hold_on_the_newest_python_and_ansible(lab):
     python = from_conda_forge(lab.cwd / "python", "python>=3.15") / "python"
-    make = replace(lab, cwd=ROOT, command=("make",))
-    screen = make("demo", f"PYTHON={python}", f"VENV={lab.cwd}/venv", env={"MAKEFLAGS": ""}).stdout
-    passed = re.findall(r"^OK  (\w+): every step", screen, re.MULTILINE)
-    assert passed == ["drift", "converge", "idempotent", "check", "scale"]
+    make = replace(lab, cwd=ROOT, command=("make", f"PYTHON={python}", f"VENV={lab.cwd}/venv"))
+    assert "OK  drift" in make("demo", "EXPERIMENTS=drift", env={"MAKEFLAGS": ""}).stdout
+
+    newest = replace(lab, cwd=ROOT, command=(lab.cwd / "venv/bin/lab",))
+    checked = newest("lesson", "check", "--skip-timings", "docs/guide.md", "docs/guide.ru.md")
+    assert sorted(re.findall(r"Measuring (\w+)", checked.stderr)) == sorted(EXPERIMENTS)
     installed = run(lab.cwd / "venv/bin/pip", "freeze").stdout
     assert "ansible-core==2.22." in installed
     assert not re.search(r"^(pytest|mypy|ruff|matplotlib)=", installed, re.MULTILINE)

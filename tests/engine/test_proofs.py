@@ -49,7 +49,7 @@ def test_hidden_changes_are_named_with_node_task_path_and_diff(lab):
     """
     forgotten = playbook("- ping:", hosts="db", name="databases")
     lab.write("p.yml", playbook(tasks, hosts="node2") + forgotten)
-    document = lab.json("idempotent", "--playbook", "p.yml", exit=1)
+    document = lab.json("idempotent", "--playbook", "p.yml", "-i", "node2,", exit=1)
     changes = step(document, "second")["changes"]
     assert [(c["node"], c["task"], c["path"][:11], c["kind"]) for c in changes] == [
         ("node2", "append", "/etc/motd", "content"),
@@ -80,7 +80,8 @@ def test_a_playbook_that_evaluates_nothing_fails(lab):
     - {ping: , delegate_to: "{{ item }}", loop: [localhost], become: false}
     """
     lab.write("p.yml", playbook(tasks, hosts="node1", gather_facts=True))
-    assert ("nothing_evaluated", "") in notes(lab.json("idempotent", "--playbook", "p.yml", exit=1))
+    document = lab.json("idempotent", "--playbook", "p.yml", "-i", "node1,", exit=1)
+    assert ("nothing_evaluated", "") in notes(document)
 
 
 def test_no_hosts_fails_and_keep_spares_the_stand_until_clean(lab, api):
@@ -111,7 +112,7 @@ def test_check_explains_what_a_correct_playbook_could_not_predict(lab):
     - {name: last, ping: }
     """
     lab.write("p.yml", playbook(tasks, hosts="node3"))
-    document = lab.json("check", "--playbook", "p.yml")
+    document = lab.json("check", "--playbook", "p.yml", "-i", "node3,")
     assert [(p["task"], p["predicted"], p["real"]) for p in document["predictions"]] == [
         ("owner", "changed", "changed"),
         ("make", "skipped", "changed"),
@@ -129,7 +130,7 @@ def test_check_fails_when_the_dry_run_touches_a_node(lab):
     lab.write("p.yml", playbook("- {name: sly, shell: echo x > /etc/x, check_mode: false}"))
     assert (
         '/etc/x was created, during the task "sly"'
-        in lab("check", "--playbook", "p.yml", exit=1).stdout
+        in lab("check", "--playbook", "p.yml", "-i", "node1,", exit=1).stdout
     )
 
 
@@ -152,4 +153,5 @@ def test_moving_sshd_fails_although_old_connections_live(lab):
     - service: {name: ssh, state: reloaded}
     """
     lab.write("p.yml", playbook(tasks, hosts="node1"))
-    assert "nobody can log in to node1" in lab("idempotent", "--playbook", "p.yml", exit=1).stdout
+    screen = lab("idempotent", "--playbook", "p.yml", "-i", "node1,", exit=1).stdout
+    assert "nobody can log in to node1" in screen

@@ -4,34 +4,22 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import ROOT, step, unavailable
+from support import step, unavailable
 
+from lab.features.scenarios import EXPERIMENTS
 from lab.scenario import load
-
-# These run in the test of the docs, which fails unless each one matches.
-IN_THE_DOCS = ("drift", "converge", "idempotent", "check", "scale")
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in load.built_in("scenarios") if name not in IN_THE_DOCS]
+    "name", [name for name in load.built_in("scenarios") if name not in EXPERIMENTS]
 )
 def test_scenario_matches(lab, name):
+    """The experiments run in test_screens.py."""
     # With the provider beside it, so that the test asks no registry.
     plugins = Path(shutil.which("tofu") or "/none/none").parent.parent / "plugins"
     if name == "terraform" and not plugins.is_dir():
         unavailable("NO OPENTOFU FROM CONDA-FORGE: see tools/fetch-tofu.sh")
     assert f"OK  {name}: every step went as expected." in lab("run", name).stdout
-
-
-def test_the_numbers_in_the_docs_are_measured(lab):
-    docs = ("docs/guide.md", "docs/guide.ru.md")
-    result = lab("lesson", "check", "--skip-timings", *docs, cwd=ROOT)
-    assert [
-        line.split()[1].rstrip(".")
-        for line in result.stderr.splitlines()
-        if line.startswith("Measuring")
-    ].count("converge") == 1
-    assert all(f"Measuring {name}..." in result.stderr for name in IN_THE_DOCS)
 
 
 def test_the_commands_on_screen_can_be_pasted(lab):

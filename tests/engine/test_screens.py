@@ -47,7 +47,7 @@ def test_an_experiment_fits_and_ends_on_its_result(lab, name, language):
 @pytest.mark.parametrize("language", ["en", "ru"])
 def test_the_commands_around_the_experiments_fit(lab, language):
     too_long = []
-    for command in ("up --light", "status", "audit", "doctor", "clean", "clean"):
+    for command in ("up --light --nodes 2", "status", "audit", "doctor", "clean", "clean"):
         terminal = in_a_terminal(lab, *command.split(), "--lang", language, NO_COLOR="1")
         lines = screen_of(terminal)
         assert terminal.exitstatus == 0, "\n".join(lines)
@@ -69,7 +69,7 @@ def test_an_experiment_asks_before_it_takes_the_students_own_nodes(lab):
 
 @pytest.mark.parametrize(("command", "advises"), [("play", False), ("run", True)])
 def test_after_ctrl_c_clean_is_advised_only_for_what_is_not_the_students(lab, command, advises):
-    lab("up", "--light")
+    lab("up", "--light", "--nodes", "2")
     lab("new", "own")
     lab.edit("own/scenario.yml", "echo keep out | sudo tee /etc/motd", "sleep 600")
     lab.write("p.yml", playbook("- command: sleep 600"))

@@ -36,9 +36,11 @@ def test_a_limit_with_a_typo_asks_no_host(offline, limit, code):
     assert ("names dbb," in error["message"]) == (code == "audit.unknown_name")
 
 
-def test_a_limit_may_name_an_empty_group_and_spare_localhost(offline):
+def test_a_limit_may_name_an_empty_group_and_only_spare_an_absent_localhost(offline):
     limit = "all:empty:!db:!localhost"
     assert audit(offline, "--limit", limit, "--probe", "x=id")["hosts"] == ["a", "b"]
+    error = audit(offline, "--limit", "web,localhost", "--probe", "x=id", exit=2)["error"]
+    assert error["code"] == "audit.unknown_name"
 
 
 @pytest.mark.parametrize(
@@ -49,6 +51,7 @@ def test_a_limit_may_name_an_empty_group_and_spare_localhost(offline):
         ("# узлы\na\nc\n".encode("cp1251"), "files.encoding"),
         (f"a ansible_password=x {SECRET}\nc\n".encode(), "audit.bad_inventory"),
         (b"[vault]\na\n[decrypt:children]\nnone\n", "audit.bad_inventory"),
+        (b"[all:vars]\nthe vault password goes here\n", "audit.bad_inventory"),
         (b"$ANSIBLE_VAULT;1.1;AES256\n3030\n", "audit.vault"),
         (b"", "audit.too_few"),
     ],
@@ -90,6 +93,8 @@ def test_a_baseline_with_gaps_neither_replaces_a_whole_one_nor_passes(offline):
     audit(offline, *probes, "--baseline", "whole.json", exit=1)
     screen = offline("audit", "-i", "hosts.ini", *probes, "--baseline", "gaps.json", exit=3).stdout
     assert "saved with these unread" in screen
+    narrow = ("--limit", "web", "--probe", "y=id", "--save", "whole.json")
+    assert offline("audit", "-i", "hosts.ini", *narrow).stderr.endswith("against it: c, x\n")
 
 
 @pytest.mark.parametrize(
@@ -123,3 +128,5 @@ def test_a_released_baseline_of_the_default_probes_is_still_compared_whole(offli
     assert list(document["baseline"]["not_compared"]) == ["cron"]
     assert list(document["states"]) == list(saved["probes"])
     assert not (offline.cwd / "ran").exists()
+    own = ("-i", "nodes.ini", "--baseline", "old.json", "--probe", "dns=echo mine")
+    assert offline.error("audit", *own, exit=2)["code"] == "audit.foreign_baseline"

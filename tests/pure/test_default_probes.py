@@ -47,7 +47,7 @@ def test_a_port_is_open_unless_it_is_on_loopback(tmp_path, address, is_open):
             "nameserver 9.9.9.9\n",
             "10.0.0.1\n10.0.0.2",
         ),
-        ("# stub\nnameserver 127.0.0.53\noptions edns0\n", "nameserver 9.9.9.9\n", "9.9.9.9"),
+        ("nameserver 127.0.0.53 # a *\noptions edns0\n", "nameserver 9.9.9.9\n", "9.9.9.9"),
         ("nameserver 10.0.0.1\nnameserver 127.0.0.53", "nameserver ::9\n", "10.0.0.1\n::9"),
         ("nameserver 10.0.0.1\nnameserver 127.0.0.53\n", None, None),
     ],

@@ -14,7 +14,7 @@ from lab.base.limits import CLAIMS
 from lab.facts import drift, observation
 from lab.features import doctor
 from lab.features.markers import names
-from lab.features.playbook import findings, limits, mistakes, plans, proofs
+from lab.features.playbook import findings, limits, mistakes, plans
 from lab.features.playbook.project import Options, Project
 from lab.features.playbook.prove import damage
 from lab.features.sweep.rounds import SIDES
@@ -27,6 +27,7 @@ CATALOG = {
     for path in (ROOT / "lab/base/messages").glob("*.toml")
     for key, entry in tomllib.loads(path.read_text("utf-8")).items()
 }
+PROOFS = ("converge", "idempotent", "check")
 AREAS = {key.partition(".")[0] for key in CATALOG}
 
 
@@ -65,7 +66,7 @@ def keys_in_the_source():
 def families():
     """What each computed key can be, taken from the types and tables that the source uses."""
     steps, measured = set(), {observation.LOGIN}
-    for kind in proofs.KINDS:
+    for kind in PROOFS:
         for step in plans.plan(
             kind, Project(Options(ROOT / "demo/site.yml")), ["node1"], ()
         ).definition.steps:
@@ -85,9 +86,9 @@ def families():
         "help.section_{}": cli.SECTIONS,
         "lesson.kind_{}": set(get_args(names.Kind)) - {"text"},
         "proof.note_{}": get_args(findings.NoteKind),
-        "proof.{}_title": proofs.KINDS,
-        "proof.{}_passed": proofs.KINDS,
-        "proof.{}_failed": proofs.KINDS,
+        "proof.{}_title": PROOFS,
+        "proof.{}_passed": PROOFS,
+        "proof.{}_failed": PROOFS,
         "proof.{}_{}": [(step, part) for step in steps for part in ("title", "explain", "advice")],
         "result.count_{}": drift.COUNTS,
         "result.file_{}": get_args(observation.ChangeKind),

@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from lab.base.assets import SHIPPED
 from lab.base.errors import BadInput
 from lab.base.saved import read_saved
 from lab.facts.observation import Observation
 from lab.measure.probes import definition
 from lab.measure.probes.definition import Probes
 
+DEFAULT_PROBES = SHIPPED / "demo/audit-probes.txt"
 _EARLIER_PROBES = Path(__file__).with_name("earlier-probes.txt")
 _EARLIER = "="  # Starts the name of such a probe's column. No user's probe can have it.
 
@@ -21,6 +23,10 @@ class Saved:
     format: Literal[1]
     probes: dict[str, str]
     properties: dict[str, dict[str, str | None]]
+
+    @property
+    def hosts(self) -> list[str]:
+        return list(dict.fromkeys(host for column in self.properties.values() for host in column))
 
 
 @dataclass(frozen=True)
@@ -67,8 +73,10 @@ def earlier_probes(saved: Saved, probes: Probes) -> Probes:
     """What else to run, for a baseline that an earlier release's default probes made."""
     # Only commands that we shipped: a baseline must not be able to run its own.
     earlier = {}
+    defaults = definition.from_file(DEFAULT_PROBES)
     for name, probe in definition.from_file(_EARLIER_PROBES).items():
-        if name in probes and probes[name].command != probe.command == saved.probes.get(name):
+        is_default = name in probes and probes[name].command == defaults[name].command
+        if is_default and saved.probes.get(name) == probe.command:
             earlier[_EARLIER + name] = probe
     return earlier
 
@@ -94,8 +102,7 @@ def compare(saved: Saved, seen: Observation, probes: Probes, path: Path) -> Comp
                 comparison.moves.append(Move(name, host, old, str(value)))
     if not comparable:
         raise BadInput("audit.foreign_baseline", path=path)
-    known = dict.fromkeys(host for column in saved.properties.values() for host in column)
-    comparison.missing_hosts = [host for host in known if host not in seen.nodes]
+    comparison.missing_hosts = [host for host in saved.hosts if host not in seen.nodes]
     return comparison
 
 
@@ -120,3 +127,9 @@ def may_replace(saved: Saved, seen: Observation) -> bool:
                 return False
             has_gaps |= value is None
     return has_gaps
+
+
+def left_out(saved: Saved, seen: Observation) -> list[str]:
+    """The baseline's hosts and probes that this reading does not have."""
+    probes = [name for name in saved.properties if name not in seen.properties]
+    return [host for host in saved.hosts if host not in seen.nodes] + probes

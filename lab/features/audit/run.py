@@ -21,6 +21,7 @@ from lab.measure.ansible.readable import require_inventory
 from lab.measure.probes import definition
 from lab.measure.probes.batch import Batch
 from lab.measure.probes.definition import Probes
+from lab.render.properties import some_of
 from lab.stand.lifecycle import Stand
 
 # At the end of the words, unlike ssh's own "Permission denied (publickey)".
@@ -64,22 +65,24 @@ def audit(session: Session, options: Options) -> Report:
             if replaced and not baseline.may_replace(replaced, seen):
                 raise CannotMeasure("audit.kept_baseline", path=options.save)
             write_saved(options.save, report.document())
+        if replaced and (dropped := baseline.left_out(replaced, seen)):
+            terminal.note(t("audit.narrowed", path=options.save, names=some_of(dropped)))
     return report
 
 
 def _suggest_become(seen: Observation) -> None:
     for problems in seen.problems.values():
         for name, reason in problems.items():
-            if _NEEDS_ROOT.search(reason):
+            if _NEEDS_ROOT.search(reason) and "connect to host" not in reason:
                 problems[name] = t("audit.try_become", reason=reason)
 
 
 def _probes(options: Options) -> Probes:
     files = options.probe_files
     if not (options.probes or files):
-        names = ["audit-probes.txt"] if options.inventories else ["probes.txt", "audit-probes.txt"]
         # Only the shipped files: a plain audit must never run a command found in some folder.
-        files = [assets.SHIPPED / "demo" / name for name in names]
+        of_the_lesson = [] if options.inventories else [assets.SHIPPED / "demo/probes.txt"]
+        files = [*of_the_lesson, baseline.DEFAULT_PROBES]
     probes: Probes = {}
     for path in files:
         for name, probe in definition.from_file(path).items():

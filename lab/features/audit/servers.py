@@ -88,10 +88,12 @@ def read(
             outputs[host] = _output(batch, event)
             if stream:  # Not Ansible's own lines, which may quote the inventory.
                 terminal.note(f"{events.RESULT_EVENTS[event['event']]}: [{host}]")
+    # Ansible takes these for known in any inventory, and then leaves them out of "all".
+    if limit and "&" not in limit:
+        for name in {"localhost", "127.0.0.1"}.intersection(re.split("[,:]", limit)) - {*outputs}:
+            raise BadInput("audit.unknown_name", name=name, command=_to_list(inventories))
     by_host = {host: outputs[host] for host in sorted(outputs, key=in_order)}
-    observation = batch.observation(by_host, _ANSIBLES_SPELLING)
-    observation.seconds = run.seconds
-    return observation
+    return batch.observation(by_host, _ANSIBLES_SPELLING)
 
 
 def _output(batch: Batch, event: Event) -> bytes | Unread:
@@ -111,16 +113,19 @@ def _connection_problem(words: str) -> str:
     return words.partition("via ssh:")[2].strip() or words.strip()
 
 
+def _to_list(inventories: Sequence[str]) -> str:
+    return " -i ".join(["ansible-inventory --graph", *map(shlex.quote, inventories)])
+
+
 def _refusal(complaint: str, inventories: Sequence[str], limit: str | None) -> Exception:
     """Names the cause without Ansible's own words, since they quote lines of the inventory."""
-    try_it = " -i ".join(["ansible-inventory --graph", *map(shlex.quote, inventories)])
+    try_it = _to_list(inventories)
     reasons = complaints.reasons(complaint)
     if complaints.lacks_vault_password(complaint):
         return BadInput("audit.vault")
     in_variables = re.search(r"parsing failed|Could not process", reasons)
     if in_variables or complaints.is_about_inventory(complaint):
-        where = complaints.origin(complaint) or ", ".join(inventories)
-        return BadInput("audit.bad_inventory", path=where, command=try_it)
+        return complaints.bad_inventory(complaint, inventories, "ansible-inventory")
     if unknown := re.search(r"Could not match supplied host pattern, ignoring: (\S+)", reasons):
         return BadInput("audit.unknown_name", name=unknown[1], command=try_it)
     if re.search(r"no hosts to target|subscripted pattern|Invalid host list pattern", reasons):

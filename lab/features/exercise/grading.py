@@ -10,6 +10,7 @@ from lab.base.errors import CannotMeasure
 from lab.base.i18n import t
 from lab.facts.verdict import Verdict
 from lab.features.exercise import causes, grader
+from lab.features.keeping import keepable_stand
 from lab.features.playbook import blame, settings
 from lab.features.reports import reporting
 from lab.features.result import Result
@@ -22,7 +23,7 @@ from lab.scenario.load import Scenario
 from lab.scenario.model import Step
 from lab.scenario.result import ScenarioResult, StepResult
 from lab.stand import access
-from lab.stand.lifecycle import Stand, temporary_stand
+from lab.stand.lifecycle import Stand
 
 SYNTAX_SECONDS = 60
 
@@ -105,17 +106,12 @@ def grade(session: Session, options: Options) -> Grade:
     result = Grade(ScenarioResult(scenario))
     with (
         reporting(result, options.junit, result.junit),
-        temporary_stand(session.stand, options.keep) as stand,
+        keepable_stand(session, options.keep, result) as stand,
     ):
         own = settings.find(scenario.places.workdir)
         result.cause = _syntax_error(stand, scenario, own)
         if not result.cause:
-            try:
-                _run(session, stand, own, result)
-            finally:
-                if options.keep and stand.nodes:
-                    result.kept_stand = stand.name
-                    terminal.note(t("proof.kept", name=stand.name, node="node1"))
+            _run(session, stand, own, result)
     return result
 
 
@@ -128,7 +124,7 @@ def _syntax_error(stand: Stand, scenario: Scenario, own: settings.Settings) -> l
     require_playbook(playbook)
     access.write_settings(stand.folder, {})
     config = access.write_project_config(stand.folder, own.sections)
-    environment = stand.environment() | {"ANSIBLE_CONFIG": str(config), "PYTHONWARNINGS": "ignore"}
+    environment = stand.environment() | processes.FOR_ANSIBLE | {"ANSIBLE_CONFIG": str(config)}
     argv = [*runner.command(), "--syntax-check", places.shown(playbook), *plays[0].args]
     output = processes.run(argv, places.answer, environment, SYNTAX_SECONDS)
     if not output.exit:

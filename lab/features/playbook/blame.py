@@ -22,12 +22,9 @@ def load_failure(complaint: str, project: "Project") -> LabError:
     if error := unusable_input(complaint, project.settings, project.folders):
         return error
     if complaints.is_about_inventory(complaint):
-        # Its words quote the inventory's lines, which may hold a password.
-        command = " ".join(
-            ["lab exec ansible-inventory --graph -i", " -i ".join(project.inventories)]
+        return complaints.bad_inventory(
+            complaint, project.inventories, "lab exec ansible-inventory"
         )
-        where = complaints.origin(complaint) or ", ".join(project.inventories)
-        return BadInput("audit.bad_inventory", path=where, command=command)
     words = complaints.from_the_error(complaint)
     unusable = BadInput("play.unusable", words)
     unusable.hint = mistakes.after_load_failure(words)

@@ -12,8 +12,6 @@ from lab.facts.observation import Observation
 from lab.features.playbook import blame
 from lab.features.playbook.applying import NOT_IN_A_SECOND_RUN, NOT_IN_A_TEST, Applier
 from lab.features.playbook.project import Project
-from lab.measure.ansible import on_stand
-from lab.measure.snapshot import reading
 from lab.scenario import load
 from lab.scenario.actions.action import Context
 from lab.scenario.actions.fresh import FreshAction
@@ -40,14 +38,12 @@ class ProjectPlay(PlayAction):
 
     project: InstanceOf[Project]
 
+    def play(self, context: Context, seconds: int) -> Observation:
+        applier = Applier(context.stand, self.project, context.stream, context.history)
+        return applier.apply([*self.args, NOT_IN_A_TEST], diffs=not context.nodes_are_blank)
+
     def perform(self, context: Context, seconds: int) -> Observation:
-        stand = context.stand
-        before = reading.take(stand) if self.snapshot else None
-        applier = Applier(stand, self.project, context.stream, context.history)
-        seen = applier.apply([*self.args, NOT_IN_A_TEST], diffs=not context.nodes_are_blank)
-        context.nodes_are_blank = False
-        if before and not seen.locked_out:
-            on_stand.record_changes(seen, before, reading.take(stand), context.history, self.ignore)
+        seen = super().perform(context, seconds)
         if NOT_IN_A_SECOND_RUN in self.args:
             blame.require_repeatable(seen)
         return seen

@@ -10,6 +10,7 @@ from lab.base.errors import BadInput
 from lab.base.i18n import t
 from lab.base.limits import DEFAULT_NODES
 from lab.facts.verdict import Verdict
+from lab.features.keeping import keepable_stand
 from lab.features.playbook import findings, mistakes, plans, screen
 from lab.features.playbook.findings import Note, Prediction
 from lab.features.playbook.project import Project
@@ -19,10 +20,7 @@ from lab.render import layout
 from lab.render.steps import step_lines
 from lab.scenario import running
 from lab.scenario.result import StepResult, first_fault
-from lab.stand.lifecycle import temporary_stand
 from lab.stand.names import node_names
-
-KINDS = ("converge", "idempotent", "check")
 
 
 @dataclass
@@ -78,23 +76,18 @@ def prove(
         t(f"proof.{kind}_title", playbook=project.path), terminal.width(), "", "bold"
     )
     session.show([*title, *project.left_out(), ""])
-    with carrying(proof), temporary_stand(session.stand, keep) as stand:
+    with carrying(proof), keepable_stand(session, keep, proof) as stand:
         hosts = project.outline(stand).hosts if project.inventories else node_names(DEFAULT_NODES)
         project.require_groups_among(hosts)
         if kind == "converge" and len(hosts) < 2:
             raise BadInput("audit.too_few", count=len(hosts))
         plan = plans.plan(kind, project, hosts, ignore)
-        try:
-            for step in running.run(stand, plan, session.verbose):
-                proof.steps.append(step)
-                shows_debug = step.step.id in ("first", "apply")
-                session.show(step_lines(step, terminal.width(), session.verbose, shows_debug))
-                if step.step.id == "first" and not (step.matches and step.observation.tasks):
-                    break  # A second run would say nothing about idempotence.
-        finally:
-            if keep and stand.nodes:
-                proof.kept_stand = stand.name
-                terminal.note(t("proof.kept", name=stand.name, node=next(iter(stand.nodes))))
+        for step in running.run(stand, plan, session.verbose):
+            proof.steps.append(step)
+            shows_debug = step.step.id in ("first", "apply")
+            session.show(step_lines(step, terminal.width(), session.verbose, shows_debug))
+            if step.step.id == "first" and not (step.matches and step.observation.tasks):
+                break  # A second run would say nothing about idempotence.
     _add_findings(proof)
     return proof
 

@@ -1,13 +1,17 @@
 """What Ansible says outside any task, and the causes that show in it. Pure."""
 
 import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Sequence
 
+from lab.base.errors import BadInput
 from lab.base.terminal import without_colour
 from lab.measure.ansible.events import Event
 
 _VAULT = re.compile(
-    r"no vault secrets|Decryption failed|undecryptable|vault password", re.IGNORECASE
+    r"no vault secrets|Decryption failed|undecryptable|Invalid vault password"
+    r"|vault password (file|script|client|is required|must be)",
+    re.IGNORECASE,
 )
 _INVENTORY = re.compile(r"[Ff]ailed to parse inventory|Unable to parse .* as an inventory")
 
@@ -41,3 +45,10 @@ def lacks_vault_password(complaint: str) -> bool:
 
 def is_about_inventory(complaint: str) -> bool:
     return bool(_INVENTORY.search(reasons(complaint)))
+
+
+def bad_inventory(complaint: str, inventories: Sequence[str], tool: str) -> BadInput:
+    """Without Ansible's words: they quote the inventory's lines, which may hold a password."""
+    options = " -i ".join([f"{tool} --list", *map(shlex.quote, inventories)])
+    where = origin(complaint) or ", ".join(inventories)
+    return BadInput("audit.bad_inventory", path=where, command=f"{options} >/dev/null")

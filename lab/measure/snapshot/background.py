@@ -14,7 +14,7 @@ from lab.measure.snapshot.reading import Daemon, Snapshot
 _STATE_FOLDERS = ("/var/lib/", "/var/log/", "/var/cache/", "/var/spool/", "/var/tmp/")
 _SCRATCH_FOLDERS = ("/run/", "/tmp/", "/dev/shm/")
 _SCHEDULES = ("/etc/cron.d/", "/etc/crontab", "/var/spool/cron/")
-_FIRST_PERSON = 1000
+FIRST_LOGIN_UID = 1000
 # What a blank node runs.
 _OUR_OWN = re.compile(r"systemd|dbus-daemon|/cron\b|node-entrypoint|^sleep 86400|^$")
 _WRITES = r"(>|\b(tee|touch|truncate|cp|mv|rm|ln|install|dd|sed +-\w*i)\b[^|;&\n]*?)"
@@ -48,7 +48,7 @@ class Background:
             self._open.update(before.daemons[key].writes_to, after.daemons[key].writes_to)
             if not _OUR_OWN.search(" ".join(after.daemons[key].words)):
                 daemons.append(after.daemons[key])
-        self._accounts = {each.uid for each in daemons} - {0, _FIRST_PERSON}
+        self._accounts = {each.uid for each in daemons} - {0, FIRST_LOGIN_UID}
         commands = [" ".join(each.words) for each in daemons]
         commands += _scheduled(after)
         self._is_busy = bool(commands)

@@ -72,15 +72,20 @@ class PlayAction(Action, Strict):
         return Invocation(arguments, context.places.workdir, settings)
 
     def perform(self, context: Context, seconds: int) -> Observation:
+        stand = context.stand
+        before = reading.take(stand) if self.snapshot else None
+        seen = self.play(context, seconds)
+        context.nodes_are_blank = False
+        if before and not seen.locked_out:
+            on_stand.record_changes(seen, before, reading.take(stand), context.history, self.ignore)
+        return seen
+
+    def play(self, context: Context, seconds: int) -> Observation:
         stand, history = context.stand, context.history
         invocation = self.invocation(context)
         # On blank nodes a diff tells nothing, and would be charged to Ansible in a timing.
         invocation.settings["ANSIBLE_DIFF_ALWAYS"] = str(not context.nodes_are_blank)
-        before = reading.take(stand) if self.snapshot else None
         seen = on_stand.play(stand, invocation, history, seconds=seconds, stream=context.stream)
-        context.nodes_are_blank = False
         if context.places.answer:
             on_stand.record_lock_outs(stand, seen)
-        if before and not seen.locked_out:
-            on_stand.record_changes(seen, before, reading.take(stand), history, self.ignore)
         return seen

@@ -15,7 +15,7 @@ from lab.features.playbook.limits import SERVICE_MODULES
 from lab.features.playbook.prove import lines
 from lab.features.playbook.prove.damage import NOBODY, Damage, accounts
 from lab.measure.snapshot import units
-from lab.measure.snapshot.background import writes_to
+from lab.measure.snapshot.background import FIRST_LOGIN_UID, writes_to
 from lab.measure.snapshot.compare import is_ignored
 from lab.measure.snapshot.reading import Entry, Snapshot
 
@@ -33,7 +33,6 @@ _LEFT_ALONE = (
 )
 _NEEDED_FOLDERS = ("/home/student", "/root", "/tmp", "/etc", "/home", "/usr", "/var", "/")
 _NEEDED_UNITS = re.compile(r"(ssh|dbus|systemd-.*|ufw|nftables|netfilter.*|firewall.*)\.service")
-_FIRST_PERSON = 1000
 
 Described = tuple[TaskResult, dict[str, Any]]
 
@@ -152,7 +151,7 @@ class Planner:
     def _of_user(self, task: TaskResult, name: str, is_system: bool) -> Iterator[Damage]:
         """A package's account, which a task only adjusts, has a low number too."""
         uid = accounts(self.set_up).get(name)
-        if uid and name not in accounts(self.blank) and (uid > _FIRST_PERSON or is_system):
+        if uid and name not in accounts(self.blank) and (uid > FIRST_LOGIN_UID or is_system):
             yield Damage("user", name, task)
 
     def _of_service(

@@ -10,6 +10,7 @@ from lab.base.i18n import t
 from lab.base.limits import CLAIMS, DEFAULT_NODES
 from lab.facts.observation import Observation, TaskResult
 from lab.facts.verdict import Verdict
+from lab.features.keeping import keepable_stand
 from lab.features.playbook import blame, findings, patterns, project
 from lab.features.playbook.applying import NOT_IN_A_SECOND_RUN, NOT_IN_A_TEST, Applier
 from lab.features.playbook.findings import Note
@@ -24,7 +25,7 @@ from lab.measure.snapshot.reading import Snapshots
 from lab.render import layout, plays
 from lab.stand import access
 from lab.stand.boot import Kind
-from lab.stand.lifecycle import Stand, temporary_stand
+from lab.stand.lifecycle import Stand
 from lab.stand.names import node_names
 
 
@@ -48,18 +49,13 @@ def _prove(session: Session, own: Project, options: Options, card: Scorecard) ->
     if set(options.skip) >= set(CLAIMS):
         raise BadInput("prove.all_skipped")
     session.show(own.left_out())
-    with temporary_stand(session.stand, options.keep) as stand:
+    with keepable_stand(session, options.keep, card) as stand:
         with terminal.activity(t("prove.reading")):
             card.hosts = _choose_hosts(stand, own, options, card)
-        try:
-            with terminal.activity(t("stand.starting")):
-                stand.reset(card.hosts, Kind.LIGHT if own.options.light else Kind.SYSTEMD)
-            _Prover(session, stand, own, options, card).run()
-            session.show([""])
-        finally:
-            if options.keep and stand.nodes:
-                card.kept_stand = stand.name
-                terminal.note(t("proof.kept", name=stand.name, node=card.hosts[0]))
+        with terminal.activity(t("stand.starting")):
+            stand.reset(card.hosts, Kind.LIGHT if own.options.light else Kind.SYSTEMD)
+        _Prover(session, stand, own, options, card).run()
+        session.show([""])
 
 
 def _choose_hosts(stand: Stand, own: Project, options: Options, card: Scorecard) -> list[str]:
