@@ -127,11 +127,13 @@ def test_check_explains_what_a_correct_playbook_could_not_predict(lab):
 
 
 def test_check_fails_when_the_dry_run_touches_a_node(lab):
-    lab.write("p.yml", playbook("- {name: sly, shell: echo x > /etc/x, check_mode: false}"))
-    assert (
-        '/etc/x was created, during the task "sly"'
-        in lab("check", "--playbook", "p.yml", "-i", "node1,", exit=1).stdout
-    )
+    writes = "echo x > /etc/x; rm /usr/bin/yes; rmdir /usr/games; touch /usr/src/a /dev/shm/b"
+    lab.write("p.yml", playbook(f"- {{name: sly, shell: {writes}, check_mode: false}}"))
+    screen = lab("check", "--playbook", "p.yml", "-i", "node1,", exit=1).stdout
+    for path in ("/etc/x", "/usr/src/a", "/dev/shm/b"):
+        assert f'{path} was created, during the task "sly"' in screen
+    for path in ("/usr/bin/yes", "/usr/games"):
+        assert f'{path} was deleted, during the task "sly"' in screen
 
 
 def test_converge_passes_only_when_no_drift_is_left(lab):

@@ -19,13 +19,14 @@ def task(module, **arguments):
 
 
 def compared(path, old, new, tasks=(), ignore=(), offset=0, daemons=(), others=(), secrets=None):
+    root = FOLDER if old and new else FOLDER._replace(mtime=2, ctime=2)
     before, after = (
         Snapshot(
-            {"/": FOLDER, **dict(others)} | ({path: side} if side else {}),
+            {"/": top, **dict(others)} | ({path: side} if side else {}),
             offset,
             daemons=dict(daemons),
         )
-        for side in (old, new)
+        for top, side in ((FOLDER, old), (root, new))
     )
     return Comparison("node1", before, after, tasks).changes(ignore, secrets or Secrets())
 
@@ -185,3 +186,10 @@ RUNNING = Unit(is_active=True, invocation="a", crashes="0 success")
 )
 def test_what_was_done_to_a_service(old, new, kind):
     assert units.change(old, new) == kind
+
+
+@pytest.mark.parametrize("missed", [{"/a/f": FILE}, {"/a/b": FOLDER, "/a/b/f": FILE}])
+def test_a_file_that_one_walk_missed_is_no_change(missed):
+    rest = {"/": FOLDER, "/a": FOLDER}
+    for walks in ((rest | missed, rest), (rest, rest | missed)):
+        assert Comparison("node1", *map(Snapshot, walks), []).changes([], Secrets()) == []

@@ -75,7 +75,7 @@ class Comparison:
         found = []
         for path in sorted(self.before.entries.keys() | self.after.entries.keys()):
             old, new = self.before.entries.get(path), self.after.entries.get(path)
-            if old == new or is_ignored(path, ignore):
+            if old == new or is_ignored(path, ignore) or self._was_missed(path):
                 continue
             # Made only to hold Ansible's scratch folder.
             if not old and posixpath.basename(path) == ".ansible":
@@ -90,6 +90,16 @@ class Comparison:
             diff = "" if is_secret else "\n".join(_diff(kind, old, new))
             found.append(self._change(secrets.mask(path), kind, culprit, diff))
         return found
+
+    def _was_missed(self, path: str) -> bool:
+        """fuse-overlayfs now and then hides a file from one walk. One that really comes or goes
+        moves the times of its folder.
+        """
+        before, after = self.before.entries, self.after.entries
+        folder = path
+        while not (folder in before and folder in after) and folder != "/":
+            folder = posixpath.dirname(folder)
+        return folder != path and before.get(folder) == after.get(folder)
 
     def _change(
         self, path: str, kind: ChangeKind, culprit: TaskResult | None, diff: str = ""
