@@ -54,7 +54,7 @@ def text(report: "Report", width: int) -> list[str]:
     table = properties.table(
         report.seen, labels(report.probes), properties.marks(report.states), width
     )
-    blocks = [table, *_details(report)]
+    blocks = [table, *(layout.fit(block, width) for block in _details(report))]
     return [
         *layout.paragraphs(*blocks),
         *properties.counts(report.summary),
