@@ -8,6 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
 from support import ROOT, assert_converges, run, unavailable, wait_for
 
@@ -84,6 +85,9 @@ def laptop(lab, public_folder):
         shell("podman", "system", "migrate")  # Ends the process that holds its user namespace.
         service.terminate()
         service.wait(20)
+        for helper in psutil.process_iter(["exe"]):  # Without its DNS server, it leaves one.
+            if helper.info["exe"] == str(programs / "slirp4netns"):
+                helper.kill()
         shutil.rmtree(shell.state, ignore_errors=True)
 
 
