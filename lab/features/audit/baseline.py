@@ -24,9 +24,9 @@ class Saved:
     probes: dict[str, str]
     properties: dict[str, dict[str, str | None]]
 
-    @property
-    def hosts(self) -> list[str]:
-        return list(dict.fromkeys(host for column in self.properties.values() for host in column))
+    def hosts_missing_from(self, seen: Observation) -> list[str]:
+        known = dict.fromkeys(host for column in self.properties.values() for host in column)
+        return [host for host in known if host not in seen.nodes]
 
 
 @dataclass(frozen=True)
@@ -84,10 +84,11 @@ def earlier_probes(saved: Saved, probes: Probes) -> Probes:
 def compare(saved: Saved, seen: Observation, probes: Probes, path: Path) -> Comparison:
     comparison = Comparison()
     comparable = 0
+    columns = seen.properties
     for name, probe in probes.items():
         before = saved.properties.get(name, {})
         now = seen.column(name)
-        if _EARLIER + name in seen.properties:
+        if _EARLIER + name in columns:
             comparison.by_earlier_probes.append(name)
             now = seen.column(_EARLIER + name)
         elif saved.probes.get(name) != probe.command:
@@ -102,7 +103,7 @@ def compare(saved: Saved, seen: Observation, probes: Probes, path: Path) -> Comp
                 comparison.moves.append(Move(name, host, old, str(value)))
     if not comparable:
         raise BadInput("audit.foreign_baseline", path=path)
-    comparison.missing_hosts = [host for host in saved.hosts if host not in seen.nodes]
+    comparison.missing_hosts = saved.hosts_missing_from(seen)
     return comparison
 
 
@@ -132,4 +133,4 @@ def may_replace(saved: Saved, seen: Observation) -> bool:
 def left_out(saved: Saved, seen: Observation) -> list[str]:
     """The baseline's hosts and probes that this reading does not have."""
     probes = [name for name in saved.properties if name not in seen.properties]
-    return [host for host in saved.hosts if host not in seen.nodes] + probes
+    return saved.hosts_missing_from(seen) + probes

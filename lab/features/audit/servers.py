@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -114,7 +113,7 @@ def _connection_problem(words: str) -> str:
 
 
 def _to_list(inventories: Sequence[str]) -> str:
-    return " -i ".join(["ansible-inventory --graph", *map(shlex.quote, inventories)])
+    return complaints.inventory_command("ansible-inventory --graph", inventories)
 
 
 def _refusal(complaint: str, inventories: Sequence[str], limit: str | None) -> Exception:

@@ -47,8 +47,12 @@ def is_about_inventory(complaint: str) -> bool:
     return bool(_INVENTORY.search(reasons(complaint)))
 
 
+def inventory_command(start: str, inventories: Sequence[str]) -> str:
+    return " -i ".join([start, *map(shlex.quote, inventories)])
+
+
 def bad_inventory(complaint: str, inventories: Sequence[str], tool: str) -> BadInput:
     """Without Ansible's words: they quote the inventory's lines, which may hold a password."""
-    options = " -i ".join([f"{tool} --list", *map(shlex.quote, inventories)])
+    command = inventory_command(f"{tool} --list", inventories)
     where = origin(complaint) or ", ".join(inventories)
-    return BadInput("audit.bad_inventory", path=where, command=f"{options} >/dev/null")
+    return BadInput("audit.bad_inventory", path=where, command=f"{command} >/dev/null")
