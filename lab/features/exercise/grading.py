@@ -80,9 +80,10 @@ class Grade(Result):
         cases = [junit.Case("syntax", loads, t("exercise.not_loaded"), self.cause)]
         detail = self.cause
         for each in self.run.steps:
-            cases.append(
-                junit.Case(each.step.id, Verdict.of(each.matches), str(each.step.title), detail)
-            )
+            verdict, summary = Verdict.of(each.matches), str(each.step.title)
+            if not (each.matches or self.cause):  # It ended in an error that is not the answer's.
+                verdict, summary = Verdict.UNMEASURED, error
+            cases.append(junit.Case(each.step.id, verdict, summary, detail))
             detail = detail if each.matches else []  # The cause is that of the first.
         for step in self.not_reached:
             verdict = Verdict.UNMEASURED if error else Verdict.SKIPPED
@@ -147,11 +148,23 @@ def _run(session: Session, stand: Stand, own: settings.Settings, result: Grade) 
         if step.step.play and step.has_crashed:
             _require_installed(step.observation.last_words, own, scenario.places.workdir)
             blame.require_within_limits(stand, step.observation, began)
+        _require_prepared(result.run.steps, width)
         session.show(_lines(step, width, session.verbose))
         if not step.matches and not result.cause:
             result.cause = causes.of_step(step, result.run.steps, width)
         if step.step.play and step.has_crashed:
             return  # What follows would only fail for the same reason.
+
+
+def _require_prepared(done: list[StepResult], width: int) -> None:
+    """A step that only prepares, and fails before the answer is touched, says nothing about it."""
+    last = done[-1]
+    # A local program can read the answer without naming it.
+    may_be_the_answer = any(each.step.local or each.step.action.uses_answer for each in done)
+    if last.matches or last.step.expect.is_stated or may_be_the_answer:
+        return
+    evidence = steps.evidence(last, width - 2) or steps.unmet_checks(last)
+    raise CannotMeasure("exercise.not_set_up", "\n".join(evidence), step=last.step.title)
 
 
 def _lines(step: StepResult, width: int, in_full: bool) -> list[str]:
