@@ -9,12 +9,10 @@ from support import step, unavailable
 from lab.features.scenarios import EXPERIMENTS
 from lab.scenario import load
 
-# Its nodes run Ansible by themselves, and beside other tests miss the time that it waits for them.
-PULL = pytest.param("pull", marks=pytest.mark.alone)
-OTHERS = [name for name in load.built_in("scenarios") if name not in (*EXPERIMENTS, "pull")]
+OTHERS = [name for name in load.built_in("scenarios") if name not in EXPERIMENTS]
 
 
-@pytest.mark.parametrize("name", [*OTHERS, PULL])
+@pytest.mark.parametrize("name", OTHERS)
 def test_scenario_matches(lab, name):
     """The experiments run in test_screens.py."""
     # With the provider beside it, so that the test asks no registry.

@@ -53,7 +53,7 @@ steps:
   - id: healed
     title: {en: Wait for the next cycle, ru: Ждём следующего цикла}
     probe:
-      wait: 60
+      wait: 180
       nodes: [node2]
       read:
         workers:
@@ -84,7 +84,7 @@ steps:
 
   - id: joined
     title: {en: Wait until it has set itself up, ru: "Ждём, пока он настроит себя сам"}
-    probe: {file: ../../probes.txt, wait: 60}
+    probe: {file: ../../probes.txt, wait: 180}
     expect:
       equals:
         all: {owner: appuser, workers: 2, port: 8080, timeout: 30}
