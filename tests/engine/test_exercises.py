@@ -4,8 +4,9 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 from released import unpack
-from support import ROOT
+from support import ROOT, playbook
 
 ANSWERS = ROOT / "tests/cases/answers"
 LINEINFILE = """ansible.builtin.lineinfile:
@@ -18,6 +19,7 @@ COPY = """ansible.builtin.copy:
         content: "format=pdf\\n"
         mode: "0644\""""
 SHELL = "shell: echo format=pdf > {{ home }}/reports.conf\n      changed_when: false"
+PASSED = "the nodes meet every requirement.\n"
 WEB_TASKS = "roles/web/tasks/main.yml"
 
 # Each is a file of ANSWERS for site.yml, or edits of the solution as (file, old, new).
@@ -96,16 +98,29 @@ def started(lab, name, answer=None):
         lab.edit(file, old, new) if old else lab.write(file, new)
 
 
-def cut_after(last, name, tmp_path_factory):
-    """A copy of the exercise without its later steps, which take most of its time."""
-    demo = shutil.copytree(ROOT / "demo", tmp_path_factory.mktemp("cut") / "demo")
-    folder = demo / "exercises" / name
-    before, start, rest = (folder / "scenario.yml").read_text("utf-8").partition(f"- id: {last}\n")
-    text = before + start + rest.partition("  - id: ")[0]
-    if "node2" not in text:  # All nodes are treated alike, so one will do.
-        text = text.replace("nodes: 3", "nodes: 1")
-    (folder / "scenario.yml").write_text(text, "utf-8")
-    return folder
+@pytest.fixture
+def shortened(tmp_path_factory):
+    """Makes a copy of an exercise that is quicker to grade. Solutions meet the real one."""
+
+    def copy(name, last=None):
+        demo = shutil.copytree(ROOT / "demo", tmp_path_factory.mktemp("cut") / "demo")
+        path = demo / "exercises" / name / "scenario.yml"
+        scenario = yaml.load(path.read_text("utf-8"), yaml.BaseLoader)
+        steps = {step["id"]: step for step in scenario["steps"]}
+        if last:
+            ids = list(steps)[: list(steps).index(last) + 1]
+            steps = {each: steps[each] for each in ids if each != "again"}
+        # One node will do, unless the exercise treats them differently.
+        if name != "layers" and "node2" not in steps.get("spoil", {}).get("shell", {}):
+            steps["fresh"]["fresh"]["nodes"] = 1
+            for step in steps.values():
+                for node in ("node2", "node3"):
+                    step.get("expect", {}).get("equals", {}).pop(node, None)
+        scenario["steps"] = list(steps.values())
+        path.write_text(yaml.safe_dump(scenario, sort_keys=False), "utf-8")
+        return path.parent
+
+    return copy
 
 
 def test_every_exercise_is_covered(offline):
@@ -121,23 +136,28 @@ def test_the_starter_fails(lab, name):
     assert len(lines) <= 40
 
 
-@pytest.mark.parametrize("style", ["solution", "other"])
 @pytest.mark.parametrize("name", OTHER_STYLE)
-def test_a_correct_answer_passes(lab, api, name, style):
-    started(lab, name, OTHER_STYLE[name] if style == "other" else [])
-    if (name, style) == ("first-playbook", "solution"):  # In a folder that a release wrote.
+def test_the_solution_passes(lab, api, name):
+    started(lab, name, [])
+    if name == "first-playbook":  # In a folder that a release wrote.
         unpack("exercise-folder", lab.cwd)
         shutil.copy(ROOT / "demo/exercises" / name / "solution/site.yml", lab.cwd)
-    assert lab("exercise", "grade").stdout.endswith("the nodes meet every requirement.\n")
+    assert lab("exercise", "grade").stdout.endswith(PASSED)
     assert lab.leftovers(api) == []
+
+
+@pytest.mark.parametrize("name", OTHER_STYLE)
+def test_an_answer_in_another_style_passes(lab, shortened, name):
+    started(lab, name, OTHER_STYLE[name])
+    assert lab("exercise", "grade", "--exercise", shortened(name)).stdout.endswith(PASSED)
 
 
 @pytest.mark.parametrize(
     ("name", "answer", "caught_by", "words"), CHEATS, ids=[f"{c[0]}-{c[2]}" for c in CHEATS]
 )
-def test_a_wrong_answer_ends_on_its_cause(lab, tmp_path_factory, name, answer, caught_by, words):
+def test_a_wrong_answer_ends_on_its_cause(lab, shortened, name, answer, caught_by, words):
     started(lab, name, answer)
-    options = ("--junit", "r.xml", "--exercise", cut_after(caught_by, name, tmp_path_factory))
+    options = ("--junit", "r.xml", "--exercise", shortened(name, caught_by))
     lines = lab("exercise", "grade", *options, env={"COLUMNS": "80"}, exit=1).stdout.splitlines()
     assert ElementTree.parse(lab.cwd / "r.xml").find("testcase[failure]").get("name") == caught_by
     assert words in " ".join(lines[-4:])
@@ -148,7 +168,7 @@ def test_a_wrong_answer_ends_on_its_cause(lab, tmp_path_factory, name, answer, c
 def test_try_sets_the_stand_up_for_a_correct_answer(lab):
     started(lab, "script-to-playbook", "script-to-playbook.correct.yml")
     assert lab("exercise", "try").stdout.endswith("Next: lab play site.yml\n")
-    lab("play", "site.yml")
+    lab("play", "site.yml", "--limit", "node2")
     assert lab.on("node2", "sudo service app status") == "app is running"
 
 
@@ -158,3 +178,26 @@ def test_a_new_exercise_works_and_its_commands_see_the_answer(lab):
     document = lab.json("exercise", "grade", "handed in", "--exercise", "./own", "--keep")
     assert document["grader"] == {"path": str(lab.cwd / "own"), "built_in": False}
     assert lab("ssh", "--stand", document["stand"], "node1", "cat /etc/motd").stdout == "welcome\n"
+
+
+@pytest.mark.parametrize(
+    ("action", "exit", "tag"),
+    [
+        ("shell: {all: echo no mirror >&2; false}", 3, "error"),
+        ("play: {playbook: prepare.yml}", 3, "error"),
+        ("local: {script: lint.sh}", 1, "failure"),
+    ],
+    ids=["shell", "play", "local"],
+)
+def test_a_failure_before_the_answer_is_used_is_not_the_students(lab, action, exit, tag):
+    lab("new", "--exercise", "own")
+    shutil.copytree(lab.cwd / "own/solution", lab.cwd / "answer")
+    lab.write("own/prepare.yml", playbook("- fail: {msg: no mirror}"))
+    lab.write("own/lint.sh", "grep -q name: site.yml && echo no mirror >&2; false")
+    prepare = f"  - id: prepare\n    title: {{en: Prepare}}\n    {action}\n"
+    lab.edit("own/scenario.yml", "{nodes: 2}\n", "{nodes: 1}\n" + prepare)
+    ended = lab("exercise", "grade", "answer", "--exercise", "./own", "--junit", "r.xml", exit=exit)
+    assert "no mirror" in ended.stdout + ended.stderr
+    assert ("not graded" in ended.stderr) == (exit == 3)
+    case = ElementTree.parse(lab.cwd / "r.xml").find("testcase[@name='prepare']")
+    assert [each.tag for each in case] == [tag]

@@ -27,7 +27,7 @@ def test_a_good_playbook_with_roles_passes_and_its_gaps_are_listed(lab, api):
     """
     lab.write("plays/site.yml", playbook(tasks, roles=["base"], gather_facts=True))
     options = ("--group", "db=node1", "-e", "size=2", "--ignore", "/var/log/own.*")
-    document = lab.json("idempotent", "--playbook", "plays/site.yml", *options)
+    document = lab.json("idempotent", "--playbook", "plays/site.yml", "-i", "node1,node2", *options)
     assert notes(document) == {
         ("skipped", "only db"),
         ("on_controller", "here"),
