@@ -70,7 +70,15 @@ class Starter:
             container = self.containers.create(name, self.image, self.network, way)
             return self._boot(name, container, way.kind, archives[name])
 
-        return in_parallel(make, new, workers=AT_ONCE)
+        def make_or_remake(name: str) -> Node:
+            try:
+                return make(name)
+            except engine.EngineRefused:
+                # Podman picks the SSH port at creation, and at the start may find it taken.
+                self.containers.remove([name])
+                return make(name)
+
+        return in_parallel(make_or_remake, new, workers=AT_ONCE)
 
     def _revive(self, existing: list[Container]) -> list[Node]:
         answers = in_parallel(self._as_it_is, existing, workers=AT_ONCE)

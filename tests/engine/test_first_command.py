@@ -81,7 +81,8 @@ def laptop(lab, public_folder):
         wait_for((home / "podman/podman.sock").exists)
         yield shell
     finally:
-        shell("podman", "rm", "--all", "--force")
+        # Without its DNS server it removes them and still reports an error.
+        shell.start("podman", "rm", "--all", "--force").communicate(timeout=120)
         shell("podman", "system", "migrate")  # Ends the process that holds its user namespace.
         service.terminate()
         service.wait(20)

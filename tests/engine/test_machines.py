@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import socket
 import subprocess
 
 import docker
@@ -11,6 +12,8 @@ import pytest
 from support import assert_converges, run, unavailable, wait_for
 
 from lab.stand import engine, image
+from lab.stand.containers import Containers
+from lab.stand.lifecycle import locked_stand
 
 
 def test_a_home_full_of_settings_and_a_folder_from_windows(lab):
@@ -96,7 +99,8 @@ def test_a_build_survives_a_stale_credential_store(lab, api):
 
 
 @pytest.fixture
-def podman(public_folder):
+def podman(lab, api, public_folder):
+    """The address of a rootful Podman that has loaded the node image."""
     if not shutil.which("podman") or os.getuid():
         unavailable("NO PODMAN: this test runs as root, with Debian's podman and catatonit")
     address = f"unix://{public_folder}/podman.sock"
@@ -111,6 +115,9 @@ def podman(public_folder):
     service = subprocess.Popen([*command, "system", "service", "--time=0", address])
     try:
         wait_for((public_folder / "podman.sock").exists)
+        image.ensure(api, lab.cwd)
+        saved = b"".join(api.get_image(image.node_tag()))
+        list(docker.APIClient(address, "auto", 300).load_image(saved))
         yield address
     finally:
         run(*command, "rm", "--all", "--force")
@@ -119,10 +126,32 @@ def podman(public_folder):
         subprocess.run(["umount", public_folder / "root/overlay"], timeout=20)
 
 
-def test_podman_runs_a_saved_image_and_clean_removes_only_our_images(lab, api, podman):
-    image.ensure(api, lab.cwd)
+def test_a_node_whose_port_was_taken_before_it_started_gets_another(lab, podman, monkeypatch):
+    for name in ("LAB_STATE_DIR", "LAB_STAND"):
+        monkeypatch.setenv(name, lab.env[name])
+    monkeypatch.setenv("DOCKER_HOST", podman)
+    create, rivals = Containers.create, []
+
+    def create_and_take_the_first_port(containers, *arguments):
+        made = create(containers, *arguments)
+        if not rivals:
+            ports = containers.api.inspect_container(made)["HostConfig"]["PortBindings"]
+            rivals.append(socket.create_server(("127.0.0.1", int(ports["22/tcp"][0]["HostPort"]))))
+        return made
+
+    monkeypatch.setattr(Containers, "create", create_and_take_the_first_port)
+    try:
+        with locked_stand(lab.stand) as stand:
+            stand.fill(1, light=False)
+        with rivals[0] as rival:
+            assert stand.nodes["node1"].port != rival.getsockname()[1]
+        assert stand.containers.find()["node1"].kind == "systemd"
+    finally:
+        lab("clean", env={"DOCKER_HOST": podman})
+
+
+def test_podman_runs_a_saved_image_and_clean_removes_only_our_images(lab, podman):
     other = docker.APIClient(podman, "auto", 300)
-    list(other.load_image(b"".join(api.get_image(image.node_tag()))))
     other.tag(image.node_tag(), "my-own-image")
     env = {"DOCKER_HOST": podman}
     try:
