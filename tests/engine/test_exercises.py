@@ -201,3 +201,16 @@ def test_a_failure_before_the_answer_is_used_is_not_the_students(lab, action, ex
     assert ("not graded" in ended.stderr) == (exit == 3)
     case = ElementTree.parse(lab.cwd / "r.xml").find("testcase[@name='prepare']")
     assert [each.tag for each in case] == [tag]
+
+
+def test_a_limit_of_the_lab_is_an_error_with_advice_that_grading_can_take(lab):
+    lab("new", "--exercise", "own")
+    lab.edit("own/scenario.yml", "{nodes: 2}", "{nodes: 1}")
+    lab.write("answer/site.yml", playbook("- command: mount -t tmpfs none /mnt"))
+    options = ("answer", "--exercise", "./own", "--junit", "r.xml")
+    error = lab.error("exercise", "grade", *options, exit=3)
+    assert error["code"] == "limit.kernel"
+    assert "Do without it" in error["message"]
+    assert "--skip-tags" not in error["message"]
+    case = ElementTree.parse(lab.cwd / "r.xml").find("testcase[@name='apply']")
+    assert [each.tag for each in case] == ["error"]

@@ -169,5 +169,6 @@ def test_beyond_ten_nodes_they_are_light_and_systemd_there_is_our_limit(lab):
     assert "Beyond 10 nodes" in lab("up", "--nodes", "11").stderr
     error = play(lab, "- systemd: {name: cron, state: started}", hosts="node11", exit=3)["error"]
     assert error["code"] == "limit.systemd"
+    assert error["message"].endswith("run lab clean, then lab up.")
     play(lab, "- lineinfile: {path: /etc/hosts, line: 127.0.0.1 shop.test}", hosts="node11")
     lab.on("node11", "ping -c1 shop.test")

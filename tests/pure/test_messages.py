@@ -97,6 +97,7 @@ def families():
         "result.{}": ["yes", "no"],
         "scenario.unknown_{}": ["scenarios", "exercises"],
         "limit.{}": get_args(limits.Limit),
+        "limit.{}_next": get_args(limits.Limit),
         "prove.title_{}": CLAIMS,
         "prove.damage_{}": get_args(damage.Kind),
         "prove.outcome_{}": get_args(damage.Outcome),

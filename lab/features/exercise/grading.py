@@ -147,13 +147,22 @@ def _run(session: Session, stand: Stand, own: settings.Settings, result: Grade) 
         result.run.steps.append(step)
         if step.step.play and step.has_crashed:
             _require_installed(step.observation.last_words, own, scenario.places.workdir)
-            blame.require_within_limits(stand, step.observation, began)
+            _require_within_limits(stand, step, began)
         _require_prepared(result.run.steps, width)
         session.show(_lines(step, width, session.verbose))
         if not step.matches and not result.cause:
             result.cause = causes.of_step(step, result.run.steps, width)
         if step.step.play and step.has_crashed:
             return  # What follows would only fail for the same reason.
+
+
+def _require_within_limits(stand: Stand, step: StepResult, began: float) -> None:
+    try:
+        blame.require_within_limits(stand, step.observation, began)
+    except blame.BeyondLimit as error:
+        if error.limit != "network":  # The others' advice names options that grading lacks.
+            error.hint = t("exercise.beyond_limit")
+        raise
 
 
 def _require_prepared(done: list[StepResult], width: int) -> None:

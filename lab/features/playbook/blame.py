@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lab.base.errors import BadInput, CannotMeasure, LabError
+from lab.base.i18n import t
 from lab.facts.observation import RUN, Observation, TaskResult
 from lab.features.playbook import limits, mistakes, requirements
 from lab.features.playbook.limits import Limit
@@ -15,6 +16,13 @@ from lab.stand.lifecycle import Stand
 
 if TYPE_CHECKING:
     from lab.features.playbook.project import Project
+
+
+class BeyondLimit(CannotMeasure):
+    def __init__(self, limit: Limit, detail: str = "", **values: str) -> None:
+        super().__init__(f"limit.{limit}", detail, **values)
+        self.limit = limit
+        self.hint = t(f"limit.{limit}_next")
 
 
 def load_failure(complaint: str, project: "Project") -> LabError:
@@ -77,9 +85,9 @@ def require_repeatable(second: Observation) -> None:
         raise limit_error("kernel", changed[0])
 
 
-def limit_error(limit: Limit, task: TaskResult) -> CannotMeasure:
+def limit_error(limit: Limit, task: TaskResult) -> BeyondLimit:
     words = "\n".join(task.message.splitlines()[-6:])[-600:]
-    return CannotMeasure(f"limit.{limit}", words, task=task.name, node=task.node or task.host)
+    return BeyondLimit(limit, words, task=task.name, node=task.node or task.host)
 
 
 def _has_index(stand: Stand, node: str) -> bool:
@@ -97,4 +105,4 @@ def _require_own_login(stand: Stand, node: str, seen: Observation) -> None:
     by_group = any(line.startswith("allowgroups ") for line in settings)
     allows_user = user not in (None, "", "root", "student") and (by_name or by_group)
     if allows_user or (port != "22" and f"port {port}" in settings):
-        raise CannotMeasure("limit.login", node=node)
+        raise BeyondLimit("login", node=node)

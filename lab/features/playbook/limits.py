@@ -5,7 +5,7 @@ from typing import Literal
 
 from lab.facts.observation import TaskResult
 
-Limit = Literal["other_system", "kernel", "network", "memory", "systemd"]
+Limit = Literal["other_system", "kernel", "network", "memory", "systemd", "login"]
 
 _OTHER_SYSTEMS = re.compile(
     r"(dnf5?|yum|zypper|pacman|apk|homebrew|portage|pkgng|win|rhsm)(_\w+)?|rpm_key"
