@@ -127,8 +127,7 @@ def podman(lab, api, public_folder):
 
 
 def test_a_node_whose_port_was_taken_before_it_started_gets_another(lab, podman, monkeypatch):
-    for name in ("LAB_STATE_DIR", "LAB_STAND"):
-        monkeypatch.setenv(name, lab.env[name])
+    monkeypatch.setenv("LAB_STATE_DIR", str(lab.state))
     monkeypatch.setenv("DOCKER_HOST", podman)
     create, rivals = Containers.create, []
 

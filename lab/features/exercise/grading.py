@@ -160,7 +160,7 @@ def _require_within_limits(stand: Stand, step: StepResult, began: float) -> None
     try:
         blame.require_within_limits(stand, step.observation, began)
     except blame.BeyondLimit as error:
-        if error.limit != "network":  # The others' advice names options that grading lacks.
+        if error.key != "limit.network":  # The others' advice names options that grading lacks.
             error.hint = t("exercise.beyond_limit")
         raise
 

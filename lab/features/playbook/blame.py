@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 class BeyondLimit(CannotMeasure):
     def __init__(self, limit: Limit, detail: str = "", **values: str) -> None:
         super().__init__(f"limit.{limit}", detail, **values)
-        self.limit = limit
         self.hint = t(f"limit.{limit}_next")
 
 
