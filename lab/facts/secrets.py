@@ -11,6 +11,8 @@ import yaml
 MASK = "***"
 # A shorter value turns up in any text by chance.
 SHORTEST = 4
+# What Ansible puts in place of a secret.
+REDACTED = "$REDACTED$"
 _PASSWORD_FILES = ("/etc/shadow", "/etc/gshadow")
 _SECRET_NAME = re.compile("pass|pwd|secret|token|key|credential|auth|vault|private", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"""([\w.-]+)=(?:"((?:\\.|[^"])+)"|'([^']+)'|(\S+))""")

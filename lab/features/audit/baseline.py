@@ -1,6 +1,6 @@
 """A saved audit, and what has moved since. It catches all nodes drifting together."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,6 +8,8 @@ from lab.base.assets import SHIPPED
 from lab.base.errors import BadInput
 from lab.base.saved import read_saved
 from lab.facts.observation import Observation
+from lab.facts.secrets import MASK, REDACTED, Secrets
+from lab.features.audit import masking
 from lab.measure.probes import definition
 from lab.measure.probes.definition import Probes
 
@@ -23,6 +25,20 @@ class Saved:
     format: Literal[1]
     probes: dict[str, str]
     properties: dict[str, dict[str, str | None]]
+    masked: dict[str, list[str]] = field(default_factory=dict)
+    fingerprints: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def is_known(self, name: str, host: str) -> bool:
+        """A value that was saved masked is unknown, unless its fingerprint was saved too."""
+        value = self.properties[name][host]
+        if value is None or REDACTED in value:
+            return False
+        return host not in self.masked.get(name, []) or host in self.fingerprints.get(name, {})
+
+    def has_value(self, name: str, host: str, value: str) -> bool:
+        if fingerprint := self.fingerprints.get(name, {}).get(host):
+            return masking.has_fingerprint(value, fingerprint)
+        return value == self.properties[name][host]
 
     def hosts_missing_from(self, seen: Observation) -> list[str]:
         known = dict.fromkeys(host for column in self.properties.values() for host in column)
@@ -46,6 +62,14 @@ class Comparison:
     unread: dict[str, list[str]] = field(default_factory=dict)
     missing_hosts: list[str] = field(default_factory=list)
     by_earlier_probes: list[str] = field(default_factory=list)
+
+    def mask(self, secrets: Secrets) -> None:
+        for place, move in enumerate(self.moves):
+            before, now = secrets.mask(move.before), secrets.mask(move.now)
+            # Where a secret stands now, the baseline may hold the one that it replaced.
+            if now != move.now:
+                before, now = f"{MASK} #1", f"{now} #2"
+            self.moves[place] = replace(move, before=before, now=now)
 
     def as_json(self) -> dict[str, Any]:
         moves = []
@@ -95,12 +119,12 @@ def compare(saved: Saved, seen: Observation, probes: Probes, path: Path) -> Comp
             before = {}
         for host, value in now.items():
             comparable += host in before
-            if (old := before.get(host)) is None:
+            if not (host in before and saved.is_known(name, host)):
                 comparison.not_compared.setdefault(name, []).append(host)
                 if host in before:
                     comparison.unread.setdefault(name, []).append(host)
-            elif value not in (None, old):
-                comparison.moves.append(Move(name, host, old, str(value)))
+            elif value is not None and not saved.has_value(name, host, str(value)):
+                comparison.moves.append(Move(name, host, str(before[host]), str(value)))
     if not comparable:
         raise BadInput("audit.foreign_baseline", path=path)
     comparison.missing_hosts = saved.hosts_missing_from(seen)

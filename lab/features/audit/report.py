@@ -19,6 +19,7 @@ class Report(Result):
     seen: Observation
     probes: Probes
     command: str
+    masked: dict[str, list[str]]  # By property, the hosts whose value holds a secret.
     baseline: Comparison | None = None
     in_markdown: bool = False
 
@@ -53,6 +54,7 @@ class Report(Result):
             "hosts": self.seen.nodes,
             "summary": self.summary,
             "properties": {name: self.seen.column(name) for name in self.probes},
+            "masked": self.masked,
             "states": self.states,
             "probes": {name: probe.command for name, probe in self.probes.items()},
             "problems": self.seen.problems,

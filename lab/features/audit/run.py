@@ -13,7 +13,8 @@ from lab.base.errors import BadInput, CannotMeasure
 from lab.base.i18n import t
 from lab.base.saved import require_saveable, write_saved
 from lab.facts.observation import Observation
-from lab.features.audit import baseline, servers
+from lab.facts.secrets import Secrets
+from lab.features.audit import baseline, masking, servers
 from lab.features.audit.report import Report
 from lab.features.result import carrying
 from lab.features.session import Session
@@ -47,24 +48,31 @@ def audit(session: Session, options: Options) -> Report:
     saved = baseline.load(options.baseline) if options.baseline else None
     replaced = require_saveable(options.save, baseline.Saved) if options.save else None
     earlier = baseline.earlier_probes(saved, probes) if saved else {}
-    read = _read_servers if options.inventories else _read_stand
-    seen = read(session, Batch(probes | earlier, options.timeout), options)
+    batch, secrets = Batch(probes | earlier, options.timeout), Secrets()
+    if options.inventories:
+        seen = _read_servers(session, batch, options, secrets)
+    else:
+        seen = _read_stand(session, batch, options)
     if len(seen.nodes) < 2:
         raise BadInput("audit.too_few", count=len(seen.nodes))
 
     moved = None
     if saved and options.baseline:
         moved = baseline.compare(saved, seen, probes, options.baseline)
+        moved.mask(secrets)
         baseline.drop_earlier_probes(seen)
+    hidden = masking.mask_values(seen, secrets)
     if not options.become:
         _suggest_become(seen)
     command = shlex.join(["lab", *session.arguments])
-    report = Report(seen, probes, command, moved, options.form == "markdown")
+    masked = {name: list(column) for name, column in hidden.items()}
+    report = Report(seen, probes, command, masked, moved, options.form == "markdown")
     if options.save:
         with carrying(report, is_whole=True):
             if replaced and not baseline.may_replace(replaced, seen):
                 raise CannotMeasure("audit.kept_baseline", path=options.save)
-            write_saved(options.save, report.document())
+            hashes = {"fingerprints": masking.fingerprints(hidden)} if hidden else {}
+            write_saved(options.save, report.document() | hashes)
         if replaced and (dropped := baseline.left_out(replaced, seen)):
             terminal.note(t("audit.narrowed", path=options.save, names=some_of(dropped)))
     return report
@@ -94,7 +102,9 @@ def _probes(options: Options) -> Probes:
     return probes
 
 
-def _read_servers(session: Session, batch: Batch, options: Options) -> Observation:
+def _read_servers(
+    session: Session, batch: Batch, options: Options, secrets: Secrets
+) -> Observation:
     for source in options.inventories:
         require_inventory(source)
     if options.ask_become_pass and not sys.stdin.isatty():
@@ -109,6 +119,7 @@ def _read_servers(session: Session, batch: Batch, options: Options) -> Observati
             options.become,
             password,
             session.verbose,
+            secrets,
         )
 
 

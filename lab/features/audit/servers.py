@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lab.base import processes, terminal
+from lab.base.deadlines import stretched
 from lab.base.errors import BadInput, CannotMeasure
 from lab.base.i18n import t
 from lab.facts.observation import Observation
+from lab.facts.secrets import Secrets
 from lab.measure.ansible import complaints, events
 from lab.measure.ansible.events import Event
 from lab.measure.ansible.runner import run_ansible
@@ -25,6 +27,7 @@ _OVERRIDES = {
     "ANSIBLE_ANY_ERRORS_FATAL": "False",
     "ANSIBLE_HOST_PATTERN_MISMATCH": "error",  # A typo in --limit is otherwise passed over.
     "ANSIBLE_LOAD_CALLBACK_PLUGINS": "True",
+    "ANSIBLE_CALLBACKS_ENABLED": "awx_display",  # The user's would log results that are unmasked.
     "ANSIBLE_ACTION_PLUGINS": str(Path(__file__).with_name("action")),
     "ANSIBLE_VERBOSITY": "0",  # From -vvv on, Ansible prints connection details.
     "ANSIBLE_DEBUG": "False",
@@ -49,11 +52,14 @@ def read(
     become: bool,
     become_password: str | None,
     stream: bool,
+    secrets: Secrets,
 ) -> Observation:
+    """The values are the true ones. What Ansible knows to be secret is added to `secrets`."""
     processes.require_ssh()
     with scratch(stand) as folder:
         # Ad hoc: a playbook in our folder would hide the group_vars in the user's.
-        arguments = ["all", "--module-name=lab_probes", f"--task-timeout={batch.host_seconds}"]
+        arguments = ["all", "--module-name=lab_probes"]
+        arguments += [f"--task-timeout={stretched(batch.host_seconds)}"]
         arguments += [f"--inventory={source}" for source in inventories]
         arguments += [f"--forks={os.environ.get('ANSIBLE_FORKS', FORKS)}"]
         arguments += [f"--limit={limit}"] if limit else []
@@ -80,6 +86,8 @@ def read(
         )
     if events.recap(run.events) is None:
         raise _refusal(complaints.loose_text(run.events), inventories, limit)
+    events.note_secrets(run.notes, secrets)
+    secrets.add_value(become_password or "")
     outputs = {}
     for event in run.events:
         if event["event"] in events.RESULT_EVENTS:

@@ -61,7 +61,13 @@ class _Noted:
 
 
 def note_secrets(notes: Iterable[Event], secrets: Secrets) -> None:
-    for plaintext in {note["vault"] for note in notes if "vault" in note}:
+    plaintexts = set()
+    for note in notes:
+        if "vault" in note:
+            plaintexts.add(note["vault"])
+        for value in note.get("known_secrets", []):
+            secrets.add_value(value)
+    for plaintext in plaintexts:
         secrets.add_vault(plaintext)
 
 

@@ -1,6 +1,6 @@
 """Starts the ansible or ansible-playbook that is installed beside the lab, whatever PATH holds.
 
-It runs as a program of its own. Two things have to be arranged before Ansible reads any file,
+It runs as a program of its own. Some things have to be arranged before Ansible reads any file,
 which is too early for a callback. Each adds JSON lines to the file in LAB_NOTES.
 """
 
@@ -29,6 +29,26 @@ def note_what_vaults_hold() -> None:
         return opened
 
     VaultLib.decrypt_and_get_vault_id = noting
+
+
+def note_secrets_instead_of_masking() -> None:
+    """From 2.22 on, a result has $REDACTED$ for every secret, so different values look equal.
+
+    The lab needs the true ones, and masks them itself. Ansible's console stays masked.
+    """
+    try:
+        from ansible.module_utils._internal import _secrets, _secrets_object
+    except ImportError:
+        return
+    noted: set[str] = set()
+
+    def noting(result: Any, **_: object) -> Any:
+        if new := _secrets._secret_masker._secrets - noted:
+            noted.update(new)
+            note(known_secrets=sorted(new))
+        return result
+
+    _secrets_object.mask_object = noting
 
 
 def groups_made_in(tasks: list[Any]) -> list[str]:
@@ -70,8 +90,9 @@ if __name__ == "__main__":
     else:
         from ansible.cli.playbook import main
 
-    if os.environ.get("LAB_ON_STAND"):
+    if os.environ.get("LAB_NOTES"):
         note_what_vaults_hold()
+        note_secrets_instead_of_masking()
     if "--list-hosts" in sys.argv and os.environ.get("LAB_OUTLINE"):
         note_the_outline()
     try:

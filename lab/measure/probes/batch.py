@@ -8,10 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from lab.base.deadlines import stretched
 from lab.base.i18n import t
 from lab.base.limits import PROBE_SECONDS
 from lab.base.parallel import Watch, in_parallel
 from lab.facts.observation import Observation
+from lab.facts.secrets import REDACTED
 from lab.measure.probes.definition import Probes
 from lab.stand.ssh import Node, NodeLost
 
@@ -39,7 +41,7 @@ def _for_any_shell(script: str) -> str:
 class Batch:
     def __init__(self, probes: Probes, seconds: int = PROBE_SECONDS) -> None:
         self.probes = probes
-        self.seconds = seconds
+        self.seconds = stretched(seconds)
         self.host_seconds = CONNECTION_SECONDS + seconds * len(probes)
         # Random, so that no probe's output can pass for the frame around it.
         self.mark = secrets.token_hex(8)
@@ -86,7 +88,7 @@ class Batch:
         # `cat missing | sort` succeeds and prints nothing, yet nothing was read.
         if status != "0" or (complaint and not value):
             return Unread(t("probe.failed", status=status, words=complaint).rstrip(": "))
-        return value
+        return Unread(t("probe.masked")) if REDACTED in value else value
 
     def read(
         self,

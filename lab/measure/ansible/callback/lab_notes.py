@@ -5,12 +5,15 @@ It runs inside ansible-playbook and appends one JSON line a note to the file in 
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from ansible.plugins.callback import CallbackBase
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+# Nothing, or a value in which a module has masked one of its own no_log arguments.
+_MASKED = re.compile(r"^$|\*{8}|VALUE_SPECIFIED_IN_NO_LOG_PARAMETER|\$REDACTED\$")
 # The arguments that say what a task describes. A file's content is not among them.
 _DESCRIBING = (
     *("dest", "path", "name", "user", "service", "unit", "state", "enabled", "mode", "owner"),
@@ -49,7 +52,7 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         connection = str(variables.get("ansible_connection") or task.connection)
         arguments = {key: task.args[key] for key in _DESCRIBING if task.args.get(key) is not None}
         # Only the result has the file's own path when `dest` names its folder, or starts with ~.
-        if "dest" in arguments and result.result.get("dest"):
+        if "dest" in arguments and not _MASKED.search(str(result.result.get("dest") or "")):
             arguments["dest"] = result.result["dest"]
         self._note(
             task,
