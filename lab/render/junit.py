@@ -16,6 +16,7 @@ class Case:
     verdict: Verdict
     summary: str = ""
     detail: Sequence[str] = ()
+    seconds: float = 0
 
 
 def report(name: str, cases: Sequence[Case]) -> bytes:
@@ -27,14 +28,21 @@ def report(name: str, cases: Sequence[Case]) -> bytes:
         failures=str(verdicts.count(Verdict.MISMATCH)),
         errors=str(verdicts.count(Verdict.UNMEASURED)),
         skipped=str(verdicts.count(Verdict.SKIPPED)),
+        time=f"{sum(case.seconds for case in cases):.3f}",
     )
     for case in cases:
         entry = ElementTree.SubElement(
-            suite, "testcase", name=_text(case.name), classname=_text(name)
+            suite,
+            "testcase",
+            name=_text(case.name),
+            # Jenkins reads what stands before a dot as a Java package, and would list "yml".
+            classname=_text(name).replace(".", "_"),
+            time=f"{case.seconds:.3f}",
         )
         if case.verdict in _TAGS:
             detail = ElementTree.SubElement(entry, _TAGS[case.verdict], message=_text(case.summary))
-            detail.text = _text("\n".join(case.detail))
+            # GitLab shows the element's text, and not its message.
+            detail.text = _text("\n".join([case.summary, *case.detail]))
     document: bytes = ElementTree.tostring(suite, "utf-8", xml_declaration=True)
     return document
 

@@ -83,7 +83,8 @@ class Grade(Result):
             verdict, summary = Verdict.of(each.matches), str(each.step.title)
             if not (each.matches or self.cause):  # It ended in an error that is not the answer's.
                 verdict, summary = Verdict.UNMEASURED, error
-            cases.append(junit.Case(each.step.id, verdict, summary, detail))
+            seconds = each.observation.seconds
+            cases.append(junit.Case(each.step.id, verdict, summary, detail, seconds))
             detail = detail if each.matches else []  # The cause is that of the first.
         for step in self.not_reached:
             verdict = Verdict.UNMEASURED if error else Verdict.SKIPPED

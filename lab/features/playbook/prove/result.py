@@ -72,5 +72,7 @@ class Scorecard(Result):
     def junit(self, error: str) -> bytes:
         cases = []
         for name, claim in self.claims.items():
-            cases.append(junit.Case(name, claim.verdict, claim.summary or error, claim.cause))
+            seconds = sum(seen.seconds for tried, seen in self.runs if tried == name)
+            summary = claim.summary or error
+            cases.append(junit.Case(name, claim.verdict, summary, claim.cause, seconds))
         return junit.report(str(self.playbook), cases)
