@@ -1,8 +1,9 @@
 #!/bin/sh
-# Stands in front of apt and apt-get: see fetch-index.sh.
+# Stands in front of apt, apt-get and apt-cache: see fetch-index.sh.
 for word in "$@"; do
     case $word in
-        install | reinstall | build-dep | download | search | show)
+        install | reinstall | satisfy | build-dep | download | search | show | policy | madison | \
+            upgrade | dist-upgrade | full-upgrade)
             /usr/local/lib/cm-lab/fetch-index || true
             break
             ;;

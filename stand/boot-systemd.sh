@@ -2,18 +2,15 @@
 # Process 1 of a systemd node, until systemd takes over.
 set -eu
 
-# Unless the engine gave us writable cgroups, it gave us SYS_ADMIN for this block alone.
-drop=
-if [ "${1:-}" = --mount ]; then
-    mount -t cgroup2 cgroup2 /sys/fs/cgroup
-    # The engine's files are mounts, which nothing can rename over. Edits outlast a restart.
-    for file in /etc/hosts /etc/hostname /etc/resolv.conf; do
-        given=$(cat "$file")
-        umount "$file"
-        [ -e /var/lib/cm-lab-booted ] || printf '%s\n' "$given" > "$file"
-    done
-    drop=--bounding-set=-sys_admin
-fi
+# The helper container makes the mounts: see prepare_node.py. 37 is the signal that stops a node.
+trap exit 37
+tries=6000
+until [ -e /dev/cm-lab-prepared ]; do
+    tries=$((tries - 1))
+    [ "$tries" -gt 0 ] || { echo 'Start this node with lab up.' && exit 1; }
+    sleep 0.1
+done
+cat /proc/sys/kernel/random/uuid > /dev/cm-lab-boot-id
 
 if [ ! -e /var/lib/cm-lab-booted ]; then
     # What systemd-sysv would install.
@@ -28,4 +25,4 @@ mkdir -m 1777 /run/cm-lab-bytecode || true
 /usr/local/lib/cm-lab/boot-common || true
 
 export container="${container:-docker}"
-exec setpriv $drop --inh-caps=-all /lib/systemd/systemd
+exec /lib/systemd/systemd

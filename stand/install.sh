@@ -10,16 +10,23 @@ install -m 644 sshd.conf /etc/ssh/sshd_config.d/lab.conf
 install boot-light.sh /usr/local/sbin/node-entrypoint
 install boot-systemd.sh /usr/local/sbin/init # Podman knows a systemd container by this name.
 install -D boot-common.sh /usr/local/lib/cm-lab/boot-common
+install -m 644 prepare_node.py /usr/local/lib/cm-lab/
+
+# Diverted, so that an upgrade of systemd leaves ours in place.
+shutdown=$(dpkg --listfiles systemd | grep 'lib/systemd/systemd-shutdown$')
+dpkg-divert --local --rename "$shutdown"
+install shutdown.sh "$shutdown"
 
 install fetch-index.sh /usr/local/lib/cm-lab/fetch-index
-install apt-wrapper.sh /usr/local/bin/apt-get
-install apt-wrapper.sh /usr/local/bin/apt
+for name in apt apt-get apt-cache; do
+    install apt-wrapper.sh "/usr/local/bin/$name"
+done
 install -m 644 lab_apt_index.py lab_bytecode.py /usr/lib/python3/dist-packages/
 echo 'import lab_apt_index' >> /usr/lib/python3/dist-packages/apt/__init__.py
 
 install -D -m 644 service.conf /etc/systemd/system/service.d/lab.conf
-# Consoles and logins are not there; the timers would change files in the middle of a proof.
-systemctl mask getty.target console-getty.service systemd-logind.service \
+# Consoles are not there; the timers would change files in the middle of a proof.
+systemctl mask getty.target console-getty.service \
     systemd-remount-fs.service systemd-modules-load.service systemd-sysctl.service \
     dev-hugepages.mount sys-kernel-config.mount sys-kernel-debug.mount sys-kernel-tracing.mount \
     sys-fs-fuse-connections.mount e2scrub_reap.service e2scrub_all.timer fstrim.timer \

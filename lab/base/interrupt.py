@@ -1,10 +1,13 @@
 """Ctrl-C, SIGTERM and a closed terminal all become one KeyboardInterrupt with a deadline."""
 
+import contextlib
 import os
 import signal
 import sys
 from typing import NoReturn
 
+from lab.base.deadlines import slowness
+from lab.base.errors import BadInput
 from lab.base.i18n import t
 
 EXIT_CODE = 130
@@ -31,6 +34,9 @@ def install() -> None:
     if sys.platform == "win32":
         return
     own_pid = os.getpid()
+    seconds = CLEAN_UP_SECONDS
+    with contextlib.suppress(BadInput):  # The command line reports it.
+        seconds *= slowness()
 
     def on_signal(*_: object) -> None:
         global requested
@@ -40,7 +46,7 @@ def install() -> None:
             return
         requested = True
         signal.signal(signal.SIGALRM, _give_up)
-        signal.setitimer(signal.ITIMER_REAL, CLEAN_UP_SECONDS)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
         raise KeyboardInterrupt
 
     def on_unraisable(event: "sys.UnraisableHookArgs") -> None:

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lab.base.deadlines import stretched
 from lab.base.errors import CannotMeasure
 from lab.base.parallel import Watch, in_parallel
 
@@ -100,6 +101,7 @@ def run(
     watch: Watch | None = None,
 ) -> Output:
     """Run to the end or the deadline. The stand's folder ends whatever is left running."""
+    seconds = stretched(seconds)
     deadline = time.monotonic() + seconds
 
     def supervise() -> None:

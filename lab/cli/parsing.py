@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from lab.base import i18n, terminal
+from lab.base import deadlines, i18n, terminal
 from lab.base.errors import BadInput
 from lab.base.i18n import t
 from lab.base.limits import PROJECT_SECONDS
@@ -156,6 +156,11 @@ class Command(click.Command):
         if rest and not isinstance(self, click.Group):
             raise BadInput("cli.extra", words=" ".join(rest), command=ctx.command_path)
         return rest
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if not isinstance(self, click.Group):
+            deadlines.slowness()  # A wrong value is refused before any work.
+        return super().invoke(ctx)
 
 
 def _option_row(ctx: click.Context, option: click.Option) -> tuple[str, str]:

@@ -16,7 +16,7 @@ from lab.features.session import Session
 from lab.measure.ansible import on_stand, runner
 from lab.render import layout
 from lab.stand import engine, image, subnets
-from lab.stand.boot import Kind
+from lab.stand.boot import Kind, NoSystemd
 from lab.stand.containers import subnets_of_stands
 from lab.stand.lifecycle import Stand, temporary_stand
 
@@ -46,10 +46,22 @@ def _subnet(stand: Stand) -> str:
 
 
 def _node(stand: Stand) -> str:
-    stand.reset(["node1"], Kind.SYSTEMD)
+    if not stand.nodes:  # systemd did not boot.
+        stand.reset(["node1"])
     system = stand.nodes["node1"].run('. /etc/os-release; echo "$PRETTY_NAME"', 10).stdout.strip()
     kind = stand.containers.find()["node1"].kind
     return f"{system}, {t(f'stand.kind_{kind}')}"
+
+
+def _confinement(stand: Stand) -> str:
+    found = stand.containers.platform
+    parts = [f"cgroup v{found.cgroups}", found.security_module or t("doctor.no_security_module")]
+    return ", ".join([*parts, "rootless" if found.is_rootless else "rootful"])
+
+
+def _systemd(stand: Stand) -> str:
+    stand.reset(["node1"], Kind.SYSTEMD)
+    return t(f"doctor.way_{stand.containers.find()['node1'].way}")
 
 
 def _ping(stand: Stand) -> str:
@@ -71,15 +83,18 @@ CHECKS: dict[str, tuple[Callable[[Stand], str], tuple[str, ...]]] = {
     "ssh": (lambda stand: _version_of(stand, processes.require_ssh(), "-V"), ()),
     "ansible": (_ansible, ()),
     "engine": (lambda stand: engine.describe(stand.containers.api), ()),
+    "confinement": (_confinement, ("engine",)),
     "subnet": (_subnet, ("engine",)),
     "image": (lambda stand: image.ensure(stand.containers.api, stand.folder.path), ("engine",)),
-    "node": (_node, ("ssh", "subnet", "image")),
+    "systemd": (_systemd, ("ssh", "subnet", "image")),
+    "node": (_node, ("systemd",)),
     "ping": (_ping, ("ansible", "node")),
 }
 
 
 class Outcome(StrEnum):
     OK = "ok"
+    LIMITED = "limited"  # The lesson works, and some exercises and proofs do not.
     FAILED = "failed"
     SKIPPED = "skipped"
 
@@ -97,7 +112,8 @@ class Examination(Result):
     findings: dict[str, Finding] = field(default_factory=dict)
 
     def passed(self, checks: Iterable[str]) -> bool:
-        return all(self.findings[name].outcome is Outcome.OK for name in checks)
+        good_enough = (Outcome.OK, Outcome.LIMITED)
+        return all(self.findings[name].outcome in good_enough for name in checks)
 
     @property
     def verdict(self) -> Verdict:
@@ -141,5 +157,8 @@ def _try(name: str, attempt: Callable[[Stand], str], stand: Stand) -> Finding:
     try:
         with terminal.activity(t(f"doctor.check_{name}")):
             return Finding(Outcome.OK, attempt(stand))
+    except NoSystemd as error:
+        words = t("doctor.no_systemd", reason=error.detail)
+        return Finding(Outcome.LIMITED, f"{words}\n{error.hint}", error.key)
     except LabError as error:
         return Finding(Outcome.FAILED, str(error), error.key)

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lab.base import interrupt, processes, terminal
+from lab.base.deadlines import stretched
 from lab.base.errors import BadInput, CannotMeasure
 from lab.base.i18n import t
 from lab.base.limits import PLAY_SECONDS
@@ -94,7 +95,7 @@ def forward(session: Session, name: str, port: int) -> Forwarding:
     with socket.create_server((ADDRESS, 0)) as finder:
         local_port = finder.getsockname()[1]
     route = f"{ADDRESS}:{local_port}:{_listening_address(node, port)}:{port}"
-    argv = node.openssh("-N", "-oExitOnForwardFailure=yes", "-oLogLevel=QUIET", "-L", route)
+    argv = node.openssh("-N", "-oLogLevel=QUIET", "-L", route)
     node.close()
     tunnel = subprocess.Popen(argv, stdin=subprocess.DEVNULL, start_new_session=True)
     try:
@@ -116,7 +117,7 @@ def _listening_address(node: Node, port: int) -> str:
 
 
 def _wait_until_open(port: int, tunnel: subprocess.Popen[bytes], node: str) -> None:
-    deadline = time.monotonic() + 2 * CONNECT_SECONDS
+    deadline = time.monotonic() + stretched(2 * CONNECT_SECONDS)
     while tunnel.poll() is None and time.monotonic() < deadline:
         with socket.socket() as attempt:
             if attempt.connect_ex((ADDRESS, port)) == 0:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 
 from lab.base import processes, terminal
+from lab.base.deadlines import stretched
 from lab.base.errors import BadInput, CannotMeasure
 from lab.facts.observation import Observation
 from lab.scenario.actions.action import Context
@@ -37,7 +38,7 @@ def run(
     )
     observations: dict[str, Observation] = {}
     for step in scenario.definition.steps:
-        deadline = time.monotonic() + (step.probe.wait if step.probe else 0)
+        deadline = time.monotonic() + stretched(step.probe.wait if step.probe else 0)
         with terminal.activity(str(step.title)):
             while True:
                 observations[step.id] = step.action.perform(context, step.timeout)

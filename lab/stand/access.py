@@ -10,9 +10,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from lab.base import processes
+from lab.base.deadlines import stretched
 from lab.base.files import write_atomically
 from lab.base.limits import ANSIBLE_TOOLS
-from lab.stand import names, ssh
+from lab.stand import names, proxy, ssh
 from lab.stand.containers import Container
 from lab.stand.folder import StandFolder
 
@@ -97,6 +98,7 @@ def _ssh_config(folder: StandFolder, running: Mapping[str, Container]) -> str:
         }
         nodes += f"Host {host} {container.address}\n"
         nodes += "".join(f"  {option} {value}\n" for option, value in settings.items())
+        nodes += "".join(f"  RemoteForward {route}\n" for route in proxy.tunnels())
     return f"""{nodes}
 Host *
   # Any other name is refused, so that no slip in a playbook reaches a real server.
@@ -111,8 +113,8 @@ Host *
   UpdateHostKeys no
   CheckHostIP no
   BatchMode yes
-  ConnectTimeout {ssh.CONNECT_SECONDS}
-  ServerAliveInterval 5
+  ConnectTimeout {stretched(ssh.CONNECT_SECONDS)}
+  ServerAliveInterval {stretched(5)}
   ServerAliveCountMax 3
 """
 
@@ -137,6 +139,7 @@ def _ansible_config(folder: StandFolder, of_project: Sections) -> str:
         "forks": str(FORKS),
         "interpreter_python": "/usr/bin/python3",
         "host_key_checking": "true",
+        "timeout": str(stretched(ssh.CONNECT_SECONDS)),
         "nocows": "true",
         **ANSIBLE_TUNING,
     }

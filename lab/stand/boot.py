@@ -1,8 +1,12 @@
 """The ways to boot the one node image, and what each asks of the engine."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
+
+from lab.base.errors import CannotMeasure
+from lab.base.i18n import t
+from lab.stand.engine import Platform
 
 # The least that sshd, sudo, useradd and apt work with.
 _LIGHT_CAPABILITIES = (
@@ -16,7 +20,6 @@ _SERVER_CAPABILITIES = (
     *("SETPCAP", "SETFCAP", "SYS_PTRACE", "NET_ADMIN", "NET_RAW"),
 )
 _INIT = "/usr/local/sbin/init"
-FIRST_DOCKER_WITH_WRITABLE_CGROUPS = 28
 
 
 class Kind(StrEnum):
@@ -24,43 +27,64 @@ class Kind(StrEnum):
     SYSTEMD = "systemd"
 
 
+class Way(StrEnum):
+    """What makes the cgroups of a systemd node writable."""
+
+    HELPER = "helper"
+    PODMAN = "podman"
+
+
 @dataclass(frozen=True)
 class Boot:
     kind: Kind
     host_config: dict[str, Any]
     entrypoint: list[str] | None = None
+    way: Way | None = None
+    # Of a light node that was to have systemd: why it did not boot.
+    fallback_reason: str = ""
 
     @property
     def stop_signal(self) -> str:
         return "SIGRTMIN+3" if self.kind is Kind.SYSTEMD else "SIGTERM"
 
-    def for_rootless(self) -> "Boot":
-        """Such an engine cannot go above its user's ulimits, and by itself never tries."""
-        return replace(self, host_config=self.host_config | {"ulimits": None})
+
+class NoSystemd(CannotMeasure):
+    """systemd does not boot on this engine. The hint says what to install or change."""
+
+    def __init__(self, platform: Platform, reason: str) -> None:
+        super().__init__("stand.no_systemd", reason)
+        self.hint = t("stand.get_cgroup_v2" if platform.cgroups == "1" else "stand.get_engine")
 
 
-def _limits(memory: str, processes: int, files: int) -> dict[str, Any]:
-    # Podman's own ulimits can exceed what the host allows.
-    ulimits = [
+def ulimits(platform: Platform, files: int = 4096) -> list[Any] | None:
+    """Podman's own can exceed what the host allows. A rootless engine keeps to its user's."""
+    if platform.is_rootless:
+        return None
+    return [
         {"Name": "nofile", "Soft": 1024, "Hard": files},
         {"Name": "nproc", "Soft": 16384, "Hard": 16384},
     ]
-    return {"cap_drop": ["ALL"], "mem_limit": memory, "pids_limit": processes, "ulimits": ulimits}
 
 
-LIGHT = Boot(Kind.LIGHT, _limits("512m", 256, 4096) | {"cap_add": list(_LIGHT_CAPABILITIES)})
+def _host_config(platform: Platform, memory: str, processes: int, files: int) -> dict[str, Any]:
+    return {
+        "cap_drop": ["ALL"],
+        "mem_limit": memory,
+        "pids_limit": processes,
+        "ulimits": ulimits(platform, files),
+        # Podman and rootless Docker would leave ping to root.
+        "sysctls": {"net.ipv4.ping_group_range": "0 65534"},
+    }
 
 
-def with_systemd(product: str, version: str) -> list[Boot]:
-    """The ways that this engine may have, the least privileged first."""
-    server = _limits("1g", 1024, 16384) | {"cap_add": list(_SERVER_CAPABILITIES)}
-    if product == "Podman":  # It sets up cgroups and /run for a program of this name.
-        return [Boot(Kind.SYSTEMD, server, [_INIT])]
-    server |= {"cgroupns": "private", "tmpfs": {"/run": "exec,mode=755", "/run/lock": "mode=1777"}}
-    mounting = server | {"cap_add": [*_SERVER_CAPABILITIES, "SYS_ADMIN"]}
-    ways = [Boot(Kind.SYSTEMD, mounting, [_INIT, "--mount"])]
-    major = version.partition(".")[0]
-    if major.isdecimal() and int(major) >= FIRST_DOCKER_WITH_WRITABLE_CGROUPS:
-        writable = server | {"security_opt": ["writable-cgroups=true"]}
-        ways.insert(0, Boot(Kind.SYSTEMD, writable, [_INIT]))
-    return ways
+def light(platform: Platform, fallback_reason: str = "") -> Boot:
+    config = _host_config(platform, "512m", 256, 4096) | {"cap_add": list(_LIGHT_CAPABILITIES)}
+    return Boot(Kind.LIGHT, config, fallback_reason=fallback_reason)
+
+
+def with_systemd(platform: Platform) -> Boot:
+    config = _host_config(platform, "1g", 1024, 16384) | {"cap_add": list(_SERVER_CAPABILITIES)}
+    if platform.product == "Podman":  # It sets up cgroups and /run for a program of this name.
+        return Boot(Kind.SYSTEMD, config, [_INIT], Way.PODMAN)
+    config |= {"cgroupns": "private", "tmpfs": {"/run": "exec,mode=755", "/run/lock": "mode=1777"}}
+    return Boot(Kind.SYSTEMD, config, [_INIT], Way.HELPER)

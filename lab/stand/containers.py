@@ -11,18 +11,21 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from lab.base.deadlines import stretched
 from lab.base.errors import CannotMeasure
 from lab.base.parallel import in_parallel
 from lab.base.processes import decode
 from lab.stand import names, ssh, subnets
-from lab.stand.boot import Boot, Kind
+from lab.stand.boot import Boot, Kind, Way
 from lab.stand.engine import (
     CALL_SECONDS,
     CONFLICT,
     NOT_FOUND,
     EngineRefused,
+    Platform,
     engine_errors,
     identify,
+    read_platform,
 )
 
 if TYPE_CHECKING:
@@ -32,6 +35,10 @@ OWNER_LABEL = "cm-lab.owner"
 STAND_LABEL = "cm-lab.stand"
 NODE_LABEL = "cm-lab.node"
 KIND_LABEL = "cm-lab.kind"
+WAY_LABEL = "cm-lab.way"
+FALLBACK_LABEL = "cm-lab.fallback"
+HELPER_LABEL = "cm-lab.helper"
+MTU_OPTION = "com.docker.network.driver.mtu"
 SUBNET_ATTEMPTS = 16
 # More at once only queue up inside the engine, against each call's deadline.
 AT_ONCE = 8
@@ -48,6 +55,8 @@ class Container:
     node: str
     state: str
     kind: Kind
+    way: Way | None  # None if it boots with no helper: a light node, or one of release 0.1.0.
+    fallback_reason: str
     port: int  # Of SSH, on this machine's loopback. 0 unless it runs.
     address: str  # At which the other nodes reach it.
     networks: tuple[str, ...]
@@ -55,12 +64,15 @@ class Container:
 
 def _container(item: Any) -> Container:
     networks = item["NetworkSettings"]["Networks"] or {}
+    way = item["Labels"].get(WAY_LABEL)
     return Container(
         id=item["Id"],
         name=item["Names"][0].lstrip("/"),
         node=item["Labels"].get(NODE_LABEL, ""),
         state=item["State"],
         kind=Kind(item["Labels"].get(KIND_LABEL, Kind.LIGHT)),
+        way=Way(way) if way else None,
+        fallback_reason=item["Labels"].get(FALLBACK_LABEL, ""),
         port=next((p["PublicPort"] for p in item["Ports"] or [] if p.get("PublicPort")), 0),
         address=next((each.get("IPAddress", "") for each in networks.values()), ""),
         networks=tuple(networks),
@@ -100,11 +112,20 @@ class Containers:
     def _is_docker(self) -> bool:
         return identify(self.api)[0] == "Docker"
 
-    def find(self) -> dict[str, Container]:
+    @functools.cached_property
+    def platform(self) -> Platform:
+        return read_platform(self.api)
+
+    def _list(self) -> list[Any]:
         with engine_errors():
             listed: list[Any] = self.api.containers(all=True, filters=self._ours)
-        found = sorted(map(_container, listed), key=lambda each: names.in_order(each.node))
-        return {each.node: each for each in found}
+        return listed
+
+    def find(self) -> dict[str, Container]:
+        """The nodes, by name."""
+        nodes = [_container(each) for each in self._list() if HELPER_LABEL not in each["Labels"]]
+        nodes.sort(key=lambda each: names.in_order(each.node))
+        return {each.node: each for each in nodes}
 
     def _networks(self) -> list[Any]:
         with engine_errors():
@@ -129,8 +150,18 @@ class Containers:
     def _create_network(self, ipam: Any) -> str:
         # A name of its own, because some engines accept two networks of one name, then fail.
         name = f"{self.stand}-net-{random.randbytes(3).hex()}"
+        options = self._engines_mtu()
         with engine_errors():
-            return str(self.api.create_network(name, ipam=ipam, labels=self.labels)["Id"])
+            created = self.api.create_network(name, options=options, ipam=ipam, labels=self.labels)
+        return str(created["Id"])
+
+    def _engines_mtu(self) -> dict[str, str]:
+        """Docker gives it only to its default network. Behind a VPN, larger packets are lost."""
+        with engine_errors(NOT_FOUND):
+            options = self.api.inspect_network("bridge")["Options"] or {}
+            if mtu := options.get(MTU_OPTION) or options.get("mtu"):
+                return {MTU_OPTION: mtu}
+        return {}
 
     def create(self, node: str, image: str, network: str, boot: Boot) -> str:
         hostname = names.hostname(node)
@@ -140,7 +171,14 @@ class Containers:
                 network_mode=network, port_bindings={22: (ssh.ADDRESS, None)}, **boot.host_config
             )
         endpoints: Any = {network: self.api.create_endpoint_config(aliases=[hostname])}
-        deadline = time.monotonic() + CALL_SECONDS
+        labels = {
+            **self.labels,
+            NODE_LABEL: node,
+            KIND_LABEL: boot.kind,
+            WAY_LABEL: boot.way or "",
+            FALLBACK_LABEL: boot.fallback_reason,
+        }
+        deadline = time.monotonic() + stretched(CALL_SECONDS)
         while time.monotonic() < deadline:
             try:
                 with engine_errors():
@@ -150,7 +188,7 @@ class Containers:
                         hostname=hostname,
                         entrypoint=boot.entrypoint,
                         ports=[22],
-                        labels={**self.labels, NODE_LABEL: node, KIND_LABEL: boot.kind},
+                        labels=labels,
                         host_config=host_config,
                         networking_config=self.api.create_networking_config(endpoints),
                         stop_signal=boot.stop_signal,
@@ -172,11 +210,14 @@ class Containers:
             self._remove(holder["Id"])
         time.sleep(0.05)
 
-    def start(self, container: str, keys: bytes) -> int:
-        """Give a stopped container its keys and start it. Returns its SSH port."""
-        deadline = time.monotonic() + CALL_SECONDS
+    def put_files(self, container: str, archive: bytes) -> None:
         with engine_errors():
-            self.api.put_archive(container, "/etc/ssh", keys)
+            self.api.put_archive(container, "/", archive)
+
+    def start(self, container: str) -> int:
+        """Returns its SSH port."""
+        deadline = time.monotonic() + stretched(CALL_SECONDS)
+        with engine_errors():
             with self._turn:
                 self.api.start(container)
             while time.monotonic() < deadline:  # Docker Desktop is reported to publish late.
@@ -208,17 +249,19 @@ class Containers:
             now = datetime.fromisoformat(self.api.info()["SystemTime"]).timestamp()
             start = now - (time.time() - since)
             events = self.api.events(f"{start:.6f}", f"{now:.6f}", filters, decode=True)  # type: ignore[call-overload]
-            return [event["Actor"]["Attributes"][NODE_LABEL] for event in events]
+            return [event["Actor"]["Attributes"].get(NODE_LABEL, "") for event in events]
 
     def sshd_settings(self, container: Container) -> str:
         """Through the engine, for a node that nobody can log in to."""
+        argv = ["timeout", str(stretched(5)), "/usr/sbin/sshd", "-T"]
         with engine_errors():
-            command = self.api.exec_create(container.id, ["timeout", "5", "/usr/sbin/sshd", "-T"])
+            command = self.api.exec_create(container.id, argv)
             return decode(self.api.exec_start(command["Id"]))
 
     def stop(self, container: Container) -> None:
+        seconds = stretched(2 if container.kind is Kind.LIGHT else 10)
         with engine_errors(), self._turn:
-            self.api.stop(container.id, timeout=2 if container.kind is Kind.LIGHT else 10)
+            self.api.stop(container.id, timeout=seconds)
 
     def unpause(self, container: Container) -> None:
         with engine_errors():
@@ -229,7 +272,7 @@ class Containers:
             with engine_errors(NOT_FOUND, CONFLICT):  # Gone already, or on its way out.
                 self.api.remove_container(container, force=True, v=True)
         except EngineRefused:  # Podman without its DNS server complains, and still removes it.
-            if any(each.id == container for each in self.find().values()):
+            if any(each["Id"] == container for each in self._list()):
                 raise
 
     def _leave_and_remove(self, container: Container) -> None:
@@ -240,19 +283,24 @@ class Containers:
                     self.api.disconnect_container_from_network(container.id, network, force=True)
         self._remove(container.id)
 
+    def remove_helpers(self) -> None:
+        helpers = [each["Id"] for each in self._list() if HELPER_LABEL in each["Labels"]]
+        in_parallel(self._remove, helpers, workers=AT_ONCE)
+
     def remove(self, nodes: Collection[str]) -> None:
         chosen = [each for name, each in self.find().items() if name in nodes]
         in_parallel(self._leave_and_remove, chosen, workers=AT_ONCE)
 
     def remove_all(self) -> list[str]:
         """Returns the names of the containers that went."""
+        self.remove_helpers()  # Podman keeps a node for as long as its helper exists.
         removed: dict[str, Container] = {}
         deadline = 0.0
         while found := self.find():
             if removed and time.monotonic() > deadline:
                 raise CannotMeasure("stand.not_removed", nodes=", ".join(found))
             in_parallel(self._leave_and_remove, found.values(), workers=AT_ONCE)
-            deadline = deadline or time.monotonic() + CALL_SECONDS
+            deadline = deadline or time.monotonic() + stretched(CALL_SECONDS)
             removed |= found
         return [each.name for each in removed.values()]
 

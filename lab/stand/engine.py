@@ -1,14 +1,17 @@
 """Finding the container engine, and naming its failures. Only this module imports docker."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from lab.base.deadlines import stretched
 from lab.base.errors import CannotMeasure
 from lab.base.i18n import t
 
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 CALL_SECONDS = 20
 NOT_FOUND, CONFLICT = 404, 409
 DEFAULT_SOCKET = Path("/var/run/docker.sock")
+OWN_MOUNTS = Path("/proc/self/mountinfo")
 
 
 class EngineLost(CannotMeasure):
@@ -77,7 +81,7 @@ def connect() -> "APIClient":
         raise CannotMeasure("stand.remote_engine", host=parts.hostname or address)
     try:
         tls = kwargs_from_env().get("tls", False) if is_loopback else False
-        api = docker.APIClient(address, "auto", CALL_SECONDS, tls, max_pool_size=32)
+        api = docker.APIClient(address, "auto", stretched(CALL_SECONDS), tls, max_pool_size=32)
     except docker.errors.DockerException as error:
         is_denied = "Permission denied" in str(error)
         key = "stand.engine_denied" if is_denied else "stand.no_engine"
@@ -85,7 +89,18 @@ def connect() -> "APIClient":
         lost.hint = _how_to_reach(address, is_denied)
         raise lost from error
     api.trust_env = False  # A proxy setting must not divert calls to a local engine.
+    _require_same_loopback(api)
     return api
+
+
+def _require_same_loopback(api: "APIClient") -> None:
+    """In a container with the engine's socket mounted, the nodes' ports are out of reach."""
+    mounts = OWN_MOUNTS.read_bytes() if OWN_MOUNTS.exists() else b""
+    # Docker and Podman mount this file from a folder that is named after the container.
+    if own := re.search(rb"/([0-9a-f]{64})/\S*hostname /etc/hostname ", mounts):
+        with engine_errors(NOT_FOUND):
+            if api.inspect_container(own[1].decode())["HostConfig"]["NetworkMode"] != "host":
+                raise CannotMeasure("stand.in_a_container")
 
 
 def _how_to_reach(address: str, is_denied: bool) -> str:
@@ -148,10 +163,27 @@ def program(api: "APIClient") -> str:
     return identify(api)[0].lower()
 
 
-def is_rootless(api: "APIClient") -> bool:
+@dataclass(frozen=True)
+class Platform:
+    """What decides how a node can boot."""
+
+    product: str
+    is_rootless: bool
+    cgroups: str  # Their version.
+    security_module: str  # Empty if none confines containers.
+
+
+def read_platform(api: "APIClient") -> Platform:
     with engine_errors():
         info = api.info()
-    return bool(info.get("Rootless")) or "name=rootless" in (info.get("SecurityOptions") or [])
+    options = [each.partition(",")[0] for each in info.get("SecurityOptions") or []]
+    modules = [name for name in ("AppArmor", "SELinux") if f"name={name.lower()}" in options]
+    return Platform(
+        product=identify(api)[0],
+        is_rootless=bool(info.get("Rootless")) or "name=rootless" in options,
+        cgroups=str(info.get("CgroupVersion", "1")).removeprefix("v"),
+        security_module=", ".join(modules),
+    )
 
 
 def is_in_a_vm(api: "APIClient") -> bool:

@@ -3,26 +3,22 @@
 import hashlib
 import io
 import os
-import re
 import tarfile
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lab.base import processes, terminal
+from lab.base import terminal
 from lab.base.assets import SHIPPED
+from lab.base.deadlines import stretched
 from lab.base.errors import CannotMeasure
 from lab.base.files import read_text, read_tree
 from lab.base.i18n import t
-from lab.stand import base_image, engine, streams
+from lab.stand import base_image, engine, proxy, streams
 from lab.stand.base_image import BOOTSTRAP, IMAGE_LABEL
 from lab.stand.engine import CONFLICT, NOT_FOUND, EngineRefused, engine_errors
 
 if TYPE_CHECKING:
     from docker import APIClient
-
-# As a proxy's host: no @ comes after it, as one would after a user's name.
-_LOOPBACK = re.compile(r"(?<![^/@])(localhost|127(\.\d+){3}|\[::1\])(?=([:/][^@]*)?$)")
 
 
 def _node_sources() -> dict[str, str]:
@@ -56,15 +52,6 @@ def ensure(api: "APIClient", scratch: Path, addition: Path | None = None) -> str
     return tag
 
 
-def proxies(environment: Mapping[str, str], in_a_vm: bool) -> dict[str, str]:
-    """The user's proxy settings as a build needs them. In a VM, loopback is the VM's own."""
-    found = {name: environment[name] for name in processes.PROXY_VARIABLES if name in environment}
-    for name, address in found.items():
-        if in_a_vm and name.lower() != "no_proxy":
-            found[name] = _LOOPBACK.sub("host.docker.internal", address)
-    return found
-
-
 def _build(api: "APIClient", tag: str, base: str, sources: dict[str, str]) -> None:
     terminal.note(t("stand.building", image=tag))
     context = io.BytesIO()
@@ -73,7 +60,7 @@ def _build(api: "APIClient", tag: str, base: str, sources: dict[str, str]) -> No
             entry = tarfile.TarInfo(name)
             entry.size = len(text.encode())
             archive.addfile(entry, io.BytesIO(text.encode()))
-    arguments = {"BASE": base, **proxies(os.environ, engine.is_in_a_vm(api))}
+    arguments = {"BASE": base, **proxy.for_build(os.environ, engine.is_in_a_vm(api))}
     engine.forget_credentials(api)
     try:
         streams.follow(
@@ -87,7 +74,7 @@ def _build(api: "APIClient", tag: str, base: str, sources: dict[str, str]) -> No
                 rm=True,
                 forcerm=True,
                 decode=True,
-                timeout=streams.MOST_SECONDS,
+                timeout=stretched(streams.MOST_SECONDS),
             )
         )
     except EngineRefused as error:

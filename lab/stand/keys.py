@@ -9,6 +9,9 @@ from typing import Any
 from lab.base.files import write_atomically
 from lab.stand.folder import StandFolder
 
+# The mode and the content of each, by its path from the root of a node.
+Files = dict[str, tuple[int, bytes]]
+
 
 def _new_key(kind: str) -> tuple[bytes, str]:
     from cryptography.hazmat.primitives import serialization as form
@@ -39,26 +42,31 @@ def ensure_client_key(folder: StandFolder) -> str:
     return public_file.read_text()
 
 
-def for_node(client_public: str, every_kind: bool = False) -> tuple[bytes, list[str]]:
-    """An archive for a node's /etc/ssh, and the public host keys in it.
+def for_node(client_public: str, every_kind: bool = False) -> tuple[Files, list[str]]:
+    """The files for a node's /etc/ssh, and the public host keys among them.
 
     A server has host keys of `every_kind`, and a hardened sshd may offer any one of them.
     """
-    files = {"lab_authorized_keys": (0o644, f"{client_public}\n".encode())}
+    files = {"etc/ssh/lab_authorized_keys": (0o644, f"{client_public}\n".encode())}
     host_keys = []
     for kind in ("ed25519", "ecdsa", "rsa") if every_kind else ("ed25519",):
         private, public = _new_key(kind)
-        files[f"ssh_host_{kind}_key"] = (0o600, private)
-        files[f"ssh_host_{kind}_key.pub"] = (0o644, f"{public}\n".encode())
+        files[f"etc/ssh/ssh_host_{kind}_key"] = (0o600, private)
+        files[f"etc/ssh/ssh_host_{kind}_key.pub"] = (0o644, f"{public}\n".encode())
         host_keys.append(public)
-    files["lab_host_key"] = files["ssh_host_ed25519_key"]  # Where the nodes of 0.1.0 look.
+    # Where the first nodes of 0.1.0 look.
+    files["etc/ssh/lab_host_key"] = files["etc/ssh/ssh_host_ed25519_key"]
+    return files, host_keys
+
+
+def archive(files: Files) -> bytes:
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w") as archive:
+    with tarfile.open(fileobj=buffer, mode="w") as tar:
         for name, (mode, content) in files.items():
             entry = tarfile.TarInfo(name)
             entry.size, entry.mode, entry.mtime = len(content), mode, int(time.time())
-            archive.addfile(entry, io.BytesIO(content))
-    return buffer.getvalue(), host_keys
+            tar.addfile(entry, io.BytesIO(content))
+    return buffer.getvalue()
 
 
 def read_known_hosts(folder: StandFolder) -> dict[str, list[str]]:

@@ -43,22 +43,29 @@ class Stand:
         return clean | access.variables(self.folder)
 
     def reset(
-        self, nodes: Sequence[str], kind: Kind = Kind.LIGHT, addition: Path | None = None
+        self,
+        nodes: Sequence[str],
+        kind: Kind = Kind.LIGHT,
+        addition: Path | None = None,
+        may_fall_back: bool = False,
     ) -> None:
-        """Replace everything with blank nodes, new keys and no open connections."""
+        """Replace everything with blank nodes, new keys and no open connections.
+
+        With `may_fall_back`, they are light where systemd does not boot.
+        """
         with _starting():
             tag = self._image(addition)
             interrupt.leftovers.add(self.name)
             self.discard_nodes()
             self.folder.disposable.touch()
-            self._start(nodes, kind, tag)
+            self._start(nodes, kind, tag, may_fall_back)
 
     def grow(
         self, nodes: Sequence[str], kind: Kind = Kind.LIGHT, addition: Path | None = None
     ) -> None:
         """Have these nodes running too, keeping what is on those that exist."""
         with _starting():
-            self._start(nodes, kind, self._image(addition))
+            self._start(nodes, kind, self._image(addition), may_fall_back=False)
 
     def claim(self) -> None:
         """From now on the nodes hold the user's own work."""
@@ -90,7 +97,7 @@ class Stand:
             if not light and any(each.kind is Kind.LIGHT for each in existing.values()):
                 terminal.note(t("stand.stays_light"))
                 light = True
-            self._start(wanted, Kind.LIGHT if light else Kind.SYSTEMD, tag)
+            self._start(wanted, Kind.LIGHT if light else Kind.SYSTEMD, tag, may_fall_back=True)
 
     def _image(self, addition: Path | None) -> str:
         processes.require_ssh()
@@ -104,9 +111,9 @@ class Stand:
         self.folder.empty()
         self.containers.remove_all()
 
-    def _start(self, nodes: Sequence[str], kind: Kind, tag: str) -> None:
+    def _start(self, nodes: Sequence[str], kind: Kind, tag: str, may_fall_back: bool) -> None:
         self.folder.work.mkdir(exist_ok=True)
-        self.nodes = Starter(self.containers, self.folder, tag).start(nodes, kind)
+        self.nodes = Starter(self.containers, self.folder, tag).start(nodes, kind, may_fall_back)
 
     def attach(self) -> dict[str, Container]:
         """Use the nodes as they are. Ports are read anew, since a restart moves them."""

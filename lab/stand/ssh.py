@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from lab.base import processes
+from lab.base.deadlines import stretched
 from lab.base.errors import CannotMeasure
 from lab.base.processes import Output
 from lab.stand import names
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 ADDRESS = "127.0.0.1"
 USER = "student"
 CONNECT_SECONDS = 10
+BOOT_SECONDS = 25
 OPENSSH_FAILED = 255
 
 # Without a handler, paramiko prints a traceback for every refused connection.
@@ -72,11 +74,12 @@ class Node:
     def _log_in(self) -> None:
         import paramiko
 
-        link = socket.create_connection((ADDRESS, self.port), CONNECT_SECONDS)
+        seconds = stretched(CONNECT_SECONDS)
+        link = socket.create_connection((ADDRESS, self.port), seconds)
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         transport = self._transport = paramiko.Transport(link)
-        transport.banner_timeout = transport.auth_timeout = CONNECT_SECONDS
-        transport.start_client(timeout=CONNECT_SECONDS)
+        transport.banner_timeout = transport.handshake_timeout = transport.auth_timeout = seconds
+        transport.start_client(timeout=seconds)
         offered = transport.get_remote_server_key()
         if f"{offered.get_name()} {offered.get_base64()}" not in self._host_keys:
             self.close()
@@ -117,16 +120,21 @@ class Node:
         streams = (output.raw_stdout, output.raw_stderr)
         return Output(output.exit, *(each.split(mark.encode(), 1)[-1] for each in streams))
 
+    def wait_for_units(self) -> None:
+        """After a boot. sshd is not the last unit, and a snapshot must not see the rest start."""
+        command = f"timeout {stretched(BOOT_SECONDS)} systemctl is-system-running --wait"
+        self.run(command, 2 * BOOT_SECONDS)
+
     def _through_paramiko(self, command: str, seconds: float) -> Output:
         import paramiko
 
         try:
             if not self._transport:  # Another thread closed it, on hearing that the node is lost.
                 raise EOFError
-            with self._transport.open_session(timeout=CONNECT_SECONDS) as channel:
+            with self._transport.open_session(timeout=stretched(CONNECT_SECONDS)) as channel:
                 channel.exec_command(command)
                 channel.shutdown_write()
-                output = self._read(channel, seconds)
+                output = self._read(channel, stretched(seconds))
         except (OSError, EOFError, paramiko.SSHException) as error:
             raise NodeLost("stand.no_answer", node=self.name) from error
         if output.exit < 0:  # The node died, and the output is partial.

@@ -5,17 +5,16 @@ import time
 from collections.abc import Sequence
 
 from lab.base import terminal
+from lab.base.deadlines import stretched
 from lab.base.errors import CannotMeasure
 from lab.base.i18n import t
 from lab.base.limits import MAX_SYSTEMD_NODES
 from lab.base.parallel import in_parallel
-from lab.stand import access, boot, engine, keys, names
-from lab.stand.boot import Boot, Kind
+from lab.stand import access, boot, engine, helper, keys, names, proxy
+from lab.stand.boot import Boot, Kind, NoSystemd, Way
 from lab.stand.containers import AT_ONCE, Container, Containers, DidNotStart
 from lab.stand.folder import StandFolder
-from lab.stand.ssh import Node, NodeLost
-
-BOOT_SECONDS = 25
+from lab.stand.ssh import BOOT_SECONDS, Node, NodeLost
 
 
 class Starter:
@@ -26,49 +25,52 @@ class Starter:
         self.network = containers.ensure_network()
         self.client_key = keys.ensure_client_key(folder)
         self.known_hosts = keys.read_known_hosts(folder)
+        self.helpers = helper.Helpers(containers, image)
+        self.settings: keys.Files = {}
 
-    def start(self, wanted: Sequence[str], kind: Kind) -> dict[str, Node]:
+    def start(self, wanted: Sequence[str], kind: Kind, may_fall_back: bool) -> dict[str, Node]:
         """The wanted nodes and the existing ones. `kind` is for new nodes."""
         existing = self.containers.find()
         new = [name for name in wanted if name not in existing]
         access.write_settings(self.folder, existing)
-        nodes = self._revive(list(existing.values()))
-        if new:
-            ways = self._ways(kind, len(existing) + len(new))
-            if engine.is_rootless(self.containers.api):
-                ways = [way.for_rootless() for way in ways]
-            nodes += self._make(new, ways)
+        hostnames = [names.hostname(name) for name in [*existing, *new]]
+        self.settings = {proxy.APT_SETTINGS: (0o644, proxy.apt_settings(hostnames).encode())}
+        if new and kind is Kind.SYSTEMD and len(existing) + len(new) > MAX_SYSTEMD_NODES:
+            terminal.note(t("stand.too_many_for_systemd", most=MAX_SYSTEMD_NODES))
+            kind = Kind.LIGHT
+        with self.helpers:
+            nodes = self._revive(list(existing.values()))
+            if new and kind is Kind.SYSTEMD:
+                nodes += self._make_with_systemd(new, may_fall_back)
+            elif new:
+                # Beside nodes that fell back, new ones lack systemd for the same reason.
+                reason = max((each.fallback_reason for each in existing.values()), default="")
+                nodes += self._make(new, boot.light(self.containers.platform, reason))
         access.write_settings(self.folder, self.containers.find())
         return {node.name: node for node in sorted(nodes, key=lambda n: names.in_order(n.name))}
 
-    def _ways(self, kind: Kind, total: int) -> list[Boot]:
-        if kind is Kind.LIGHT:
-            return [boot.LIGHT]
-        if total > MAX_SYSTEMD_NODES:
-            terminal.note(t("stand.too_many_for_systemd", most=MAX_SYSTEMD_NODES))
-            return [boot.LIGHT]
-        return [*boot.with_systemd(*engine.identify(self.containers.api)), boot.LIGHT]
-
-    def _make(self, new: list[str], ways: list[Boot]) -> list[Node]:
-        *hopeful, last = ways
-        for way in hopeful:
-            try:
-                return self._make_by(way, new)
-            except (DidNotStart, engine.EngineRefused) as error:
-                reason = " ".join(error.detail.strip().splitlines()[:1])
-                self.containers.remove(new)
-        nodes = self._make_by(last, new)
-        if hopeful:
-            said = t("stand.it_said", words=reason) if reason else ""
-            terminal.note(t("stand.no_systemd") + said)
+    def _make_with_systemd(self, new: list[str], may_fall_back: bool) -> list[Node]:
+        platform = self.containers.platform
+        try:
+            return self._make(new, boot.with_systemd(platform))
+        except (DidNotStart, engine.EngineRefused) as error:
+            if error.key == "stand.engine_disk_full":
+                raise
+            reason = " ".join(error.detail.strip().splitlines()[-1:]) or t("stand.no_sshd")
+            self.containers.remove(new)
+        failure = NoSystemd(platform, reason)
+        if not may_fall_back:
+            raise failure
+        nodes = self._make(new, boot.light(platform, reason))
+        terminal.note(f"{t('stand.fell_back', reason=reason)}\n{failure.hint}")
         return nodes
 
-    def _make_by(self, way: Boot, new: list[str]) -> list[Node]:
-        archives = self._new_keys(dict.fromkeys(new, way.kind))
+    def _make(self, new: list[str], how: Boot) -> list[Node]:
+        archives = self._new_archives(dict.fromkeys(new, how.kind))
 
         def make(name: str) -> Node:
-            container = self.containers.create(name, self.image, self.network, way)
-            return self._boot(name, container, way.kind, archives[name])
+            container = self.containers.create(name, self.image, self.network, how)
+            return self._boot(name, container, how.kind, how.way, archives[name])
 
         def make_or_remake(name: str) -> Node:
             try:
@@ -81,21 +83,24 @@ class Starter:
         return in_parallel(make_or_remake, new, workers=AT_ONCE)
 
     def _revive(self, existing: list[Container]) -> list[Node]:
+        if existing:  # A run that was killed may have left a node paused, with its helper.
+            self.containers.remove_helpers()
         answers = in_parallel(self._as_it_is, existing, workers=AT_ONCE)
         # Their keys are lost or their sshd is down, so they restart with new keys.
         silent = [each for each, node in zip(existing, answers, strict=True) if not node]
-        archives = self._new_keys({each.node: each.kind for each in silent})
+        archives = self._new_archives({each.node: each.kind for each in silent})
 
         def restart(container: Container) -> Node:
             self.containers.stop(container)
+            name = container.node
             try:
-                return self._boot(
-                    container.node, container.id, container.kind, archives[container.node]
-                )
+                return self._boot(name, container.id, container.kind, container.way, archives[name])
             except (NodeLost, DidNotStart) as error:
+                if isinstance(error, helper.HelperFailed):
+                    raise NoSystemd(self.containers.platform, error.detail) from error
                 raise CannotMeasure(
                     "stand.locked",
-                    node=container.node,
+                    node=name,
                     container=container.name,
                     program=engine.program(self.containers.api),
                     name=self.folder.name,
@@ -110,23 +115,29 @@ class Starter:
             node = self._node(container.node, container.port)
             with contextlib.suppress(NodeLost):
                 node.connect()
+                self.containers.put_files(container.id, keys.archive(self.settings))
                 return node
         return None
 
-    def _new_keys(self, kinds: dict[str, Kind]) -> dict[str, bytes]:
+    def _new_archives(self, kinds: dict[str, Kind]) -> dict[str, bytes]:
+        """What each node gets before it starts: new keys, and the settings."""
         archives = {}
         for name, kind in kinds.items():
-            made = keys.for_node(self.client_key, every_kind=kind is Kind.SYSTEMD)
-            archives[name], self.known_hosts[names.hostname(name)] = made
+            files, host_keys = keys.for_node(self.client_key, every_kind=kind is Kind.SYSTEMD)
+            archives[name] = keys.archive(files | self.settings)
+            self.known_hosts[names.hostname(name)] = host_keys
         keys.write_known_hosts(self.folder, self.known_hosts)
         return archives
 
     def _node(self, name: str, port: int) -> Node:
         return Node(name, port, self.folder, self.known_hosts[names.hostname(name)])
 
-    def _boot(self, name: str, container: str, kind: Kind, archive: bytes) -> Node:
-        node = self._node(name, self.containers.start(container, archive))
-        deadline = time.monotonic() + BOOT_SECONDS
+    def _boot(self, name: str, container: str, kind: Kind, way: Way | None, archive: bytes) -> Node:
+        self.containers.put_files(container, archive)
+        node = self._node(name, self.containers.start(container))
+        if way:
+            self.helpers.prepare(name, container, way)
+        deadline = time.monotonic() + stretched(BOOT_SECONDS)
         while True:
             try:
                 node.connect(patience=2)
@@ -136,6 +147,6 @@ class Starter:
                     raise
                 if time.monotonic() > deadline or not self.containers.is_running(container):
                     raise self.containers.did_not_start(container) from error
-        if kind is Kind.SYSTEMD:  # sshd is not the last unit, and a snapshot must not see the rest.
-            node.run(f"timeout {BOOT_SECONDS} systemctl is-system-running --wait", 2 * BOOT_SECONDS)
+        if kind is Kind.SYSTEMD:
+            node.wait_for_units()
         return node

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from lab.base import terminal
+from lab.base.deadlines import stretched
 from lab.base.i18n import t
 from lab.base.parallel import in_parallel
 from lab.stand.engine import EngineRefused, engine_errors
@@ -32,7 +33,7 @@ def follow(start: Callable[[], Iterable[dict[str, Any]]], silence: float = MOST_
 
     def watch() -> None:
         now = time.monotonic()
-        if now - heard > silence or now - began > MOST_SECONDS:
+        if now - heard > stretched(silence) or now - began > stretched(MOST_SECONDS):
             raise EngineRefused(0, "\n".join([*recent, t("stand.stalled")]))
 
     in_parallel(read, [None], watch)

@@ -83,6 +83,7 @@ def test_limit_become_and_exit_codes(fleet):
     assert audit(fleet, "--limit", "a", exit=2)["error"]["code"] == "audit.too_few"
 
 
+@pytest.mark.internals
 def test_k_asks_for_the_password_and_sudo_gets_it(fleet):
     account = f"useradd -m asker && echo asker:{SECRET} | chpasswd && usermod -aG sudo asker"
     for node in ("node1", "node3"):

@@ -62,6 +62,7 @@ def test_a_password_in_the_variables_logs_in(servers):
 
 
 @pytest.mark.parametrize("become", ["false", "true"])
+@pytest.mark.internals
 def test_tcsh_and_a_sudo_that_needs_a_terminal(servers, become):
     user = f"old{become}"
     add_user(servers, user, "/usr/bin/tcsh")

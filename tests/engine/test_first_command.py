@@ -114,3 +114,10 @@ def test_a_kit_is_all_that_a_student_needs(lab, api, laptop, public_folder):
     outsider = replace(lab, cwd=kit, env=env, command=(*NOBODY, "--clear-groups", installed))
     assert "usermod -aG docker" in outsider.error("drift", exit=3)["message"]
     replace(outsider, command=(*NOBODY, f"--groups={group}", installed))("doctor")
+
+
+def test_the_documented_github_job_passes_actionlint(lab):
+    jobs = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/proofs.md").read_text("utf-8"), re.DOTALL)
+    (workflow,) = [job for job in jobs if "runs-on" in job]
+    programs = from_conda_forge(lab.cwd / "actionlint", "actionlint")
+    assert run(programs / "actionlint", "-", input=workflow).stdout == ""

@@ -67,6 +67,7 @@ def test_every_row_is_tried():
 
 
 @pytest.mark.parametrize("name", MISTAKES)
+@pytest.mark.internals
 def test_ansibles_words_stand_above_our_hint(node, name):
     text, exit, theirs, ours = MISTAKES[name]
     (node.cwd / "p.yml").write_text(text)

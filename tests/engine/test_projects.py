@@ -17,6 +17,7 @@ def node(shared_lab):
     return shared_lab
 
 
+@pytest.mark.internals
 def test_no_setting_leads_to_a_real_server(lab):
     with socket.create_server(("127.0.0.1", 0)) as real:
         real.setblocking(False)
@@ -74,6 +75,7 @@ def test_no_setting_leads_to_a_real_server(lab):
     assert len(lab.json("up")["nodes"]) == 3
 
 
+@pytest.mark.internals
 def test_a_vault_opens_by_option_variable_and_prompt_and_is_never_shown(node):
     shutil.copytree(CASES / "project/group_vars/all", node.cwd / "vaulted/group_vars/all")
     password = CASES / "project/throwaway-vault-password"
@@ -123,6 +125,7 @@ def test_a_vault_opens_by_option_variable_and_prompt_and_is_never_shown(node):
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )
+@pytest.mark.internals
 def test_whose_fault_it_is(node, text, exit, words):
     ended = node("play", node.write("p.yml", text), exit=exit, env={"HOME": str(node.cwd)})
     assert words in ended.stdout + ended.stderr

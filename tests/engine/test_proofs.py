@@ -1,3 +1,4 @@
+import pytest
 from support import ROOT, playbook, step
 
 
@@ -5,6 +6,7 @@ def notes(document):
     return {(note["kind"], note["task"]) for note in document["notes"]}
 
 
+@pytest.mark.internals
 def test_a_good_playbook_with_roles_passes_and_its_gaps_are_listed(lab, api):
     lab.write("ansible.cfg", "[defaults]\nroles_path = shared roles\nstdout_callback = nonsense\n")
     lab.write("shared roles/base/templates/t.j2", "{{ colour }} {{ size }}\n")
@@ -36,6 +38,7 @@ def test_a_good_playbook_with_roles_passes_and_its_gaps_are_listed(lab, api):
     assert lab.leftovers(api) == []
 
 
+@pytest.mark.internals
 def test_hidden_changes_are_named_with_node_task_path_and_diff(lab):
     tasks = """\
     - {name: append, shell: echo more >> /etc/motd, changed_when: false}

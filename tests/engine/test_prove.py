@@ -1,4 +1,5 @@
 import json
+import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -106,6 +107,7 @@ def test_a_role_with_a_busy_service_passes_and_gets_its_notes(lab):
     }
 
 
+@pytest.mark.internals
 def test_what_a_second_run_hides_beside_a_busy_service(lab):
     hidden = (
         "echo x >> /var/log/mine.log",
@@ -128,6 +130,7 @@ def test_what_a_second_run_hides_beside_a_busy_service(lab):
     assert ("forced_not_reached", "sly OK  forged") in notes(document)
 
 
+@pytest.mark.internals
 def test_a_dry_run_that_writes_fails_and_work_delegated_from_localhost_is_real(lab):
     tasks = "- {copy: {dest: /etc/x, content: x}, delegate_to: node1, check_mode: false}"
     sorting = playbook("- group_by: key=os_debian") + playbook("- fail:", hosts="os_centos")
@@ -135,3 +138,18 @@ def test_a_dry_run_that_writes_fails_and_work_delegated_from_localhost_is_real(l
     lab.write("p.yml", sorting + playbook(tasks, hosts="localhost"))
     document = lab.json("prove", "p.yml", "--nodes", "1", "--light", "--skip", "heals", exit=1)
     assert list(document["claims"].values()) == ["mismatch", "match", "match", "skipped"]
+
+
+@pytest.mark.internals
+def test_a_file_with_a_secret_in_its_name_is_tested_and_the_name_is_not_shown(lab):
+    shutil.copytree(CASES / "project/group_vars/all", lab.cwd / "group_vars/all")
+    tasks = """\
+    - copy: {dest: "/etc/{{ db_password }}.conf", content: "a=1\\n", force: false}
+    - get_url: {url: "file:///etc/issue", dest: /etc/banner-word, url_password: banner-word}
+    """
+    lab.write("p.yml", playbook(tasks))
+    options = ("--vault-password-file", CASES / "project/throwaway-vault-password")
+    document = lab.json("prove", "p.yml", "--nodes", "2", "--skip", "dry_run", *options, exit=1)
+    found = {(each["task"], each["kind"], each["outcome"]) for each in document["spoiled"]}
+    assert found >= {("copy", "edit", "stayed"), ("get_url", "remove", "healed")}
+    assert "--ignore /etc/***.conf" in document["cause"]

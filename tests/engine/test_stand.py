@@ -81,6 +81,7 @@ def test_play_passes_ansibles_options(up):
     ],
     ids=["vars_prompt", "pause", "endless"],
 )
+@pytest.mark.internals
 def test_a_prompt_or_an_endless_task_meets_a_deadline(up, text, exit, code):
     seconds = 3 if exit == 3 else 60
     assert (
@@ -108,6 +109,7 @@ def test_a_busy_stand_is_refused(up):
         up.finish(running, exit=130)
 
 
+@pytest.mark.internals
 def test_a_later_play_reuses_ansibles_packed_modules_and_not_the_users(lab):
     lab("up", "--nodes", "1")
     module = "from ansible.module_utils.basic import AnsibleModule\nAnsibleModule({}).exit_json()\n"

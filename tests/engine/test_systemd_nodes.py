@@ -12,8 +12,6 @@ from support import playbook, wait_for
 
 from lab.stand import image
 
-SYS_ADMIN = 1 << 21
-
 
 @pytest.fixture(scope="module")
 def server(shared_lab):
@@ -23,16 +21,6 @@ def server(shared_lab):
 
 def play(lab, tasks, *options, exit=0, **play):
     return lab.json("play", lab.write("p.yml", playbook(tasks, **play)), *options, exit=exit)
-
-
-def test_no_process_has_sys_admin_or_can_get_it(server, api):
-    bounds = server.on("node1", "sudo grep -h CapBnd /proc/[0-9]*/status | sort -u").split()[1::2]
-    assert bounds
-    assert not any(int(each, 16) & SYS_ADMIN for each in bounds)
-    server("ssh", "node1", "sudo systemd-run --wait -qG mount -t tmpfs none /mnt", exit=32)
-    details = api.inspect_container(f"{server.stand}-node1")
-    assert (details["HostConfig"]["Privileged"], details["Mounts"]) == (False, [])
-    assert server.json("status")["nodes"][0]["kind"] == "systemd"
 
 
 def test_it_has_what_a_small_server_has(server, api):
@@ -140,31 +128,6 @@ def test_a_hardened_sshd_lets_the_lab_in_and_a_locked_one_is_named(lab):
     assert (error["code"], "lab up" in error["message"]) == ("stand.locked", False)
 
 
-def test_where_systemd_does_not_boot_the_nodes_are_light_and_that_is_said(lab, api):
-    lab.write(
-        "own/image/Dockerfile",
-        "ARG BASE\nFROM ${BASE}\nRUN sed -i '2i echo no cgroups; exit 1' /usr/local/sbin/init\n",
-    )
-    lab.write(
-        "own/scenario.yml",
-        """\
-        format: 1
-        title: {en: Own}
-        image: image
-        steps:
-          - id: fresh
-            title: {en: a}
-            fresh: {nodes: 2, systemd: true}
-            expect: {equals: {run: {nodes: 2}}}
-        """,
-    )
-    assert "the nodes are light. It said: no cgroups" in lab("run", "own").stderr
-    assert [node["kind"] for node in lab.json("status")["nodes"]] == ["light"] * 2
-    tag = api.inspect_container(f"{lab.stand}-node1")["Config"]["Image"]
-    lab("clean")
-    api.remove_image(tag)
-
-
 def test_beyond_ten_nodes_they_are_light_and_systemd_there_is_our_limit(lab):
     assert "Beyond 10 nodes" in lab("up", "--nodes", "11").stderr
     error = play(lab, "- systemd: {name: cron, state: started}", hosts="node11", exit=3)["error"]
@@ -172,3 +135,4 @@ def test_beyond_ten_nodes_they_are_light_and_systemd_there_is_our_limit(lab):
     assert error["message"].endswith("run lab clean, then lab up.")
     play(lab, "- lineinfile: {path: /etc/hosts, line: 127.0.0.1 shop.test}", hosts="node11")
     lab.on("node11", "ping -c1 shop.test")
+    assert play(lab, "- reboot:", hosts="node11", exit=3)["error"]["code"] == "limit.systemd"

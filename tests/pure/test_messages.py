@@ -20,7 +20,7 @@ from lab.features.playbook.prove import damage
 from lab.features.sweep.rounds import SIDES
 from lab.scenario import load
 from lab.scenario.fields import Text
-from lab.stand.boot import Kind
+from lab.stand.boot import Kind, Way
 
 CATALOG = {
     f"{path.stem}.{key}": entry
@@ -43,7 +43,7 @@ def test_every_message_is_in_both_languages_with_the_same_fields():
             continue
         assert fields(entry["en"]) == fields(entry["ru"]), key
         assert not re.search("[а-я]", entry["en"]), key
-        has_no_words = not re.search("[a-z]", re.sub(r"Ansible|{\w+}", "", entry["ru"]))
+        has_no_words = not re.search("[a-z]", re.sub(r"Ansible|systemd|{\w+}", "", entry["ru"]))
         assert re.search("[а-яА-Я]", entry["ru"]) or has_no_words, key
 
 
@@ -59,7 +59,7 @@ def keys_in_the_source():
                 computed.add("".join(parts))
             elif isinstance(node, ast.Constant) and node not in inner:
                 literal.add(str(node.value))
-    is_key = re.compile(rf"({'|'.join(AREAS)})\.(?!(yml|json|py|sh)$)[a-z_{{}}]+").fullmatch
+    is_key = re.compile(rf"({'|'.join(AREAS)})\.(?!(yml|json|py|sh)$)[a-z0-9_{{}}]+").fullmatch
     return set(filter(is_key, literal)), set(filter(is_key, computed))
 
 
@@ -82,6 +82,7 @@ def families():
         "audit.state_{}": get_args(drift.State),
         "doctor.check_{}": doctor.CHECKS,
         "doctor.status_{}": doctor.Outcome,
+        "doctor.way_{}": Way,
         "help.{}": [path.replace(" ", "_") for path in paths],
         "help.section_{}": cli.SECTIONS,
         "lesson.kind_{}": set(get_args(names.Kind)) - {"text"},

@@ -1,6 +1,7 @@
 """What pip would install on students' machines. The wheel tests ask PyPI."""
 
 import ast
+import re
 import subprocess
 import sys
 import tomllib
@@ -68,3 +69,8 @@ def test_a_python_without_venv_is_told_what_to_install(tmp_path):
     )
     assert (ended.returncode, "apt install python3-venv" in ended.stderr) == (2, True)
     assert not (tmp_path / "v").exists()
+
+
+def test_the_pins_are_the_oldest_and_the_newest_accepted_ansible_core():
+    pins = re.findall(r"^ansible-core==2\.(\d+)", (ROOT / "constraints.txt").read_text(), re.M)
+    assert f"ansible-core>=2.{pins[0]},<2.{int(pins[1]) + 1}" in PROJECT["dependencies"]

@@ -8,7 +8,7 @@ import pytest
 
 from lab.base import processes
 from lab.base.errors import BadInput, CannotMeasure
-from lab.stand import engine, image, streams, subnets
+from lab.stand import engine, proxy, streams, subnets
 
 
 @pytest.mark.parametrize(
@@ -47,8 +47,8 @@ def test_the_advice_is_for_the_engine_that_is_installed(
 )
 def test_a_proxy_on_loopback_is_the_users_machine_also_from_a_vm(given, in_a_vm):
     environment = {"HTTP_PROXY": given, "no_proxy": "localhost", "TOKEN": "x"}
-    assert image.proxies(environment, False) == {"HTTP_PROXY": given, "no_proxy": "localhost"}
-    assert image.proxies(environment, True) == {"HTTP_PROXY": in_a_vm, "no_proxy": "localhost"}
+    assert proxy.for_build(environment, False) == {"HTTP_PROXY": given, "no_proxy": "localhost"}
+    assert proxy.for_build(environment, True) == {"HTTP_PROXY": in_a_vm, "no_proxy": "localhost"}
 
 
 @pytest.mark.parametrize("last", [{"error": "code 100"}, {"errorDetail": {"message": "code 100"}}])
@@ -89,3 +89,43 @@ def test_an_unusable_subnet_is_refused(monkeypatch, value):
     monkeypatch.setitem(os.environ, "LAB_SUBNET", value)
     with pytest.raises(BadInput, match="will not do"):
         subnets.pool()
+
+
+@pytest.mark.parametrize(
+    ("settings", "lines", "tunnels"),
+    [
+        ({}, [], []),
+        (
+            {"HTTP_PROXY": 'me:a"b@campus.test:3128', "no_proxy": ".debian.org, repo.test"},
+            [
+                'Acquire::http::Proxy "http://me:a%22b@campus.test:3128";',
+                'Acquire::http::Proxy::repo.test "DIRECT";',
+                'Acquire::http::Proxy::node2 "DIRECT";',
+                'Acquire::http::Proxy::deb.debian.org "DIRECT";',
+            ],
+            [],
+        ),
+        (
+            {"https_proxy": "socks5h://me:localhost@[::1]:1080/"},
+            ['Acquire::https::Proxy "socks5h://me:localhost@127.0.0.1:61443/";'],
+            ["127.0.0.1:61443 [::1]:1080"],
+        ),
+    ],
+)
+def test_the_proxy_as_apt_on_a_node_gets_it(monkeypatch, settings, lines, tunnels):
+    monkeypatch.setattr(os, "environ", settings)
+    written = proxy.apt_settings(["node2"]).splitlines()
+    assert set(lines) <= set(written)
+    assert (bool(written), proxy.tunnels()) == (bool(lines), tunnels)
+
+
+@pytest.mark.parametrize("value", ["0", "0.5", "101", "fast", "-2", "inf", "2,5", "²"])
+def test_an_unusable_slowness_is_refused_before_any_work(offline, value):
+    assert offline.error("drift", env={"LAB_SLOW": value}, exit=2)["code"] == "cli.bad_slowness"
+
+
+def test_a_slow_machine_gets_longer_deadlines(offline):
+    offline.write("hosts.ini", "a\nb\n[all:vars]\nansible_connection=local\n")
+    options = ("audit", "-i", "hosts.ini", "--probe", "x=sleep 2; echo done", "--timeout", "1")
+    assert "did not finish in 1 s" in offline(*options, exit=3).stdout
+    offline(*options, env={"LAB_SLOW": "30"})

@@ -4,6 +4,7 @@ import random
 import pytest
 from support import playbook
 
+from lab.base.errors import CannotMeasure
 from lab.facts.observation import TaskResult
 from lab.facts.secrets import Secrets
 from lab.features.playbook import limits
@@ -11,7 +12,7 @@ from lab.features.playbook.patterns import groups_asked_for, not_made_on_the_way
 from lab.features.playbook.prove import healing, lines, planning
 from lab.features.playbook.prove.damage import Damage
 from lab.measure.snapshot.reading import Entry, Snapshot
-from lab.stand import boot, names
+from lab.stand import names
 
 
 @pytest.mark.parametrize(
@@ -163,15 +164,9 @@ def test_variables_that_look_secret(given, shown):
     assert Secrets().mask_variables(given) == shown
 
 
-def test_sys_admin_is_asked_for_only_where_the_engine_has_no_other_way():
-    def asks(product, version):
-        return [
-            "SYS_ADMIN" in way.host_config["cap_add"] for way in boot.with_systemd(product, version)
-        ]
-
-    assert asks("Docker", "20.10.24+dfsg1") == [True]
-    assert asks("Docker", "28.5.1") == [False, True]
-    assert asks("Podman", "4.3.1") == [False]
+def test_a_path_that_stays_masked_is_not_passed_over():
+    with pytest.raises(CannotMeasure, match="cannot test whether"):
+        planned("copy", {"dest": "/etc/$REDACTED$.conf"}, {"/etc/shop.conf": file()})
 
 
 def test_different_hosts_get_different_containers():

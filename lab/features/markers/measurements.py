@@ -41,7 +41,7 @@ class Measurements(BaseModel):
     versions: dict[str, str]
     day: date
     scenarios: dict[str, dict[str, Observation]]
-    inputs: dict[str, dict[str, str]] | None = None  # By scenario and step. 0.1.0 saved none.
+    inputs: dict[str, dict[str, str]] | None = None  # By scenario and step. Early saves have none.
 
 
 def measure(session: Session, scenarios: Sequence[Scenario], repeat: int | None) -> Measurements:

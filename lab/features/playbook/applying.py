@@ -37,6 +37,7 @@ class Applier:
             stand, invocation, self.history, seconds=project.options.timeout, stream=self.stream
         )
         blame.require_loaded(seen, project)
+        blame.require_systemd_where_needed(stand, seen, self.history.tasks)
         if "--check" not in flags:  # A dry run may fail on any server.
             on_stand.record_lock_outs(stand, seen)
             # A service that has to be started again in a second run has died since the first.

@@ -11,7 +11,7 @@ from lab.features.playbook import limits, mistakes, requirements
 from lab.features.playbook.limits import Limit
 from lab.features.playbook.settings import Settings
 from lab.measure.ansible import complaints
-from lab.stand.boot import Kind
+from lab.stand.boot import Kind, NoSystemd
 from lab.stand.lifecycle import Stand
 
 if TYPE_CHECKING:
@@ -55,6 +55,19 @@ def require_loaded(seen: Observation, project: "Project") -> None:
             raise error
 
 
+def require_systemd_where_needed(
+    stand: Stand, seen: Observation, tasks_so_far: Sequence[TaskResult]
+) -> None:
+    """On nodes that are light only because systemd did not boot, no service is judged."""
+    suspects = list(filter(limits.needs_systemd, seen.tasks))
+    if seen.get(RUN, "exit"):
+        suspects += filter(limits.may_start_services, tasks_so_far)
+    containers = stand.containers.find() if suspects else {}
+    for task in suspects:
+        if task.node in containers and (reason := containers[task.node].fallback_reason):
+            raise NoSystemd(stand.containers.platform, reason)
+
+
 def require_within_limits(stand: Stand, seen: Observation, began: float) -> None:
     """Raises if a limit of ours is why the play failed, did nothing, or locked a node."""
     for node in seen.locked_out:
@@ -73,7 +86,7 @@ def require_within_limits(stand: Stand, seen: Observation, began: float) -> None
             raise limit_error("memory", task)
         if limit := limits.behind(task, is_light):
             raise limit_error(limit, task)
-        if "No package" in task.unmasked and not _has_index(stand, task.node):
+        if limits.lacks_package(task) and not _has_index(stand, task.node):
             raise limit_error("network", task)
 
 

@@ -21,7 +21,7 @@ _OTHER_SYSTEMS_WORDS = re.compile(
 )
 _KERNEL_MODULES = (
     *("sysctl", "modprobe", "kernel_blacklist", "mount", "filesystem", "parted", "lvg", "lvol"),
-    *("hostname", "reboot"),
+    "hostname",
 )
 _KERNEL_WORDS = re.compile(
     r"(/proc/sys|/sys)/\S*'?:? .*(Read-only|Permission denied|not permitted"
@@ -54,7 +54,29 @@ _SYSTEMD_WORDS = re.compile(
     r"not been booted with systemd|Failed to connect to bus|Running in chroot, ignoring"
     r"|Could not find the requested service|Service is in unknown state|unrecognized service"
 )
+_NEEDS_AN_INDEX = re.compile(
+    r"No package|APT::Default-Release|Dependency is not satisfiable|Unable to locate package"
+    r"|has no installation candidate"
+)
+_SYSTEMD_COMMANDS = re.compile(r"\b((system|journal|login|timedate)ctl|systemd-run|service)\s")
 SERVICE_MODULES = ("service", "systemd", "systemd_service", "sysvinit")
+
+
+def needs_systemd(task: TaskResult) -> bool:
+    if task.status == "skipped" or task.on_controller:
+        return False
+    by_module = task.short_module in (*SERVICE_MODULES, "service_facts", "reboot")
+    return by_module or bool(_SYSTEMD_COMMANDS.search(task.command))
+
+
+def may_start_services(task: TaskResult) -> bool:
+    """With systemd, a package starts its service and cron runs a job."""
+    by_module = task.short_module in ("apt", "package", "cron")
+    return task.changed and (by_module or bool(re.search(r"\b(apt|dpkg)\b", task.command)))
+
+
+def lacks_package(task: TaskResult) -> bool:
+    return bool(_NEEDS_AN_INDEX.search(task.unmasked))
 
 
 def is_for_another_system(task: TaskResult) -> bool:
@@ -74,7 +96,9 @@ def behind(failed: TaskResult, is_light: bool) -> Limit | None:
     words = failed.unmasked
     if is_for_another_system(failed) or _OTHER_SYSTEMS_WORDS.search(words):
         return "other_system"
-    if is_light and (failed.short_module.startswith("systemd") or _SYSTEMD_WORDS.search(words)):
+    if is_light and (
+        failed.short_module.startswith(("systemd", "reboot")) or _SYSTEMD_WORDS.search(words)
+    ):
         return "systemd"
     if _is_misspelt(words):
         return None

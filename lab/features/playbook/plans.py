@@ -21,6 +21,7 @@ from lab.scenario.fields import ANY_EXIT, Text
 from lab.scenario.load import Scenario
 from lab.scenario.model import Expect, Step
 from lab.scenario.places import Places
+from lab.stand.boot import Kind
 from lab.stand.names import hostname
 
 
@@ -31,6 +32,9 @@ class ProjectNodes(FreshAction):
 
     def names(self) -> list[str]:
         return self.hosts
+
+    def start(self, context: Context, kind: Kind) -> None:
+        context.stand.reset(self.hosts, kind, may_fall_back=True)
 
 
 class ProjectPlay(PlayAction):

@@ -1,11 +1,13 @@
 """A playbook applied to the stand, as an observation."""
 
+import contextlib
 import shlex
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from lab.base.deadlines import stretched
 from lab.base.errors import BadInput
 from lab.base.limits import PLAY_SECONDS
 from lab.base.parallel import in_parallel
@@ -58,7 +60,7 @@ def run(
     return run_ansible(
         invocation.arguments,
         invocation.cwd,
-        stand.environment() | {"LAB_ON_STAND": "yes"} | invocation.settings,
+        stand.environment() | invocation.settings,
         seconds,
         watch=stand.verify if stand.nodes else None,
         stream=secrets if stream else None,
@@ -81,6 +83,7 @@ def play(
         ended = run(stand, invocation, secrets, seconds, stream)
         tasks = events.task_results(ended.events, ended.notes, secrets)
         _require_reachable(stand, tasks)
+        _wait_for_rebooted(stand, tasks)
     history.tasks += tasks
     recap = events.recap(ended.events)
     observation = Observation({}, list(stand.nodes), ended.seconds, tasks=tasks)
@@ -122,6 +125,14 @@ def _require_reachable(stand: Stand, tasks: Sequence[TaskResult]) -> None:
             stand.nodes[name].connect()
 
 
+def _wait_for_rebooted(stand: Stand, tasks: Sequence[TaskResult]) -> None:
+    for task in tasks:
+        is_back = task.short_module in ("reboot", "wait_for_connection") and task.is_evaluated
+        if is_back and task.node in stand.nodes:
+            with contextlib.suppress(ssh.NodeLost):  # A later task may have locked us out.
+                stand.nodes[task.node].wait_for_units()
+
+
 def record_lock_outs(stand: Stand, observation: Observation) -> None:
     """Try a new login wherever the play worked, as each user that it logged in as."""
     logins = set()
@@ -130,7 +141,7 @@ def record_lock_outs(stand: Stand, observation: Observation) -> None:
             logins.add((task.node, task.login or ssh.USER))
 
     def is_locked(login: tuple[str, str]) -> bool:
-        deadline = time.monotonic() + LOGIN_SECONDS
+        deadline = time.monotonic() + stretched(LOGIN_SECONDS)
         while not stand.nodes[login[0]].accepts(login[1]):
             if time.monotonic() > deadline:
                 return True

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.base import processes, terminal
+from lab.base.deadlines import stretched
 from lab.base.errors import BadInput, CannotMeasure
 from lab.base.limits import PLAY_SECONDS
 from lab.base.parallel import Watch
@@ -89,7 +90,7 @@ class _Supervisor:
             self.watch()
         if now - self.began > self.seconds:
             raise CannotMeasure("play.too_slow", task=self.task, seconds=round(self.seconds))
-        if now - self.heard < PROMPT_SECONDS:
+        if now - self.heard < stretched(PROMPT_SECONDS):
             return
         if self.events and self.events[-1]["event"] == "playbook_on_vars_prompt":
             raise BadInput("play.vars_prompt", name=self.events[-1]["event_data"]["varname"])
@@ -143,8 +144,8 @@ def run_ansible(
     }
     config.suppress_output_file = True
     config.pexpect_timeout = 0.2
-    config.idle_timeout = silence
-    supervisor = _Supervisor(private / "notes", seconds, watch, stream)
+    config.idle_timeout = stretched(silence) if silence else None
+    supervisor = _Supervisor(private / "notes", stretched(seconds), watch, stream)
     # With a cancel callback, runner leaves our signal handlers alone.
     runner = Runner(
         config,
@@ -162,7 +163,7 @@ def run_ansible(
     if supervisor.failure:
         raise supervisor.failure
     if runner.timed_out:
-        raise CannotMeasure("play.silent", seconds=silence)
+        raise CannotMeasure("play.silent", seconds=config.idle_timeout)
     if runner.rc is None:
         raise CannotMeasure("play.killed")
     elapsed = supervisor.last_alive - supervisor.began

@@ -21,6 +21,8 @@ TEXT_BUDGET = 16 << 20
 BULK = ("/usr/share/", "/usr/lib/", "/var/lib/", "/var/cache/")
 # Large, and rewritten by every update.
 UNREAD = ("/var/lib/apt/lists/", "/var/cache/apt/", "/run/log/journal/")
+# A host with SELinux gives one to every file, and changes it with no write by a playbook.
+HOSTS_LABEL = "security.selinux"
 UNIT_PROPERTIES = (
     "Id,Names,SubState,ActiveState,Result,UnitFileState,InvocationID,NRestarts,TriggeredBy,"
     "FragmentPath,EnvironmentFiles,ExecStart,ExecReload,InactiveExitTimestamp"
@@ -46,7 +48,7 @@ def contents(path: str, size: int) -> tuple[str, str | None]:
 def access_list(path: str) -> str:
     """A short hash of its ACLs and other extended attributes, if it has any."""
     with contextlib.suppress(OSError):
-        if names := sorted(os.listxattr(path)):
+        if names := sorted(set(os.listxattr(path)) - {HOSTS_LABEL}):
             values = [(name, os.getxattr(path, name)) for name in names]
             return hashlib.sha256(repr(values).encode()).hexdigest()[:8]
     return ""

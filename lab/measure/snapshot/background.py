@@ -10,13 +10,14 @@ from collections.abc import Iterable, Sequence
 
 from lab.facts.observation import TaskResult
 from lab.measure.snapshot.reading import Daemon, Snapshot
+from lab.measure.snapshot.units import SYSTEMDS_OWN
 
 _STATE_FOLDERS = ("/var/lib/", "/var/log/", "/var/cache/", "/var/spool/", "/var/tmp/")
 _SCRATCH_FOLDERS = ("/run/", "/tmp/", "/dev/shm/")
 _SCHEDULES = ("/etc/cron.d/", "/etc/crontab", "/var/spool/cron/")
 FIRST_LOGIN_UID = 1000
 # What a blank node runs.
-_OUR_OWN = re.compile(r"systemd|dbus-daemon|/cron\b|node-entrypoint|^sleep 86400|^$")
+_OUR_OWN = re.compile(r"systemd|sd-pam|dbus-daemon|/cron\b|node-entrypoint|^sleep 86400|^$")
 _WRITES = r"(>|\b(tee|touch|truncate|cp|mv|rm|ln|install|dd|sed +-\w*i)\b[^|;&\n]*?)"
 
 
@@ -90,7 +91,7 @@ def _scheduled(snapshot: Snapshot) -> list[str]:
                 if re.match(r"\s*[\d*@]", line) and "run-parts" not in line:
                     commands.append(line)
     for name, unit in snapshot.units.items():
-        if unit.on_demand and not name.startswith("systemd-") and unit.started:
+        if unit.on_demand and not name.startswith(SYSTEMDS_OWN) and unit.started:
             commands += unit.files
     return commands
 

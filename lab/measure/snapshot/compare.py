@@ -25,7 +25,7 @@ SCRATCH = (
     *("/run/ufw.lock", "/run/xtables.lock", "/var/lib/aptitude", "/run/lock/aptitude"),
     # The journal and systemd's own records. Its services are compared by their state instead.
     *("/run/log/journal", "/var/log/journal", "/run/systemd", "/var/lib/systemd/timers"),
-    *("/tmp/systemd-private-*", "/var/tmp/systemd-private-*"),
+    *("/tmp/systemd-private-*", "/var/tmp/systemd-private-*", "/run/user"),
 )
 _COPIES = re.compile(r"\b(cp|rsync|install|tar|unzip|cpio|mv|rm)\b")
 _SETS_ATTRIBUTES = re.compile(r"\b(chmod|chown|chgrp|setfacl|setcap)\b")

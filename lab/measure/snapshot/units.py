@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from lab.facts.observation import ChangeKind
 
 _MOMENT = r"\w+ (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?) UTC"
+# How their names start. With PAM, every login starts the last two.
+SYSTEMDS_OWN = ("systemd-", "user@", "user-runtime-dir@")
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def _unit(shown: dict[str, str]) -> Unit:
         started=_latest(_MOMENT, value("InactiveExitTimestamp")),
         reloaded=_latest(rf"start_time=\[{_MOMENT}", value("ExecReload")),
         crashes=value("NRestarts", "Result"),
-        on_demand=".timer" in value("TriggeredBy") or value("Id").startswith("systemd-"),
+        on_demand=".timer" in value("TriggeredBy") or value("Id").startswith(SYSTEMDS_OWN),
         files=tuple(
             re.findall(r"/[\w./@-]+", value("FragmentPath", "EnvironmentFiles", "ExecStart"))
         ),

@@ -39,13 +39,16 @@ class FreshAction(Action, Strict):
     def names(self) -> list[str]:
         return node_names(self.nodes)
 
+    def start(self, context: Context, kind: Kind) -> None:
+        start = context.stand.grow if self.keep else context.stand.reset
+        start(self.names(), kind, context.image)
+
     def perform(self, context: Context, seconds: int) -> Observation:
         stand = context.stand
-        start = stand.grow if self.keep else stand.reset
         began = time.monotonic()
         if self.restart:
             stand.shut_down()
-        start(self.names(), Kind.SYSTEMD if self.systemd else Kind.LIGHT, context.image)
+        self.start(context, Kind.SYSTEMD if self.systemd else Kind.LIGHT)
         context.nodes_are_blank = not self.keep
         observation = Observation({RUN: {"nodes": len(stand.nodes)}}, [], time.monotonic() - began)
         # `lab up` knows only the standard image, and would reset the wrong stand.

@@ -80,6 +80,8 @@ def idempotent(seen: Observation) -> Claim:
 def _cure_for_change(task: TaskResult) -> str:
     if task.command:
         return "prove.cure_command"
+    if task.short_module == "reboot":
+        return "prove.cure_reboot"
     if task.short_module == "apt" and not any("name" in each for each in task.arguments):
         return "prove.cure_cache"
     return "prove.cure_restart" if task.short_module in SERVICE_MODULES else "prove.cure_varies"

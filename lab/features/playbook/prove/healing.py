@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lab.base.deadlines import stretched
 from lab.base.parallel import in_parallel
 from lab.facts.observation import Observation
 from lab.features.playbook.prove import planning
@@ -100,4 +101,4 @@ def _spoil(stand: Stand, node: str, damage: Sequence[Damage]) -> None:
     children_first = sorted(damage, key=lambda each: each.target, reverse=True)
     listed = [(each.kind, each.target, each.old, each.new) for each in children_first]
     agent = Path(__file__).with_name("spoil_agent.py")
-    reading.run_as_root(stand.nodes[node], agent, json.dumps(listed))
+    reading.run_as_root(stand.nodes[node], agent, json.dumps(listed), str(stretched(60)))

@@ -10,7 +10,9 @@ import stat
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from lab.base.errors import CannotMeasure
 from lab.facts.observation import TaskResult
+from lab.facts.secrets import REDACTED
 from lab.features.playbook.limits import SERVICE_MODULES
 from lab.features.playbook.prove import lines
 from lab.features.playbook.prove.damage import NOBODY, Damage, accounts
@@ -73,6 +75,9 @@ class Planner:
     def plan(self) -> list[Damage]:
         found: dict[tuple[str, str, str], Damage] = {}
         for task, arguments in describing(self.tasks):
+            path = path_of(arguments)
+            if REDACTED in path and path not in self.set_up.entries:
+                raise CannotMeasure("prove.masked_target", task=task.name)
             for damage in self._of_task(task, arguments):
                 if not self._is_ignored(damage.target):
                     line = damage.old if damage.kind == "edit" else ""

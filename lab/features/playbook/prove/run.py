@@ -53,7 +53,8 @@ def _prove(session: Session, own: Project, options: Options, card: Scorecard) ->
         with terminal.activity(t("prove.reading")):
             card.hosts = _choose_hosts(stand, own, options, card)
         with terminal.activity(t("stand.starting")):
-            stand.reset(card.hosts, Kind.LIGHT if own.options.light else Kind.SYSTEMD)
+            kind = Kind.LIGHT if own.options.light else Kind.SYSTEMD
+            stand.reset(card.hosts, kind, may_fall_back=True)
         _Prover(session, stand, own, options, card).run()
         session.show([""])
 

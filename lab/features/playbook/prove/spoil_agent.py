@@ -1,6 +1,7 @@
-"""Runs on a node, as root, sent over SSH: does the damage that its argument lists as JSON.
+"""Runs on a node, as root, sent over SSH: does the damage that its first argument lists as JSON.
 
-It reports nothing. Whether each piece took effect is read from a snapshot.
+The second argument is the seconds that one command may take. The agent reports nothing:
+whether each piece took effect is read from a snapshot.
 """
 
 import contextlib
@@ -29,7 +30,7 @@ def rewrite(path: str, old: str, new: str) -> None:
 
 def spoil(kind: str, target: str, old: str, new: str) -> None:
     if kind in COMMANDS:
-        subprocess.run([*COMMANDS[kind], target], capture_output=True, timeout=60)
+        subprocess.run([*COMMANDS[kind], target], capture_output=True, timeout=int(sys.argv[2]))
     elif kind in ("edit", "append"):
         rewrite(target, old, new)
     elif kind == "mode":

@@ -1,0 +1,145 @@
+"""How a node with systemd boots and reboots, and what happens where it cannot."""
+
+import shutil
+import signal
+import time
+
+import pytest
+from support import RAISE_LIMITS, ROOT, playbook, run, wait_for
+
+from lab.stand import image
+
+SYS_ADMIN = 1 << 21
+BOOT_ID = "cat /proc/sys/kernel/random/boot_id"
+SERVICE = ROOT / "tests/platforms/service.yml"
+
+
+def helpers(lab, api):
+    return api.containers(all=True, filters={"name": f"{lab.stand}-helper"})
+
+
+def test_a_node_never_holds_sys_admin_and_lends_its_helper_no_program(lab, api):
+    began = time.time()
+    lab("up", "--nodes", "1")
+    node = f"{lab.stand}-node1"
+    planted = (
+        "/usr/bin/mount /usr/bin/umount /usr/local/lib/cm-lab/prepare_node.py /usr/bin/python3"
+    )
+    lab.write("plant", "#!/bin/sh\ntouch /planted-program-ran\n")
+    script = (lab.cwd / "plant").read_text()
+    lab.on("node1", f"for p in {planted}; do echo '{script}' | sudo tee $p; done")
+    api.stop(node)
+    lab("up")
+
+    assert lab.on("node1", "systemctl is-system-running; ls /").count("planted") == 0
+    bounds = lab.on("node1", "sudo grep -h CapBnd /proc/[0-9]*/status | sort -u")
+    through_exec = api.exec_start(api.exec_create(node, "grep CapBnd /proc/self/status")).decode()
+    masks = f"{bounds}\n{through_exec}".split()[1::2]
+    assert len(masks) > 1
+    assert not any(int(each, 16) & SYS_ADMIN for each in masks)
+    details = api.inspect_container(node)
+    assert (details["HostConfig"]["Privileged"], details["Mounts"]) == (False, [])
+
+    # The node was paused for as long as each helper existed.
+    wanted = ["pause", "unpause", "create", "destroy"]
+    filters = {"label": f"cm-lab.stand={lab.stand}", "type": "container", "event": wanted}
+    events = api.events(int(began), int(time.time()) + 1, filters, decode=True)
+    assert [each["Action"] for each in events] == ["create", *["pause", *wanted[2:], "unpause"] * 2]
+
+
+def test_root_on_a_node_cannot_raise_its_limits(lab):
+    lab("up", "--nodes", "1")
+    assert lab.on("node1", RAISE_LIMITS) == ""
+    lab("ssh", "node1", "sudo python3 -c 'b\"x\" * (3 << 29)'; exit $?", exit=128 + signal.SIGKILL)
+
+
+@pytest.mark.alone
+def test_a_helper_is_confined_and_does_not_outlive_ctrl_c(lab, api):
+    running = lab.start("up", "--nodes", "4")
+    helper = wait_for(lambda: helpers(lab, api))[0]
+    running.send_signal(signal.SIGINT)
+    lab.finish(running, exit=130, seconds=5)
+    assert helpers(lab, api) == []
+    assert (helper["HostConfig"]["NetworkMode"], helper["Mounts"]) == ("none", [])
+    assert helper["Labels"]["cm-lab.stand"] == lab.stand
+    assert {node["kind"] for node in lab.json("up", "--nodes", "4")["nodes"]} == {"systemd"}
+
+
+def test_a_node_reboots_on_its_port_with_a_new_boot_id_and_its_enabled_services(lab):
+    (node,) = lab.json("up", "--nodes", "1")["nodes"]
+    before = lab.on("node1", f"sudo systemd-run -qu once sleep 999; touch /dev/shm/a; {BOOT_ID}")
+    tasks = "- file: {path: /run/app, state: directory}\n- reboot: {reboot_timeout: 120}"
+    lab("play", lab.write("p.yml", SERVICE.read_text() + playbook(tasks)))
+    assert lab.json("status")["nodes"] == [node]
+    assert lab.on("node1", BOOT_ID) != before
+    assert lab.on("node1", "systemctl is-active worker once") == "active\ninactive"
+    assert lab.on("node1", "ls -d /run/app /dev/shm/*; pgrep -c sleep") == "1"
+
+
+def test_a_reboot_in_a_handler_passes_a_proof(lab):
+    handlers = [{"name": "reboot", "reboot": {"reboot_timeout": 120}}]
+    tasks = "- {copy: {dest: /etc/a, content: a=1}, notify: reboot}\n"
+    tasks += "- {command: 'true', changed_when: false}"
+    lab.write("p.yml", playbook(tasks, handlers=handlers))
+    document = lab.json("prove", "p.yml", "--nodes", "1", "--skip", "dry_run")
+    assert list(document["claims"].values()) == ["skipped", "match", "match", "match"]
+
+
+@pytest.fixture(scope="module")
+def no_systemd(shared_lab, api):
+    """The lab with a node image whose helper is refused, as a strict engine would refuse it."""
+    lab = shared_lab
+    refusal = "print('cannot mount: denied'); raise SystemExit(1)"
+    lab.write(
+        "refusing/Dockerfile",
+        f"""\
+        FROM {image.ensure(api, lab.cwd)}
+        RUN echo "{refusal}" > /usr/local/lib/cm-lab/prepare_node.py
+        """,
+    )
+    lab.env["LAB_BASE_IMAGE"] = f"127.0.0.1:1/{lab.stand}"  # For a tag of its own.
+    asking = "from lab.stand.image import node_tag; print(node_tag())"
+    tag = run(lab.command[0], "-c", asking, env=lab.env).stdout.strip()
+    list(api.build(str(lab.cwd / "refusing"), tag=tag, rm=True))
+    yield lab
+    lab("clean", "--all")
+    api.remove_image(tag)
+
+
+def assert_needs_systemd(lab, *command):
+    error = lab.error(*command, exit=3)
+    assert error["code"] == "stand.no_systemd"
+    assert "cannot mount: denied" in error["message"]
+    assert "Install" in error["message"]
+
+
+def test_without_systemd_a_right_answer_is_not_graded_wrong(no_systemd):
+    no_systemd("exercise", "start", "web-server")
+    solution = ROOT / "demo/exercises/web-server/solution"
+    shutil.copytree(solution, no_systemd.cwd / "web-server", dirs_exist_ok=True)
+    assert_needs_systemd(no_systemd, "exercise", "grade", "web-server")
+
+
+def test_without_systemd_files_are_judged_and_services_are_not(no_systemd):
+    lab = no_systemd
+    lab.write("files.yml", playbook("- copy: {dest: /etc/a, content: a}"))
+    lab.write("service.yml", playbook("- service: {name: cron, state: started}"))
+    lab("prove", "files.yml", "--nodes", "1", "--skip", "heals")
+    assert_needs_systemd(lab, "prove", "service.yml", "--nodes", "1")
+
+    assert "nodes are light. The reason: cannot mount" in lab("up", "--nodes", "1").stderr
+    assert_needs_systemd(lab, "play", "service.yml")
+    job = "- cron: {name: a, job: touch /a}\n- command: cat /a"
+    assert_needs_systemd(lab, "play", lab.write("p.yml", playbook(job)))
+    lab("play", lab.write("p.yml", playbook("- command: cat /a")), exit=1)
+
+
+def test_without_systemd_the_doctor_says_what_still_works(no_systemd):
+    checks = no_systemd.json("doctor")["checks"]
+    assert [checks[name]["status"] for name in ("systemd", "node", "ping")] == [
+        "limited",
+        "ok",
+        "ok",
+    ]
+    assert "cannot mount: denied" in checks["systemd"]["detail"]
+    assert checks["confinement"]["detail"].startswith("cgroup v")
