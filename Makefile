@@ -1,7 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
-# The pins hold on Python 3.11 alone. Empty this to get the newest versions there too.
+# The pins hold on Python 3.11 and 3.13 alone. Empty this to get the newest versions there too.
 CONSTRAINTS ?= constraints.txt
+# Name a Python 3.11 here, and `make test` also tries the oldest accepted ansible-core.
+OLDEST_PYTHON ?=
 
 BIN := $(VENV)/bin
 LAB := $(BIN)/lab
@@ -11,10 +13,10 @@ MARKED_DOCS := docs/guide.md docs/guide.ru.md
 # Where tools/fetch-tofu.sh puts OpenTofu.
 export PATH := $(CURDIR)/.tools/tofu/bin:$(PATH)
 
-.PHONY: help setup image demo test tofu lint quick docs bench
+.PHONY: help setup image demo test test-internals test-platforms tofu lint quick docs bench
 
 help: ## Show these targets
-	@sed -n 's/^\([a-z]*\):.*## /\1: /p' Makefile
+	@sed -n 's/^\([a-z-]*\):.*## /\1: /p' Makefile
 
 setup: $(VENV)/.developer ## Make the virtual environment, with the developer's tools
 
@@ -38,6 +40,13 @@ test: setup ## Lint, type-check, and run every test on real containers
 	$(MAKE) --no-print-directory --jobs lint quick image tofu
 	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 10 -m 'engine and not alone'
 	$(BIN)/pytest -m alone
+	$(if $(OLDEST_PYTHON),$(MAKE) --no-print-directory test-internals PYTHON=$(OLDEST_PYTHON) VENV=.tools/oldest)
+
+test-internals: setup image ## Run the tests that lean on ansible-core's internals
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -m internals
+
+test-platforms: setup image ## Run the lab on current systems, in virtual machines. ROW=NAME runs one
+	$(BIN)/pytest --verbose --capture=no --durations 0 tests/platforms $(if $(ROW),-k '$(ROW)')
 
 tofu:
 	@sh tools/fetch-tofu.sh
@@ -47,7 +56,7 @@ lint: setup ## Run ruff, mypy, import-linter and shellcheck
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
-	find demo lab stand tools .ci -type f \( -name '*.sh' -o -name run \) -exec $(BIN)/shellcheck {} +
+	find demo lab stand tests tools .ci -type f \( -name '*.sh' -o -name run \) -exec $(BIN)/shellcheck {} +
 
 quick: setup ## Run the tests that need no engine
 	$(BIN)/pytest --quiet --numprocesses 2 -m 'not engine'
