@@ -1,4 +1,4 @@
-"""Every command that prints JSON, run the same way as when data/0.1.0/json-fields.json was made."""
+"""Every command that prints JSON, run the same way as when a json-fields.json was made."""
 
 import json
 import shutil
@@ -6,12 +6,13 @@ import shutil
 from support import ROOT, playbook, run
 
 STORED = ROOT / "tests/data/0.1.0"
+RELEASES = [STORED, ROOT / "tests/data/0.1.0-4b9a8aa"]
 
 
-def unpack(name, target):
+def unpack(name, target, release=STORED):
     """A copy of something that the release wrote, so that no test can change the original."""
     target.mkdir(exist_ok=True)
-    run("tar", "--no-same-owner", "-xf", STORED / f"{name}.tar.gz", "-C", target)
+    run("tar", "--no-same-owner", "-xf", release / f"{name}.tar.gz", "-C", target)
 
 
 def fields(value, path=""):
@@ -27,10 +28,13 @@ def fields(value, path=""):
 
 
 def assert_nothing_lost(documents):
-    released = json.loads((STORED / "json-fields.json").read_text("utf-8"))
+    releases = [json.loads((each / "json-fields.json").read_text("utf-8")) for each in RELEASES]
     for name, document in documents:
-        assert document["status"] == released[name]["status"], name
-        assert set(released[name]["fields"]) - fields(document) == set(), name
+        promises = [release[name] for release in releases if name in release]
+        assert promises, name
+        for promised in promises:
+            assert document["status"] == promised["status"], name
+            assert set(promised["fields"]) - fields(document) == set(), name
 
 
 def without_an_engine(lab):
@@ -88,3 +92,23 @@ def on_temporary_stands(lab):
     )
     lab.edit("broken-playbook/site.yml", "format=pdf", "format={{ now() }}")
     yield "exercise grade", lab.json("exercise", "grade", "broken-playbook", exit=1)
+
+
+def for_own_work(lab):
+    tasks = "- {copy: {dest: /etc/a, content: a=1, force: false}}\n- {ping: , when: false}"
+    options = ("--nodes", "1", "--keep", "--junit", "prove.xml")
+    yield "prove", lab.json("prove", lab.write("p.yml", playbook(tasks)).name, *options, exit=1)
+    lab("exercise", "start", "first-playbook")
+    yield "exercise try", lab.json("exercise", "try", "first-playbook")
+    yield "exec", json.loads(lab("exec", "--json", "echo", "a").stdout)
+    forwarding = lab.start("forward", "node1", "22", "--json")
+    lines = list(iter(forwarding.stdout.readline, "}\n"))
+    forwarding.terminate()
+    lab.finish(forwarding, exit=130)
+    yield "forward", json.loads("".join([*lines, "}"]))
+    lab.write("first-playbook/site.yml", "- hosts: all\n\ttasks: []\n")
+    grading = ("exercise", "grade", "first-playbook", "--junit", "grade.xml")
+    yield "exercise grade, a tab", lab.json(*grading, exit=1)
+
+
+ALL_COMMANDS = (without_an_engine, on_the_stand, on_temporary_stands, for_own_work)

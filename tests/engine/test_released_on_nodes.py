@@ -1,11 +1,11 @@
 """What users stored with a release still runs, and its JSON fields are still there."""
 
 import pytest
-from released import STORED, assert_nothing_lost, on_temporary_stands, on_the_stand, unpack
+from released import ALL_COMMANDS, STORED, assert_nothing_lost, unpack
 from support import step
 
 
-@pytest.mark.parametrize("commands", [on_the_stand, on_temporary_stands])
+@pytest.mark.parametrize("commands", ALL_COMMANDS[1:])
 def test_json_fields(lab, commands):
     assert_nothing_lost(commands(lab))
 
