@@ -177,13 +177,12 @@ def read_platform(api: "APIClient") -> Platform:
     with engine_errors():
         info = api.info()
     options = [each.partition(",")[0] for each in info.get("SecurityOptions") or []]
-    modules = [name for name in ("AppArmor", "SELinux") if f"name={name.lower()}" in options]
-    return Platform(
-        product=identify(api)[0],
-        is_rootless=bool(info.get("Rootless")) or "name=rootless" in options,
-        cgroups=str(info.get("CgroupVersion", "1")).removeprefix("v"),
-        security_module=", ".join(modules),
-    )
+    is_rootless = bool(info.get("Rootless")) or "name=rootless" in options
+    module = "SELinux" if "name=selinux" in options else ""
+    if "name=apparmor" in options and not is_rootless:  # Rootless Podman names it, and has none.
+        module = "AppArmor"
+    cgroups = str(info.get("CgroupVersion", "1")).removeprefix("v")
+    return Platform(identify(api)[0], is_rootless, cgroups, module)
 
 
 def is_in_a_vm(api: "APIClient") -> bool:
