@@ -1,10 +1,8 @@
 """Molecule at its best: the lab's image, playbook, SSH settings and pipelining."""
 
-import io
 import json
 import os
 import socket
-import tarfile
 from pathlib import Path
 
 from lab.base.assets import SHIPPED
@@ -19,11 +17,10 @@ def _free_port():
 
 def write_project(project: Path, venv: Path, client_key: Path) -> dict[str, str]:
     """Returns the environment to run `molecule` in."""
-    archive, (host_key,) = keys.for_node(client_key.with_suffix(".pub").read_text())
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        for entry in files:
-            (project / entry.name).write_bytes(files.extractfile(entry).read())
-            (project / entry.name).chmod(entry.mode)
+    files, (host_key,) = keys.for_node(client_key.with_suffix(".pub").read_text())
+    for path, (mode, content) in files.items():
+        (project / Path(path).name).write_bytes(content)
+        (project / Path(path).name).chmod(mode)
     (project / "known_hosts").write_text(f"rival {host_key}\n")
     ssh = access.SSH_TUNING | {
         "UserKnownHostsFile": project / "known_hosts",

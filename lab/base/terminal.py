@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+from lab.base.errors import CannotMeasure
+
 # Control and direction-changing characters, and the surrogates that stand for undecodable bytes.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -74,7 +76,15 @@ def _is_fancy(stream: TextIO) -> bool:
 
 
 def show(lines: Iterable[str]) -> None:
-    lines = list(lines)
+    try:
+        _write(list(lines))
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CannotMeasure("cli.no_output", reason=error.strerror) from error
+
+
+def _write(lines: list[str]) -> None:
     # Importing rich would double the time of `lab --help`, which has no colour.
     if _is_fancy(sys.stdout) and any(isinstance(line, Styled) for line in lines):
         from rich.console import Console

@@ -115,7 +115,7 @@ def _print(session: Session, result: Result) -> int:
     if session.json:
         import json
 
-        print(json.dumps(result.document(), indent=2), flush=True)
+        terminal.show([json.dumps(result.document(), indent=2)])
     else:
         terminal.show(result.lines(terminal.width()))
     return result.finish()
@@ -133,11 +133,8 @@ def _fail(session: Session, error: BaseException) -> int:
     else:
         explained = explain(session, cause)
         failure, words = Failure(explained, unfinished), f"lab: {explained}"
-    try:
+    with contextlib.suppress(OSError, CannotMeasure):
         _print(session, failure)
-    except OSError as refusal:
-        if isinstance(cause, OSError):
-            words = f"lab: {t('cli.no_output', reason=refusal.strerror)}"
     with contextlib.suppress(OSError):  # A crash here would exit 1, which means drift.
         terminal.note(words)
     return failure.verdict.exit_code

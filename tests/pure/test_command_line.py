@@ -111,7 +111,7 @@ def test_a_missing_program_says_how_to_install_it(offline):
 
 def test_doctor_does_not_pass_without_an_engine(offline):
     checks = offline.json("doctor", exit=3)["checks"]
-    assert [each["status"] for each in checks.values()] == ["ok", "ok", "failed", *["skipped"] * 4]
+    assert [each["status"] for each in checks.values()] == ["ok", "ok", "failed", *["skipped"] * 6]
 
 
 def test_a_state_folder_that_others_can_enter_is_refused(offline):
