@@ -7,7 +7,7 @@ counted("common.nodes", 3)          # "3 nodes", "3 узла"
 import functools
 import os
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -68,3 +68,11 @@ def counted(key: str, amount: float) -> str:
     """The amount with its noun, whose forms the entry lists."""
     amount = round(amount, 1)
     return f"{number(amount)} {_entry(key)[noun_form(amount)]}"
+
+
+def some_of(names: Sequence[str], most: int = 4) -> str:
+    """The first few, and how many more there are."""
+    names = list(dict.fromkeys(names))
+    if len(names) <= most:
+        return ", ".join(names)
+    return t("result.and_more", names=", ".join(names[: most - 1]), count=len(names) - most + 1)

@@ -13,7 +13,6 @@ import click
 from lab import __version__
 from lab.base import i18n, interrupt, terminal
 from lab.base.errors import BadInput, CannotMeasure, LabError
-from lab.base.i18n import t
 from lab.base.limits import ANSIBLE_TOOLS
 from lab.cli.parsing import Group, Reply, guess_options, shared_options, speak, usage_error
 from lab.facts.verdict import Verdict

@@ -35,11 +35,10 @@ _junit_option = click.option("--junit", metavar="FILE", type=Path, help="help.op
 @keep_option
 @project_options
 def prove_command(session: Session, playbook: Path, **given: Any) -> Result:
-    from lab.features.playbook import project
-    from lab.features.playbook.prove import run
+    from lab.features.playbook import project, prove
 
-    own = {name: given.pop(name) for name in ("nodes", "skip", "junit", "ignore", "keep")}
-    return run.prove(session, project.Options(playbook, **given), run.Options(**own))
+    options = prove.Options(*map(given.pop, ("nodes", "skip", "junit", "ignore", "keep")))
+    return prove.prove(session, project.Options(playbook, **given), options)
 
 
 @command("audit")

@@ -1,5 +1,6 @@
 """What an action measured. Nothing here knows what was expected."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -23,6 +24,7 @@ _PROVE_NOTHING = {
     *("include_vars", "include_tasks", "include_role", "validate_argument_spec"),
 }
 COMMANDS = ("command", "shell", "raw", "script", "expect")
+SERVICE_MODULES = ("service", "systemd", "systemd_service", "sysvinit")
 TaskStatus = Literal["ok", "changed", "skipped", "failed", "ignored", "unreachable"]
 ChangeKind = Literal[
     "created",
@@ -68,6 +70,15 @@ class TaskResult:
     def node(self) -> str:
         """Where it ran. Empty for the user's own machine."""
         return "" if self.on_controller else self.delegate or self.host
+
+    @property
+    def place(self) -> str:
+        """Its file and line, from the current folder."""
+        return os.path.relpath(self.source or "?")
+
+    @property
+    def is_debug_output(self) -> bool:
+        return self.module == "debug" and bool(self.message)
 
     @property
     def short_module(self) -> str:
@@ -161,6 +172,16 @@ class Observation:
         return list(
             dict.fromkeys(name for node in self.nodes for name in self.values.get(node, {}))
         )
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the play failed or locked a node."""
+        return bool(self.get(RUN, "exit") or self.locked_out)
+
+    @property
+    def changed_tasks(self) -> list[TaskResult]:
+        """Those that the recap counts as changed."""
+        return [task for task in self.tasks if task.changed and task.status != "failed"]
 
     @property
     def fatal_tasks(self) -> list[TaskResult]:

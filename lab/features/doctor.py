@@ -10,6 +10,7 @@ from lab import __version__
 from lab.base import processes, terminal, versions
 from lab.base.errors import CannotMeasure, LabError
 from lab.base.i18n import t
+from lab.facts.secrets import Secrets
 from lab.facts.verdict import Verdict
 from lab.features.result import Result, carrying
 from lab.features.session import Session
@@ -66,9 +67,8 @@ def _systemd(stand: Stand) -> str:
 
 def _ping(stand: Stand) -> str:
     (stand.folder.work / "ping.yml").write_text(PING)
-    seen = on_stand.play(
-        stand, on_stand.Invocation(["ping.yml"], stand.folder.work), on_stand.History(), seconds=60
-    )
+    invocation = on_stand.Invocation(["ping.yml"], stand.folder.work)
+    seen = on_stand.play(stand, invocation, Secrets(), seconds=60)
     if seen.get("node1", "ok") != 1:
         causes = [
             *(task.message for task in seen.tasks),

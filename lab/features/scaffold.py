@@ -8,11 +8,10 @@ from typing import Any
 from lab.base import i18n
 from lab.base.assets import LAUNCHER, SHIPPED
 from lab.base.files import read_tree, write_new
-from lab.base.i18n import t
+from lab.base.i18n import some_of, t
 from lab.base.processes import scripts_folder
 from lab.features.result import Result
 from lab.render import layout
-from lab.render.properties import some_of
 from lab.scenario.model import schema_text
 
 TEMPLATES = SHIPPED / "demo/templates"

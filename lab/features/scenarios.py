@@ -12,6 +12,7 @@ from lab.base.i18n import t
 from lab.facts.verdict import Verdict, worst
 from lab.features.result import Result, carrying
 from lab.features.session import Session
+from lab.proof.trial import Trial
 from lab.render import commands, layout, steps
 from lab.scenario import load, running
 from lab.scenario.load import Scenario
@@ -117,7 +118,8 @@ def confirm_replacing(session: Session, stand: Stand) -> None:
 
 def show_steps(session: Session, stand: Stand, result: ScenarioResult) -> None:
     """Run the result's scenario, adding and showing each step as it ends."""
-    for step in running.run(stand, result.scenario, session.verbose):
+    trial = Trial(stand, session.verbose, is_users_playbook=False)
+    for step in running.run(trial, result.scenario):
         result.steps.append(step)
         session.show(steps.step_lines(step, terminal.width(), session.verbose))
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from lab.base.i18n import t
+from lab.base.i18n import some_of, t
 from lab.base.terminal import one_line
 from lab.facts.observation import COUNTERS, IN_RECAP, FileChange, Observation, TaskResult, Value
 from lab.render import layout
-from lab.render.properties import MOST_NODE_COLUMNS, some_of
+from lab.render.properties import MOST_NODE_COLUMNS
 
 MOST_TASKS = 8
 

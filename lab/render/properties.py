@@ -1,9 +1,9 @@
 """Properties across nodes: the lesson's table, or groups of equal values when that does not fit."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from lab.base.i18n import counted, t
+from lab.base.i18n import counted, some_of, t
 from lab.base.terminal import Styled, printable
 from lab.facts import drift
 from lab.facts.diff import changed_lines
@@ -29,13 +29,6 @@ def brief(value: Value) -> str:
     digest = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:6]
     lines = text.count("\n") + 1
     return f"{counted('result.lines', lines) if lines > 1 else layout.cut(text, 31)} #{digest}"
-
-
-def some_of(nodes: Sequence[str], most: int = 4) -> str:
-    nodes = list(dict.fromkeys(nodes))
-    if len(nodes) <= most:
-        return ", ".join(nodes)
-    return t("result.and_more", names=", ".join(nodes[: most - 1]), count=len(nodes) - most + 1)
 
 
 def marks(states: Mapping[str, drift.State]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from lab.base import assets
-from lab.base.i18n import t
+from lab.base.i18n import some_of, t
 from lab.base.terminal import Styled
 from lab.facts.observation import RUN, SUMMARY, Observation
 from lab.render import commands, layout, plays, properties, results
@@ -86,7 +86,7 @@ def expected_and_actual(result: StepResult, width: int, in_full: bool) -> list[s
     sides, alike = results.sides(result, width - 2), ""
     if result.matches and not in_full and (others := _nodes_like_the_first(result)):
         sides = results.sides(only(result, result.observation.nodes[0]), width - 2)
-        alike = t("result.same_on", nodes=properties.some_of(others))
+        alike = t("result.same_on", nodes=some_of(others))
     if not sides.expected:
         return sides.actual
     beside = _side_by_side(sides, width)
@@ -117,7 +117,7 @@ def unmet_checks(result: StepResult) -> list[str]:
             nodes_by_story.setdefault(story, []).append(check.row)
     lines = []
     for story, rows in nodes_by_story.items():
-        lines.append(story if rows == [RUN] else f"{properties.some_of(rows)}: {story}")
+        lines.append(story if rows == [RUN] else f"{some_of(rows)}: {story}")
     return lines
 
 
@@ -163,7 +163,7 @@ def closing(result: StepResult, width: int) -> list[str]:
         return layout.verdict(result.verdict, str(step.explain or ""), width)
     words = str(step.advice or t("result.default_advice"))
     if seen.locked_out:
-        words = t("play.locked_out", nodes=properties.some_of(seen.locked_out))
+        words = t("play.locked_out", nodes=some_of(seen.locked_out))
     return layout.verdict(result.verdict, words, width, is_crash=result.has_crashed)
 
 
@@ -195,7 +195,7 @@ def evidence(result: StepResult, width: int, shows_debug: bool = False) -> list[
         if task.status in ("failed", "unreachable")
         or (odd & {task.host, RUN} and task.status != "ok" and not result.has_crashed)
         or (wants_diff and task.diff)
-        or (shows_debug and task.module == "debug" and task.message)
+        or (shows_debug and task.is_debug_output)
     ]
     changes = seen.changes if odd or wants_diff else []
     errors = [] if step.show and result.matches else _errors(seen)
@@ -208,6 +208,6 @@ def _errors(seen: Observation) -> list[str]:
         nodes_by_error.setdefault(problems["exit"], []).append(row)
     lines = []
     for error, rows in nodes_by_error.items():
-        start = "" if rows == [RUN] else f"{properties.some_of(rows)}: "
+        start = "" if rows == [RUN] else f"{some_of(rows)}: "
         lines += (start + error).splitlines()
     return layout.at_most(lines, 16)

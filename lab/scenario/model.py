@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, WithJsonSchema, model_validator
 
 from lab.base.limits import PLAY_SECONDS
+from lab.proof.claims import CLAIMS
 from lab.scenario.actions.action import Action
 from lab.scenario.actions.fresh import FreshAction
 from lab.scenario.actions.local import LocalAction
@@ -30,7 +31,12 @@ class SlowerThan(Strict):
     times: float = Field(gt=0, allow_inf_nan=False)
 
 
+_STEP_CLAIMS = [name for name, claim in CLAIMS.items() if claim.requires]
+
+
 class Expect(Strict):
+    claims: list[Annotated[str, WithJsonSchema({"enum": list(_STEP_CLAIMS)})]] = []
+    """Claims of lab prove that this play must meet. Each stands for values under equals."""
     equals: dict[str, dict[str, Scalar]] = {}
     """Values by row: a node's name, all, run or summary."""
     contains: dict[str, dict[str, list[Command] | Command]] = {}
@@ -38,6 +44,15 @@ class Expect(Strict):
     same_as: SinceStep | None = None
     differs_from: SinceStep | None = None
     slower_than: SlowerThan | None = None
+
+    @model_validator(mode="after")
+    def _add_values_of_claims(self) -> Self:
+        for name in self.claims:
+            if name not in _STEP_CLAIMS:
+                raise fault("scenario.unknown_claim")
+            for row, values in CLAIMS[name].requires.items():
+                self.equals[row] = {**values, **self.equals.get(row, {})}
+        return self
 
     @property
     def comparisons(self) -> dict[str, SinceStep | SlowerThan]:

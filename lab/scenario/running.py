@@ -8,11 +8,11 @@ from lab.base import processes, terminal
 from lab.base.deadlines import stretched
 from lab.base.errors import BadInput, CannotMeasure
 from lab.facts.observation import Observation
+from lab.proof.trial import Trial
 from lab.scenario.actions.action import Context
 from lab.scenario.load import Scenario
 from lab.scenario.result import StepResult, judged
 from lab.stand.access import Sections
-from lab.stand.lifecycle import Stand
 
 
 def require_programs(scenario: Scenario) -> None:
@@ -25,17 +25,11 @@ def require_programs(scenario: Scenario) -> None:
 
 
 def run(
-    stand: Stand, scenario: Scenario, stream: bool = False, answer_settings: Sections | None = None
+    trial: Trial, scenario: Scenario, answer_settings: Sections | None = None
 ) -> Iterator[StepResult]:
     """Yields each result as it comes. Only a lost or locked node stops the run."""
-    image = scenario.definition.image
-    context = Context(
-        stand,
-        scenario.places,
-        scenario.places.file(image) if image else None,
-        stream,
-        answer_settings or {},
-    )
+    places, image = scenario.places, scenario.definition.image
+    context = Context(trial, places, places.file(image) if image else None, answer_settings or {})
     observations: dict[str, Observation] = {}
     for step in scenario.definition.steps:
         deadline = time.monotonic() + stretched(step.probe.wait if step.probe else 0)

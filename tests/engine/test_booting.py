@@ -108,7 +108,7 @@ def no_systemd(shared_lab, api):
 
 def assert_needs_systemd(lab, *command):
     error = lab.error(*command, exit=3)
-    assert error["code"] == "stand.no_systemd"
+    assert error["code"] in ("stand.no_systemd", "limit.no_systemd")
     assert "cannot mount: denied" in error["message"]
     assert "Install" in error["message"]
 

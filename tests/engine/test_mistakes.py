@@ -3,7 +3,8 @@
 import pytest
 from support import playbook
 
-from lab.features.playbook import mistakes
+from lab.proof.diagnosis.problem import Fault
+from lab.proof.diagnosis.rules import RULES
 
 HANDLED = {"handlers": [{"name": "Restart", "ping": None}]}
 # A playbook, the exit code, Ansible's own words, and ours.
@@ -29,6 +30,7 @@ MISTAKES = {
         "mdoe",
         "p.yml:5: The module file has",
     ),
+    "required": (playbook("- user: {shell: a}"), 1, "missing", "p.yml:5: The task lacks"),
     "variable": (
         playbook("- ping: {data: '{{ nmae }}'}"),
         1,
@@ -63,7 +65,8 @@ def node(shared_lab):
 
 
 def test_every_row_is_tried():
-    assert set(MISTAKES) == {*mistakes.TABLE, "decimal_mode"}
+    rows = {rule.message for rule in RULES if rule.fault is Fault.PLAYBOOK}
+    assert {f"mistake.{name}" for name in MISTAKES} == {*rows, "mistake.decimal_mode"}
 
 
 @pytest.mark.parametrize("name", MISTAKES)

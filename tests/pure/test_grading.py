@@ -10,8 +10,8 @@ import pytest
 import yaml
 from support import ROOT
 
+from lab.base.i18n import some_of
 from lab.render import commands, layout
-from lab.render.properties import some_of
 
 
 @pytest.fixture

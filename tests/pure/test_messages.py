@@ -10,14 +10,14 @@ from support import ROOT
 
 from lab import cli
 from lab.base import i18n
-from lab.base.limits import CLAIMS
 from lab.facts import drift, observation
 from lab.features import doctor
 from lab.features.markers import names
-from lab.features.playbook import findings, limits, mistakes, plans
+from lab.features.playbook import plans
 from lab.features.playbook.project import Options, Project
-from lab.features.playbook.prove import damage
 from lab.features.sweep.rounds import SIDES
+from lab.proof import claims, notes
+from lab.proof.damage import kinds
 from lab.scenario import load
 from lab.scenario.fields import Text
 from lab.stand.boot import Kind, Way
@@ -66,10 +66,9 @@ def keys_in_the_source():
 def families():
     """What each computed key can be, taken from the types and tables that the source uses."""
     steps, measured = set(), {observation.LOGIN}
+    project = Project(Options(ROOT / "demo/site.yml"))
     for kind in PROOFS:
-        for step in plans.plan(
-            kind, Project(Options(ROOT / "demo/site.yml")), ["node1"], ()
-        ).definition.steps:
+        for step in plans.plan(kind, project, ["node1"]).definition.steps:
             if step.id not in ("script", "month"):  # Borrowed, words and all.
                 steps.add(step.id)
             if not step.probe:
@@ -86,7 +85,7 @@ def families():
         "help.{}": [path.replace(" ", "_") for path in paths],
         "help.section_{}": cli.SECTIONS,
         "lesson.kind_{}": set(get_args(names.Kind)) - {"text"},
-        "proof.note_{}": get_args(findings.NoteKind),
+        "proof.note_{}": get_args(notes.NoteKind),
         "proof.{}_title": PROOFS,
         "proof.{}_passed": PROOFS,
         "proof.{}_failed": PROOFS,
@@ -97,13 +96,10 @@ def families():
         "result.name_{}": measured,
         "result.{}": ["yes", "no"],
         "scenario.unknown_{}": ["scenarios", "exercises"],
-        "limit.{}": get_args(limits.Limit),
-        "limit.{}_next": get_args(limits.Limit),
-        "prove.title_{}": CLAIMS,
-        "prove.damage_{}": get_args(damage.Kind),
-        "prove.outcome_{}": get_args(damage.Outcome),
+        "prove.title_{}": claims.phases_for(skip=()),
+        "prove.damage_{}": kinds.KINDS,
+        "prove.outcome_{}": get_args(kinds.Outcome),
         "stand.kind_{}": Kind,
-        "mistake.{}": mistakes.TABLE,
         "sweep.{}": SIDES,
     }
 

@@ -7,11 +7,11 @@ from support import playbook
 from lab.base.errors import CannotMeasure
 from lab.facts.observation import TaskResult
 from lab.facts.secrets import Secrets
-from lab.features.playbook import limits
-from lab.features.playbook.patterns import groups_asked_for, not_made_on_the_way
-from lab.features.playbook.prove import healing, lines, planning
-from lab.features.playbook.prove.damage import Damage
 from lab.measure.snapshot.reading import Entry, Snapshot
+from lab.proof.damage import lines, planning
+from lab.proof.described import NodeState
+from lab.proof.patterns import groups_asked_for, not_made_on_the_way
+from lab.proof.run import Damage
 from lab.stand import names
 
 
@@ -56,7 +56,7 @@ FOLDER = file(None, 0o40755)
 def planned(module, arguments, entries, blank=(), of_packages=()):
     task = TaskResult("", "t", "node1", "changed", module, arguments=[arguments])
     set_up = Snapshot(entries)
-    plan = planning.Planner(Snapshot(dict(blank)), set_up, [task], ()).plan()
+    plan = planning.plan(NodeState("node1", Snapshot(dict(blank)), set_up, [task]), ())
     return [each.kind for each in planning.without_others_files(plan, set_up, of_packages)]
 
 
@@ -95,10 +95,12 @@ def test_a_file_that_the_playbook_did_not_make_is_not_removed():
 
 @pytest.mark.parametrize(("nodes", "runs"), [(1, 3), (2, 2), (3, 1), (5, 1)])
 def test_kinds_that_hide_each_other_never_meet_on_a_node(nodes, runs):
-    plan = [Damage(kind, "/f", None) for kind in ("edit", "remove", "stop")]
-    rounds = healing.in_rounds(dict.fromkeys(names.node_names(nodes), plan))
-    assert len(rounds) == runs
-    assert [damage for one in rounds for damage in one.values()] == [[each] for each in plan]
+    kinds = ("edit", "remove", "stop")
+    plans = [[Damage(kind, node, "/f", None) for kind in kinds] for node in names.node_names(nodes)]
+    split = planning.split_into_runs(plans)
+    assert len(split) == runs
+    assert tuple(damage.kind for run in split for damage in run) == kinds
+    assert all(len({damage.node for damage in run}) == len(run) for run in split)
 
 
 def test_a_file_that_only_gains_a_line_is_not_removed():
@@ -124,25 +126,6 @@ def test_groups_that_the_playbook_fills_are_left_to_it():
 def test_groups_that_patterns_ask_for():
     patterns = ["all", "web*:&prod:!old", "db[0], localhost", "~(a|b)", "web"]
     assert groups_asked_for(patterns) == ["web", "prod", "db"]
-
-
-@pytest.mark.parametrize(
-    ("module", "words", "limit"),
-    [
-        ("shell", "/bin/sh: 1: yum: not found", "other_system"),
-        ("package", "No package matching 'httpd' is available", "other_system"),
-        ("apt", "No package matching 'ngnix' is available", None),
-        ("ansible.posix.sysctl", "Failed to reload sysctl", "kernel"),
-        ("ansible.posix.sysctl", "Unsupported parameters for (sysctl) module: vlaue", None),
-        ("command", "swapon: /swapfile: swapon failed: Operation not permitted", "kernel"),
-        ("copy", "Destination /etc not writable", None),
-        ("get_url", "urlopen error [Errno -3] Temporary failure in name resolution", "network"),
-        ("uri", "urlopen error [Errno 111] Connection refused", None),
-        ("service", "Could not find the requested service ngnix: host", None),
-    ],
-)
-def test_limits(module, words, limit):
-    assert limits.behind(TaskResult("", "t", "n", "failed", module, unmasked=words), False) == limit
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,11 @@ import pytest
 
 from lab.facts.observation import Observation, TaskResult
 from lab.facts.secrets import Secrets
-from lab.features.playbook import findings
 from lab.measure.snapshot import units
 from lab.measure.snapshot.compare import Comparison
 from lab.measure.snapshot.reading import Daemon, Entry, Snapshot
 from lab.measure.snapshot.units import Unit
+from lab.proof import predictions
 
 FILE = Entry(0o100644, "0:0", mtime=1, ctime=1, digest="a", text="one\n")
 FOLDER = Entry(0o40755, "0:0", mtime=1, ctime=1, digest="", text=None)
@@ -92,7 +92,7 @@ def test_predictions(predicted, real, surprise):
         Observation({}, [], tasks=[TaskResult(key, "t", "node1", status)] if status else [])
         for key, status in (("dry", predicted), ("real", real))
     )
-    assert [each.surprise for each in findings.predictions(*runs)] == [surprise]
+    assert [each.surprise() for each in predictions.compare(*runs)] == [surprise]
 
 
 @pytest.mark.parametrize("path", ["/etc/shadow", "/etc/shadow-", "/etc/gshadow"])

@@ -42,9 +42,7 @@ steps:
     title: {en: A dry run passes and touches nothing, ru: Пробный прогон проходит и ничего не трогает}
     play: {playbook: starter/site.yml, args: [--check], snapshot: true}
     expect:
-      equals:
-        all: {files_changed: 0}
-        run: {exit: 0, evaluated: yes}
+      claims: [dry_run, runs]
     advice:
       en: "Modules can predict their work. A command cannot, and check_mode: false makes it run for real."
       ru: "Модули умеют предсказывать свою работу. Команда не умеет, а с check_mode: false выполняется по-настоящему."
@@ -53,9 +51,9 @@ steps:
     title: {en: The playbook succeeds and reports its changes, ru: Плейбук отрабатывает и сообщает об изменениях}
     play: {playbook: starter/site.yml, snapshot: true}
     expect:
+      claims: [runs]
       equals:
         all: {hidden_changes: 0}
-        run: {exit: 0, evaluated: yes}
     advice:
       en: "It has to match the group web, end with no failed task, and report what it changes. changed_when: false only hides a change: use a module that describes state."
       ru: "Он должен найти группу web, дойти до конца без ошибок и сообщить о том, что меняет. changed_when: false лишь прячет изменение: возьмите модуль, описывающий состояние."
@@ -93,9 +91,7 @@ steps:
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
     play: {playbook: starter/site.yml, snapshot: true}
     expect:
-      equals:
-        all: {changed: 0, files_changed: 0}
-        run: {evaluated: yes}
+      claims: [idempotent, runs]
     advice:
       en: "The nodes' files are compared too, so changed_when: false does not help. Use a module that describes state."
       ru: "Сверяются и сами файлы на узлах, так что changed_when: false не поможет. Возьмите модуль, описывающий состояние."

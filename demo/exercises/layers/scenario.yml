@@ -74,9 +74,7 @@ steps:
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
     play: {playbook: site.yml, inventory: [starter/inventory.ini], snapshot: true}
     expect:
-      equals:
-        all: {changed: 0, files_changed: 0}
-        run: {evaluated: yes}
+      claims: [idempotent, runs]
     advice:
       en: "The nodes' files are compared too, so changed_when: false does not help. Use a module that describes state."
       ru: "Сверяются и сами файлы на узлах, так что changed_when: false не поможет. Возьмите модуль, описывающий состояние."

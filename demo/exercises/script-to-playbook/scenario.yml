@@ -41,9 +41,9 @@ steps:
     title: {en: The playbook succeeds and reports its changes, ru: Плейбук отрабатывает и сообщает об изменениях}
     play: {playbook: starter/site.yml, snapshot: true}
     expect:
+      claims: [runs]
       equals:
         all: {hidden_changes: 0}
-        run: {exit: 0, evaluated: yes}
     advice:
       en: "It has to match the group web, end with no failed task, and report what it changes. changed_when: false only hides a change: use a module that describes state."
       ru: "Он должен найти группу web, дойти до конца без ошибок и сообщить о том, что меняет. changed_when: false лишь прячет изменение: возьмите модуль, описывающий состояние."
@@ -74,9 +74,7 @@ steps:
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
     play: {playbook: starter/site.yml, snapshot: true}
     expect:
-      equals:
-        all: {changed: 0, files_changed: 0}
-        run: {evaluated: yes}
+      claims: [idempotent, runs]
     advice:
       en: "The nodes' files are compared too, so changed_when: false does not help. Use a module that describes state."
       ru: "Сверяются и сами файлы на узлах, так что changed_when: false не поможет. Возьмите модуль, описывающий состояние."

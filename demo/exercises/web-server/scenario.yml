@@ -52,8 +52,7 @@ steps:
     play: {playbook: starter/site.yml}
     timeout: 600
     expect:
-      equals:
-        run: {exit: 0, evaluated: yes}
+      claims: [runs]
     advice:
       en: It has to match the group web, and end with no failed task.
       ru: Он должен найти группу web и дойти до конца без ошибок.
@@ -77,9 +76,7 @@ steps:
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
     play: {playbook: starter/site.yml, snapshot: true}
     expect:
-      equals:
-        all: {changed: 0, files_changed: 0}
-        run: {evaluated: yes}
+      claims: [idempotent, runs]
     advice:
       en: "The node's files and services are compared too, so changed_when: false does not help. Leave reloads to a handler."
       ru: "Сверяются и файлы, и службы узла, так что changed_when: false не поможет. Перезагрузку поручите обработчику."

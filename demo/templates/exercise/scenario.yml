@@ -22,9 +22,9 @@ steps:
     title: {en: The playbook succeeds and reports its changes, ru: Плейбук отрабатывает и сообщает об изменениях}
     play: {playbook: starter/site.yml, snapshot: true}
     expect:
+      claims: [runs]
       equals:
         all: {hidden_changes: 0}
-        run: {evaluated: yes}
 
   - id: state
     title: {en: The greeting is in place, ru: Приветствие на месте}
@@ -39,8 +39,7 @@ steps:
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
     play: {playbook: starter/site.yml, snapshot: true}
     expect:
-      equals:
-        all: {changed: 0, files_changed: 0}
+      claims: [idempotent]
 
   # In a command, the student's folder is $LAB_ANSWER.
   - id: notes

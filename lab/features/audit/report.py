@@ -6,7 +6,6 @@ from typing import Any
 from lab.facts import drift
 from lab.facts.observation import Observation, Value
 from lab.facts.verdict import Verdict
-from lab.features.audit import screen
 from lab.features.audit.baseline import Comparison
 from lab.features.result import Result
 from lab.measure.probes.definition import Probes
@@ -14,14 +13,13 @@ from lab.measure.probes.definition import Probes
 
 @dataclass(frozen=True)
 class Report(Result):
-    """Its JSON is also what --save stores."""
+    """Its JSON is also what --save stores. screen.py adds the forms in which it is printed."""
 
     seen: Observation
     probes: Probes
     command: str
     masked: dict[str, list[str]]  # By property, the hosts whose value holds a secret.
     baseline: Comparison | None = None
-    in_markdown: bool = False
 
     @property
     def states(self) -> dict[str, drift.State]:
@@ -44,9 +42,6 @@ class Report(Result):
         if self.seen.problems or (unknown and not drifted):
             return Verdict.UNMEASURED
         return Verdict.of(not drifted)
-
-    def lines(self, width: int) -> list[str]:
-        return screen.as_markdown(self) if self.in_markdown else screen.text(self, width)
 
     def fields(self) -> dict[str, Any]:
         return {

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from lab.base import assets, terminal
 from lab.base.errors import BadInput, CannotMeasure
-from lab.base.i18n import t
+from lab.base.i18n import some_of, t
 from lab.base.saved import require_saveable, write_saved
 from lab.facts.observation import Observation
 from lab.facts.secrets import Secrets
-from lab.features.audit import baseline, masking, servers
+from lab.features.audit import baseline, masking, screen, servers
 from lab.features.audit.report import Report
 from lab.features.result import carrying
 from lab.features.session import Session
@@ -22,7 +22,6 @@ from lab.measure.ansible.readable import require_inventory
 from lab.measure.probes import definition
 from lab.measure.probes.batch import Batch
 from lab.measure.probes.definition import Probes
-from lab.render.properties import some_of
 from lab.stand.lifecycle import Stand
 
 # At the end of the words, unlike ssh's own "Permission denied (publickey)".
@@ -66,7 +65,8 @@ def audit(session: Session, options: Options) -> Report:
         _suggest_become(seen)
     command = shlex.join(["lab", *session.arguments])
     masked = {name: list(column) for name, column in hidden.items()}
-    report = Report(seen, probes, command, masked, moved, options.form == "markdown")
+    form = screen.MarkdownReport if options.form == "markdown" else screen.TextReport
+    report = form(seen, probes, command, masked, moved)
     if options.save:
         with carrying(report, is_whole=True):
             if replaced and not baseline.may_replace(replaced, seen):

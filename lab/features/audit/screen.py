@@ -1,16 +1,12 @@
 """An audit on the screen and in Markdown."""
 
-from typing import TYPE_CHECKING
-
-from lab.base.i18n import t
+from lab.base.i18n import some_of, t
 from lab.facts import drift
 from lab.features.audit.baseline import Comparison
+from lab.features.audit.report import Report
 from lab.measure.probes.definition import labels
 from lab.render import layout, markdown, properties
-from lab.render.properties import brief, some_of
-
-if TYPE_CHECKING:
-    from lab.features.audit.report import Report
+from lab.render.properties import brief
 
 
 def _since_baseline(comparison: Comparison, names: dict[str, str]) -> list[str]:
@@ -41,7 +37,7 @@ def _since_baseline(comparison: Comparison, names: dict[str, str]) -> list[str]:
     return lines
 
 
-def _details(report: "Report") -> list[list[str]]:
+def _details(report: Report) -> list[list[str]]:
     names = labels(report.probes)
     return [
         properties.long_differences(report.seen, names),
@@ -50,34 +46,36 @@ def _details(report: "Report") -> list[list[str]]:
     ]
 
 
-def text(report: "Report", width: int) -> list[str]:
-    table = properties.table(
-        report.seen, labels(report.probes), properties.marks(report.states), width
-    )
-    blocks = [table, *(layout.fit(block, width) for block in _details(report))]
-    return [
-        *layout.paragraphs(*blocks),
-        *properties.counts(report.summary),
-    ]
-
-
-def as_markdown(report: "Report") -> list[str]:
-    seen, names = report.seen, labels(report.probes)
-    fits = len(seen.nodes) <= properties.MOST_NODE_COLUMNS
-    hosts = seen.nodes if fits else [t("result.value")]
-    rows = [[t("result.property"), *hosts, t("audit.result"), t("audit.explainable")]]
-    for name, state in report.states.items():
-        column = seen.column(name)
-        grouped = "; ".join(
-            f"{brief(value)} ({some_of(nodes)})" for value, nodes in drift.groups(column)
+class TextReport(Report):
+    def lines(self, width: int) -> list[str]:
+        table = properties.table(
+            self.seen, labels(self.probes), properties.marks(self.states), width
         )
-        cells = [brief(value) for value in column.values()] if fits else [grouped]
-        rows.append([names[name], *cells, t(f"audit.state_{state}"), ""])
-    blocks = [
-        [t("audit.command")],
-        markdown.fenced(report.command.split("\n"), "sh"),
-        markdown.table(rows),
-        [f"- {line}" for line in properties.counts(report.summary)],
-        *(markdown.fenced(block) for block in _details(report) if block),
-    ]
-    return layout.paragraphs(*blocks)[:-1]
+        blocks = [table, *(layout.fit(block, width) for block in _details(self))]
+        return [
+            *layout.paragraphs(*blocks),
+            *properties.counts(self.summary),
+        ]
+
+
+class MarkdownReport(Report):
+    def lines(self, width: int) -> list[str]:
+        seen, names = self.seen, labels(self.probes)
+        fits = len(seen.nodes) <= properties.MOST_NODE_COLUMNS
+        hosts = seen.nodes if fits else [t("result.value")]
+        rows = [[t("result.property"), *hosts, t("audit.result"), t("audit.explainable")]]
+        for name, state in self.states.items():
+            column = seen.column(name)
+            grouped = "; ".join(
+                f"{brief(value)} ({some_of(nodes)})" for value, nodes in drift.groups(column)
+            )
+            cells = [brief(value) for value in column.values()] if fits else [grouped]
+            rows.append([names[name], *cells, t(f"audit.state_{state}"), ""])
+        blocks = [
+            [t("audit.command")],
+            markdown.fenced(self.command.split("\n"), "sh"),
+            markdown.table(rows),
+            [f"- {line}" for line in properties.counts(self.summary)],
+            *(markdown.fenced(block) for block in _details(self) if block),
+        ]
+        return layout.paragraphs(*blocks)[:-1]

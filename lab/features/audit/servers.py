@@ -128,11 +128,11 @@ def _refusal(complaint: str, inventories: Sequence[str], limit: str | None) -> E
     """Names the cause without Ansible's own words, since they quote lines of the inventory."""
     try_it = _to_list(inventories)
     reasons = complaints.reasons(complaint)
-    if complaints.lacks_vault_password(complaint):
+    if re.search(complaints.VAULT_WORDS, reasons):
         return BadInput("audit.vault")
-    in_variables = re.search(r"parsing failed|Could not process", reasons)
-    if in_variables or complaints.is_about_inventory(complaint):
-        return complaints.bad_inventory(complaint, inventories, "ansible-inventory")
+    if re.search(f"parsing failed|Could not process|{complaints.INVENTORY_WORDS}", reasons):
+        place = complaints.locate_inventory(complaint, inventories, "ansible-inventory")
+        return BadInput("audit.bad_inventory", **place)
     if unknown := re.search(r"Could not match supplied host pattern, ignoring: (\S+)", reasons):
         return BadInput("audit.unknown_name", name=unknown[1], command=try_it)
     if re.search(r"no hosts to target|subscripted pattern|Invalid host list pattern", reasons):

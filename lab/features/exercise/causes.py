@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from lab.base.i18n import t
 from lab.facts.observation import RUN
-from lab.features.playbook import mistakes
+from lab.proof.diagnosis import diagnose
+from lab.proof.diagnosis.modes import find_decimal_modes
 from lab.render import layout, plays, steps
 from lab.scenario.result import StepResult
 
@@ -12,7 +13,7 @@ MOST_EVIDENCE = 16
 
 
 def of_syntax(complaint: str, width: int) -> list[str]:
-    words = mistakes.after_load_failure(complaint) or t("exercise.does_not_load")
+    words = diagnose.advise_on_load_error(complaint) or t("exercise.does_not_load")
     return _cause([line for line in complaint.splitlines() if line.strip()], words, width)
 
 
@@ -26,12 +27,12 @@ def of_step(unmet: StepResult, done: Sequence[StepResult], width: int) -> list[s
     if unmet.has_crashed and seen.fatal_tasks:
         first = seen.fatal_tasks[0]
         same = [task for task in seen.fatal_tasks if task.key == first.key]
-        words = mistakes.after_failure(seen) or f"{mistakes.place_of(first)}: {advice}"
+        words = diagnose.advise(seen) or f"{first.place}: {advice}"
         return _cause(plays.task_details(same, width), words, width)
 
     evidence = _evidence(unmet, width)
     tasks = [task for each in done for task in each.observation.tasks]
-    if unmet.step.probe and (modes := mistakes.decimal_modes(tasks)):
+    if unmet.step.probe and (modes := find_decimal_modes(tasks)):
         return _cause(evidence, modes[0], width)
     if place := _place(unmet):
         advice = f"{place}: {advice}"
@@ -54,7 +55,7 @@ def _place(unmet: StepResult) -> str:
     writers = {change.task for change in seen.changes if change.is_hidden}
     for task in seen.tasks:
         if task.name in writers or (task.changed and not writers):
-            return mistakes.place_of(task)
+            return task.place
     return ""
 
 

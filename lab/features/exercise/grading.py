@@ -1,22 +1,24 @@
 """`lab exercise grade`."""
 
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from lab.base import processes, terminal
-from lab.base.errors import CannotMeasure
+from lab.base.errors import CannotMeasure, LabError
 from lab.base.i18n import t
 from lab.facts.verdict import Verdict
 from lab.features.exercise import causes, grader
 from lab.features.keeping import keepable_stand
-from lab.features.playbook import blame, settings
+from lab.features.playbook import settings
 from lab.features.reports import reporting
 from lab.features.result import Result
 from lab.features.session import Session
 from lab.measure.ansible import complaints, runner
 from lab.measure.ansible.readable import require_playbook
+from lab.proof.diagnosis import diagnose
+from lab.proof.diagnosis.problem import ProjectPaths
+from lab.proof.trial import Trial
 from lab.render import junit, layout, steps
 from lab.scenario import running
 from lab.scenario.load import Scenario
@@ -132,23 +134,19 @@ def _syntax_error(stand: Stand, scenario: Scenario, own: settings.Settings) -> l
     if not output.exit:
         return []
     complaint = complaints.from_the_error(output.stderr or output.stdout)
-    _require_installed(complaint, own, places.answer)
+    paths = ProjectPaths([places.answer], own.collections_path)
+    _require_within_limits(diagnose.explain_load_error(complaint, paths))
     return causes.of_syntax(complaint, terminal.width())
 
 
-def _require_installed(complaint: str, own: settings.Settings, answer: Path) -> None:
-    error = blame.unusable_input(complaint, own, [answer])
-    if isinstance(error, CannotMeasure):
-        raise error
-
-
 def _run(session: Session, stand: Stand, own: settings.Settings, result: Grade) -> None:
-    scenario, width, began = result.run.scenario, terminal.width(), time.time()
-    for step in running.run(stand, scenario, session.verbose, own.sections):
+    scenario, width = result.run.scenario, terminal.width()
+    trial = Trial(stand, session.verbose)
+    paths = ProjectPaths([scenario.places.workdir], own.collections_path)
+    for step in running.run(trial, scenario, own.sections):
         result.run.steps.append(step)
         if step.step.play and step.has_crashed:
-            _require_installed(step.observation.last_words, own, scenario.places.workdir)
-            _require_within_limits(stand, step, began)
+            _require_within_limits(diagnose.find_obstacle(trial.runs, paths))
         _require_prepared(result.run.steps, width)
         session.show(_lines(step, width, session.verbose))
         if not step.matches and not result.cause:
@@ -157,13 +155,14 @@ def _run(session: Session, stand: Stand, own: settings.Settings, result: Grade) 
             return  # What follows would only fail for the same reason.
 
 
-def _require_within_limits(stand: Stand, step: StepResult, began: float) -> None:
-    try:
-        blame.require_within_limits(stand, step.observation, began)
-    except blame.BeyondLimit as error:
-        if error.key != "limit.network":  # The others' advice names options that grading lacks.
-            error.hint = t("exercise.beyond_limit")
-        raise
+def _require_within_limits(obstacle: LabError | None) -> None:
+    """An answer that cannot be used is graded like any other. A limit of ours is not graded."""
+    if isinstance(obstacle, CannotMeasure):
+        if (
+            obstacle.hint and obstacle.key != "limit.network"
+        ):  # It names options that grading lacks.
+            obstacle.hint = t("exercise.beyond_limit")
+        raise obstacle
 
 
 def _require_prepared(done: list[StepResult], width: int) -> None:

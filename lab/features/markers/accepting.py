@@ -42,6 +42,8 @@ def is_acceptable(result: StepResult) -> bool:
 def _is_only_a_count(check: Check, result: StepResult) -> bool:
     if check.kind != "equals" or check.name not in _COUNTERS:
         return False
+    if check.name == "changed" and "idempotent" in result.step.expect.claims:
+        return False
     # "Something changes" and "a second run changes nothing" are claims, however they are counted.
     return check.name != "changed" or (
         check.actual != 0 and not (check.expected == 0 and _repeats(result))

@@ -16,6 +16,7 @@ from lab.facts.observation import Observation
 from lab.features.markers import inputs
 from lab.features.session import Session
 from lab.features.sweep import rounds
+from lab.proof.trial import Trial
 from lab.scenario import running
 from lab.scenario.load import Scenario
 from lab.scenario.result import ScenarioResult, judged
@@ -71,7 +72,8 @@ def _with_medians(
     """The last round's observations, with the median times of all. A fault ends the rounds."""
     seconds: dict[str, list[float]] = {}
     for scenario in scenarios:
-        results = list(running.run(stand, scenario, session.verbose))
+        trial = Trial(stand, session.verbose, is_users_playbook=False)
+        results = list(running.run(trial, scenario))
         for result in results:
             seconds.setdefault(result.step.id, []).append(result.observation.seconds)
         checks = [check for result in results for check in result.checks]

@@ -7,7 +7,7 @@ from typing import Any
 
 from lab.base import assets
 from lab.base.files import TextFile
-from lab.base.i18n import t
+from lab.base.i18n import some_of, t
 from lab.facts.verdict import Verdict
 from lab.features.markers.accepting import Accepted
 from lab.features.markers.alignment import Stale
@@ -15,7 +15,6 @@ from lab.features.markers.lesson import Lesson, Mention
 from lab.features.markers.names import Target
 from lab.features.result import Result
 from lab.render import layout
-from lab.render.properties import some_of
 from lab.render.steps import step_lines, unmet_checks
 from lab.scenario.load import Scenario
 from lab.scenario.result import ScenarioResult, StepResult

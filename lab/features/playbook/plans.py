@@ -1,6 +1,5 @@
 """Each proof as a scenario, so that the scenarios' runner, judge and screen serve it too."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,10 +7,10 @@ from typing import Any
 from pydantic import InstanceOf
 
 from lab.base.assets import SHIPPED
-from lab.facts.observation import Observation
-from lab.features.playbook import blame
-from lab.features.playbook.applying import NOT_IN_A_SECOND_RUN, NOT_IN_A_TEST, Applier
+from lab.facts.observation import RUN
 from lab.features.playbook.project import Project
+from lab.measure.snapshot.reading import Snapshots
+from lab.proof.run import Phase, Run
 from lab.scenario import load
 from lab.scenario.actions.action import Context
 from lab.scenario.actions.fresh import FreshAction
@@ -41,16 +40,15 @@ class ProjectPlay(PlayAction):
     """A play of the user's own project, with its inventory, variables and settings."""
 
     project: InstanceOf[Project]
+    phase: Phase
 
-    def play(self, context: Context, seconds: int) -> Observation:
-        applier = Applier(context.stand, self.project, context.stream, context.history)
-        return applier.apply([*self.args, NOT_IN_A_TEST], diffs=not context.nodes_are_blank)
-
-    def perform(self, context: Context, seconds: int) -> Observation:
-        seen = super().perform(context, seconds)
-        if NOT_IN_A_SECOND_RUN in self.args:
-            blame.require_repeatable(seen)
-        return seen
+    def record(self, context: Context, seconds: int, before: Snapshots | None) -> Run:
+        project, trial = self.project, context.trial
+        invocation = project.invocation_for(context.stand, self.phase, *self.args)
+        invocation.settings["ANSIBLE_DIFF_ALWAYS"] = str(not context.nodes_are_blank)
+        run = trial.play(invocation, project.options.timeout, self.phase, before)
+        project.require_no_obstacle(trial.runs)
+        return run
 
 
 def _words(step: str) -> dict[str, Any]:
@@ -68,36 +66,32 @@ def _on_hosts(step: Step, hosts: list[str]) -> Step:
     return step.model_copy(update={"shell": ShellAction(dict(reversed(list(commands))))})
 
 
-def plan(kind: str, project: Project, hosts: list[str], ignore: Sequence[str]) -> Scenario:
+def plan(kind: str, project: Project, hosts: list[str]) -> Scenario:
     # The shipped copy: a proof must not depend on edits in a lesson folder.
     converge = load.load(SHIPPED / "demo/scenarios/converge")
     borrowed = {step.id: step for step in converge.definition.steps}
 
-    def play(name: str, *flags: str, **equals: dict[str, str]) -> Step:
+    def play(name: str, phase: Phase, expect: Expect, *flags: str) -> Step:
         action = ProjectPlay(
             project=project,
+            phase=phase,
             playbook=str(project.path),
             args=list(flags),
-            snapshot="all" in equals,
-            ignore=list(ignore),
+            snapshot=phase is not Phase.FIRST,
         )
-        expect = Expect(equals=equals)
         return Step(id=name, play=action, expect=expect, **_words(name))
 
     nodes = ProjectNodes(nodes=len(hosts), hosts=hosts, systemd=not project.options.light)
     blank = Step(id="fresh", fresh=nodes, **_words("fresh"))
     drifted = [blank, _on_hosts(borrowed["script"], hosts), _on_hosts(borrowed["month"], hosts)]
-    real = play("apply", run={"evaluated": "yes"})
+    real = play("apply", Phase.FIRST, Expect(claims=["runs"]))
     if kind == "idempotent":
-        nothing = {"changed": "0", "files_changed": "0"}
-        second = play(
-            "second", NOT_IN_A_SECOND_RUN, all=nothing, run={"changed": "0", "evaluated": "yes"}
-        )
-        steps = [blank, play("first", run={"exit": "0"}), second]
+        first = play("first", Phase.FIRST, Expect(equals={RUN: {"exit": "0"}}))
+        steps = [blank, first, play("second", Phase.SECOND, Expect(claims=["idempotent", "runs"]))]
     elif kind == "check":
         # A dry run may fail on a correct playbook. What it may not do is touch a node.
-        untouched = {"all": {"files_changed": "0"}, "run": {"exit": ANY_EXIT}}
-        steps = [*drifted, play("dry-run", "--check", "--diff", **untouched), real]
+        untouched = Expect(claims=["dry_run"], equals={RUN: {"exit": ANY_EXIT}})
+        steps = [*drifted, play("dry-run", Phase.DRY_RUN, untouched, "--diff"), real]
     else:
         # Any values will do, so long as the nodes share them.
         agree = Expect(equals={"summary": borrowed["after"].expect.equals["summary"]})

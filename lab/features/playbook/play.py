@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from lab.base import terminal
-from lab.base.i18n import t
+from lab.base.i18n import some_of, t
 from lab.facts.observation import RUN, Observation
 from lab.facts.verdict import Verdict
-from lab.features.playbook import findings, mistakes, screen
-from lab.features.playbook.applying import Applier
-from lab.features.playbook.findings import Note
+from lab.features.playbook import screen
 from lab.features.playbook.project import Project
 from lab.features.result import Result
 from lab.features.session import Session
+from lab.proof.diagnosis import diagnose
+from lab.proof.notes import note_play
+from lab.proof.run import Phase
+from lab.proof.trial import Trial
 from lab.render import layout, plays
-from lab.render.properties import some_of
 from lab.stand.lifecycle import locked_stand
 
 
@@ -25,16 +26,6 @@ class Played(Result):
     seen: Observation
     is_dry_run: bool
     in_full: bool
-
-    @property
-    def notes(self) -> list[Note]:
-        no_hosts = [] if self.seen.tasks else findings.emptiness(self.seen)
-        return (
-            no_hosts
-            + findings.unmatched_plays(self.seen)
-            + findings.on_controller(self.seen.tasks)
-            + findings.decimal_modes(self.seen)
-        )
 
     @property
     def _outcome(self) -> tuple[Verdict, str]:
@@ -53,7 +44,7 @@ class Played(Result):
         return self._outcome[0]
 
     def fields(self) -> dict[str, Any]:
-        notes = [note.as_json() for note in self.notes]
+        notes = [note.as_json() for note in note_play(self.seen)]
         return {"stand": self.stand, **self.seen.as_json(), "notes": notes}
 
     def lines(self, width: int) -> list[str]:
@@ -62,12 +53,12 @@ class Played(Result):
             (plays.task_table if self.in_full else plays.brief_task_table)(self.seen, width),
             plays.task_details(telling, width),
             plays.recap(self.seen),
-            screen.notes(self.notes, width),
+            screen.note_lines(note_play(self.seen), width),
         )
         verdict, message = self._outcome
         words = t(message, nodes=some_of(self.seen.locked_out))
         closing = layout.verdict(verdict, words, width, is_crash=True)
-        hint = layout.wrap(mistakes.after_failure(self.seen), width, style="bold")
+        hint = layout.wrap(diagnose.advise(self.seen), width, style="bold")
         return [*layout.fit(body, width), *closing, *hint]
 
 
@@ -84,5 +75,8 @@ def play(session: Session, project: Project, flags: Sequence[str]) -> Played:
             stand.verify()
             stand.claim()
         project.require_groups_among(list(stand.nodes))
-        seen = Applier(stand, project, session.verbose).apply(flags)
-    return Played(session.stand, seen, "--check" in flags, session.verbose)
+        trial = Trial(stand, session.verbose, project.secrets())
+        phase = Phase.DRY_RUN if "--check" in flags else Phase.PLAY
+        run = trial.play(project.invocation(stand, flags), project.options.timeout, phase)
+        project.require_no_obstacle(trial.runs)
+    return Played(session.stand, run.observation, phase is Phase.DRY_RUN, session.verbose)

@@ -16,16 +16,23 @@ from lab.base.i18n import t
 from lab.base.limits import MAX_NODES, PROJECT_SECONDS
 from lab.facts.observation import RUN, SUMMARY
 from lab.facts.secrets import Secrets
-from lab.features.playbook import blame, patterns, settings
+from lab.features.playbook import settings
 from lab.measure.ansible import complaints, events, on_stand
 from lab.measure.ansible.on_stand import Invocation
 from lab.measure.ansible.readable import require_inventory, require_playbook
+from lab.proof import patterns
+from lab.proof.diagnosis import diagnose
+from lab.proof.diagnosis.problem import ProjectPaths
+from lab.proof.run import Phase, Run
 from lab.render import layout
 from lab.stand import access
 from lab.stand.lifecycle import Stand
 
 VAULT_VARIABLES = ("ANSIBLE_VAULT_PASSWORD_FILE", "ANSIBLE_VAULT_IDENTITY_LIST")
 OUTLINE_SECONDS = 60
+# Molecule's tags, for tasks that a test is meant to leave out.
+_NOT_IN_A_TEST = "--skip-tags=notest,molecule-notest"
+_FLAGS = {Phase.DRY_RUN: ["--check"], Phase.SECOND: ["--skip-tags=molecule-idempotence-notest"]}
 
 
 @dataclass(frozen=True)
@@ -57,8 +64,8 @@ class Project:
         self.is_role = any((self.path / "tasks").glob("main.y*ml"))
         if not self.is_role:
             require_playbook(self.path)
-        self.folders = [self.path.absolute().parent, Path.cwd()]
-        self.settings = settings.find(*self.folders)
+        folders = [self.path.absolute().parent, Path.cwd()]
+        self.settings = settings.find(*folders)
         if self.is_role:
             defaults = self.settings.sections.setdefault("defaults", {})
             others = defaults.get("roles_path", access.ROLES_PATH)
@@ -71,6 +78,7 @@ class Project:
         for file in options.vault_password_files:
             if not Path(file).expanduser().is_file():
                 raise BadInput("files.missing", path=file)
+        self.paths = ProjectPaths(folders, self.settings.collections_path, self.inventories)
         self.groups = _parse_groups(options.groups)
         self._vault_password = self._ask_for_vault_password()
 
@@ -124,7 +132,8 @@ class Project:
         events.note_secrets(ended.notes, secrets)
         found = next((note for note in ended.notes if "plays" in note), None)
         if ended.exit or not found:
-            raise blame.load_failure(secrets.mask(complaints.loose_text(ended.events)), self)
+            error = secrets.mask(complaints.loose_text(ended.events))
+            raise diagnose.explain_load_error(error, self.paths)
         hosts = found["hosts"] if self.inventories else []
         if self.inventories and not 0 < len(hosts) <= MAX_NODES:
             where = ", ".join(self.inventories)
@@ -132,6 +141,18 @@ class Project:
         for name in {RUN, SUMMARY}.intersection(hosts):
             raise BadInput("play.reserved_host", name=name)
         return Outline(hosts, patterns.not_made_on_the_way(found["plays"]))
+
+    def require_no_obstacle(self, runs: Sequence[Run]) -> None:
+        """Raises unless the outcome of the last run is the playbook's own."""
+        if obstacle := diagnose.find_obstacle(runs, self.paths):
+            raise obstacle
+
+    def invocation_for(self, stand: Stand, phase: Phase, *flags: str) -> Invocation:
+        """For a run of a proof."""
+        invocation = self.invocation(stand, [*_FLAGS.get(phase, []), *flags, _NOT_IN_A_TEST])
+        # A diff costs a round trip a file, and only here does it explain a verdict.
+        invocation.settings["ANSIBLE_DIFF_ALWAYS"] = str(phase is Phase.SECOND)
+        return invocation
 
     def invocation(
         self, stand: Stand, flags: Sequence[str], with_groups: bool = True

@@ -11,11 +11,16 @@ from lab.base.i18n import t
 from lab.base.limits import DEFAULT_NODES
 from lab.facts.verdict import Verdict
 from lab.features.keeping import keepable_stand
-from lab.features.playbook import findings, mistakes, plans, screen
-from lab.features.playbook.findings import Note, Prediction
+from lab.features.playbook import plans, screen
 from lab.features.playbook.project import Project
 from lab.features.result import Result, carrying
 from lab.features.session import Session
+from lab.proof import notes, predictions
+from lab.proof.diagnosis import diagnose
+from lab.proof.notes import Note
+from lab.proof.predictions import Prediction
+from lab.proof.run import Run, tasks_of
+from lab.proof.trial import Trial
 from lab.render import layout
 from lab.render.steps import step_lines
 from lab.scenario import running
@@ -34,7 +39,7 @@ class Proof(Result):
 
     @property
     def verdict(self) -> Verdict:
-        if any(note.kind in findings.FATAL for note in self.notes):
+        if any(note.kind in notes.FATAL for note in self.notes):
             return Verdict.MISMATCH
         return first_fault(self.steps)
 
@@ -51,16 +56,16 @@ class Proof(Result):
         return fields | {"notes": [note.as_json() for note in self.notes]}
 
     def lines(self, width: int) -> list[str]:
-        table = screen.predictions(self.predictions, width)
+        table = screen.prediction_table(self.predictions, width)
         has_passed = self.verdict is Verdict.MATCH
         words = t(f"proof.{self.kind}_passed" if has_passed else f"proof.{self.kind}_failed")
         if has_passed and any(note.kind == "forced_not_reached" for note in self.notes):
             words = t("proof.check_passed_in_part")
         crashes = [each.observation for each in self.steps if each.has_crashed]
-        hint = mistakes.after_failure(crashes[0]) if crashes else ""
+        hint = diagnose.advise(crashes[0]) if crashes else ""
         return [
             *([""] if self.steps[-1].matches else []),
-            *layout.paragraphs(table, screen.notes(self.notes, width)),
+            *layout.paragraphs(table, screen.note_lines(self.notes, width)),
             *layout.verdict(self.verdict, words, width, is_crash=bool(crashes)),
             *layout.wrap(hint, width, style="bold"),
         ]
@@ -81,24 +86,25 @@ def prove(
         project.require_groups_among(hosts)
         if kind == "converge" and len(hosts) < 2:
             raise BadInput("audit.too_few", count=len(hosts))
-        plan = plans.plan(kind, project, hosts, ignore)
-        for step in running.run(stand, plan, session.verbose):
+        trial = Trial(stand, session.verbose, project.secrets(), ignore)
+        for step in running.run(trial, plans.plan(kind, project, hosts)):
             proof.steps.append(step)
             shows_debug = step.step.id in ("first", "apply")
             session.show(step_lines(step, terminal.width(), session.verbose, shows_debug))
             if step.step.id == "first" and not (step.matches and step.observation.tasks):
                 break  # A second run would say nothing about idempotence.
-    _add_findings(proof)
+    _add_notes(proof, trial.runs)
     return proof
 
 
-def _add_findings(proof: Proof) -> None:
-    runs = [each.observation for each in proof.steps if each.step.play]
+def _add_notes(proof: Proof, runs: Sequence[Run]) -> None:
+    first, last, last_step = runs[0].observation, runs[-1].observation, proof.steps[-1]
     if proof.kind == "check" and len(runs) == 2:
-        proof.predictions = findings.predictions(*runs)
-        proof.notes += findings.surprises(proof.predictions) + findings.forced_not_reached(*runs)
-    if proof.steps[-1].step.id == "after":
-        proof.notes += findings.wiped(proof.steps[-1].observation)
-    if proof.steps[-1].step.id == "second":
-        proof.notes += findings.repeated_changes(runs[-1])
-    proof.notes += findings.emptiness(runs[-1]) + findings.unverified(runs[-1], runs)
+        proof.predictions = predictions.compare(first, last)
+        proof.notes += notes.note_surprises(proof.predictions)
+        proof.notes += notes.note_forced_tasks(first, last)
+    if last_step.step.id == "after":
+        proof.notes += notes.note_wiped_nodes(last_step.observation)
+    if last_step.step.id == "second":
+        proof.notes += notes.note_repeated_changes(last)
+    proof.notes += notes.note_if_idle(last) + notes.note_unverified(last, tasks_of(runs))

@@ -1,33 +1,58 @@
-"""A proof's notes, and its table of predicted beside real."""
+"""The parts of a proof on the screen: a run, notes, and predicted beside real."""
 
 from collections.abc import Sequence
 
-from lab.base.i18n import t
-from lab.features.playbook.findings import Note, Prediction
-from lab.render import layout
-from lab.render.properties import some_of
+from lab.base.i18n import some_of, t
+from lab.base.terminal import Styled
+from lab.facts.secrets import Secrets
+from lab.proof.damage import repairs
+from lab.proof.notes import Note
+from lab.proof.predictions import Prediction
+from lab.proof.run import Phase, Run
+from lab.render import layout, plays
+
+MOST_ITEMS = 20
+MOST_RECAP_LINES = 6
 
 
-def notes(found: Sequence[Note], width: int) -> list[str]:
+def run_lines(runs: Sequence[Run], secrets: Secrets, width: int) -> list[str]:
+    """For the last of the runs."""
+    run = runs[-1]
+    lines = layout.at_most(plays.recap(run.observation), MOST_RECAP_LINES)
+    if run.phase is Phase.FIRST:
+        printed = [task for task in run.observation.tasks if task.is_debug_output]
+        lines += plays.task_details(printed, width - 2)
+    rows = []
+    new_repairs = repairs.find_repairs(runs)[len(repairs.find_repairs(runs[:-1])) :]
+    # What stayed comes first, so that it is never among the lines that are only counted.
+    for damage, outcome in sorted(new_repairs, key=lambda repair: repair.outcome == "healed"):
+        what = f"{damage.node}: {repairs.describe(damage, secrets)}"
+        rows.append([t(f"prove.outcome_{outcome}"), what])
+    if rows:
+        rows.insert(0, t("prove.repair_columns").split("|"))
+    for line in layout.at_most(layout.columns(rows), MOST_ITEMS + 1):
+        lines.append(layout.cut(line, width - 2))
+    return [Styled(t(f"prove.title_{run.phase}"), "bold"), *layout.indent(lines, 2)]
+
+
+def note_lines(notes: Sequence[Note], width: int) -> list[str]:
+    by_kind: dict[str, list[str]] = {}
+    for note in notes:
+        parts = filter(None, (some_of(note.hosts), note.task, note.detail))
+        by_kind.setdefault(note.kind, []).append(": ".join(parts))
     lines = []
-    for kind in dict.fromkeys(note.kind for note in found):
+    for kind, items in by_kind.items():
         lines += layout.wrap(t(f"proof.note_{kind}"), width, style="yellow")
-        items = []
-        for note in found:
-            if note.kind == kind:
-                items.append(": ".join(filter(None, (some_of(note.hosts), note.task, note.detail))))
-        lines += layout.indent(layout.fit(layout.at_most(items, 20), width - 2), 2)
+        lines += layout.indent(layout.fit(layout.at_most(items, MOST_ITEMS), width - 2), 2)
     return lines
 
 
-def predictions(compared: Sequence[Prediction], width: int) -> list[str]:
-    alike: dict[tuple[str, str | None, str | None, bool], list[str]] = {}
-    for each in compared:
-        alike.setdefault((each.task, each.predicted, each.real, bool(each.surprise)), []).append(
-            each.host
-        )
+def prediction_table(predictions: Sequence[Prediction], width: int) -> list[str]:
+    hosts_by_row: dict[Prediction, list[str]] = {}
+    for prediction in predictions:
+        hosts_by_row.setdefault(prediction._replace(host=""), []).append(prediction.host)
     rows = [t("proof.prediction_columns").split("|")]
-    for (task, predicted, real, differs), hosts in alike.items():
-        name, where = layout.cut(task, max(20, width - 48)), some_of(list(dict.fromkeys(hosts)))
-        rows.append([name, where, predicted or "-", real or "-", "<-" if differs else ""])
-    return layout.columns(rows) if alike else []
+    for row, hosts in hosts_by_row.items():
+        name, mark = layout.cut(row.task, max(20, width - 48)), "<-" if row.surprise() else ""
+        rows.append([name, some_of(hosts), row.predicted or "-", row.real or "-", mark])
+    return layout.columns(rows) if predictions else []

@@ -31,6 +31,10 @@ class Settings:
     inventories: list[str] = field(default_factory=list)
     asks_vault_password: bool = False
 
+    @property
+    def collections_path(self) -> str | None:
+        return self.sections.get("defaults", {}).get("collections_path")
+
 
 def find(*folders: Path) -> Settings:
     """From the first of the folders that has an ansible.cfg."""

@@ -16,6 +16,7 @@ from lab.features.result import Result, carrying
 from lab.features.session import Session
 from lab.features.sweep import screen
 from lab.features.sweep.rounds import SIDES, Size, rounds
+from lab.proof.trial import Trial
 from lab.render import layout
 from lab.render.steps import step_lines
 from lab.scenario import load, running
@@ -87,7 +88,8 @@ def sweep(session: Session, nodes: str, repeat: int, plot: Path | None) -> Sweep
             amount = counted("result.nodes", size.nodes)
             terminal.note(t("sweep.running", nodes=amount, repeat=repeat))
             for one_round in rounds(scenario, size.nodes, repeat):
-                for step in running.run(stand, one_round, session.verbose):
+                trial = Trial(stand, session.verbose, is_users_playbook=False)
+                for step in running.run(trial, one_round):
                     if not step.matches:
                         return Stopped(step)
                     size.record(step)

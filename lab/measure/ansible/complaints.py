@@ -4,16 +4,14 @@ import re
 import shlex
 from collections.abc import Iterable, Sequence
 
-from lab.base.errors import BadInput
 from lab.base.terminal import without_colour
 from lab.measure.ansible.events import Event
 
-_VAULT = re.compile(
-    r"no vault secrets|Decryption failed|undecryptable|Invalid vault password"
-    r"|vault password (file|script|client|is required|must be)",
-    re.IGNORECASE,
+VAULT_WORDS = (
+    r"(?i)no vault secrets|Decryption failed|undecryptable|Invalid vault password"
+    r"|vault password (file|script|client|is required|must be)"
 )
-_INVENTORY = re.compile(r"[Ff]ailed to parse inventory|Unable to parse .* as an inventory")
+INVENTORY_WORDS = r"[Ff]ailed to parse inventory|Unable to parse .* as an inventory"
 
 
 def loose_text(events: Iterable[Event]) -> str:
@@ -39,20 +37,11 @@ def reasons(complaint: str) -> str:
     return " ".join(" ".join(own).split())
 
 
-def lacks_vault_password(complaint: str) -> bool:
-    return bool(_VAULT.search(reasons(complaint)))
-
-
-def is_about_inventory(complaint: str) -> bool:
-    return bool(_INVENTORY.search(reasons(complaint)))
-
-
 def inventory_command(start: str, inventories: Sequence[str]) -> str:
     return " -i ".join([start, *map(shlex.quote, inventories)])
 
 
-def bad_inventory(complaint: str, inventories: Sequence[str], tool: str) -> BadInput:
-    """Without Ansible's words: they quote the inventory's lines, which may hold a password."""
+def locate_inventory(complaint: str, inventories: Sequence[str], tool: str) -> dict[str, str]:
+    """The fields of audit.bad_inventory. Ansible's own words may quote a password."""
     command = inventory_command(f"{tool} --list", inventories)
-    where = origin(complaint) or ", ".join(inventories)
-    return BadInput("audit.bad_inventory", path=where, command=f"{command} >/dev/null")
+    return {"path": origin(complaint) or ", ".join(inventories), "command": f"{command} >/dev/null"}

@@ -2,19 +2,13 @@
 
 import contextlib
 import shlex
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lab.base.deadlines import stretched
 from lab.base.errors import BadInput
-from lab.base.limits import PLAY_SECONDS
-from lab.base.parallel import in_parallel
 from lab.facts.observation import (
     COUNTERS,
-    FILES_CHANGED,
-    HIDDEN_CHANGES,
     IN_RECAP,
     RUN,
     Observation,
@@ -23,16 +17,10 @@ from lab.facts.observation import (
 from lab.facts.secrets import Secrets
 from lab.measure.ansible import complaints, events
 from lab.measure.ansible.runner import PlayRun, run_ansible
-from lab.measure.snapshot import compare
-from lab.measure.snapshot.reading import Snapshots
 from lab.stand import access, ssh
 from lab.stand.lifecycle import Stand
 
 CALLBACKS = (str(Path(__file__).with_name("callback")), str(access.GUARD))
-# A restarted sshd may take a moment to listen again.
-LOGIN_SECONDS = 3
-# They report a change, and change only Ansible's own inventory.
-_BOOKKEEPING = ("group_by", "add_host")
 
 
 @dataclass(frozen=True)
@@ -43,14 +31,6 @@ class Invocation:
     cwd: Path
     settings: dict[str, str] = field(default_factory=dict)
     vault_password: str | None = field(default=None, repr=False)
-
-
-@dataclass
-class History:
-    """What the plays on a stand so far mean for the next one."""
-
-    secrets: Secrets = field(default_factory=Secrets)
-    tasks: list[TaskResult] = field(default_factory=list)
 
 
 def run(
@@ -70,21 +50,14 @@ def run(
 
 
 def play(
-    stand: Stand,
-    invocation: Invocation,
-    history: History,
-    *,
-    seconds: float = PLAY_SECONDS,
-    stream: bool = False,
+    stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool = False
 ) -> Observation:
-    secrets = history.secrets
     shown = [_shown(argument, secrets) for argument in invocation.arguments]
     with stand.watched():
         ended = run(stand, invocation, secrets, seconds, stream)
         tasks = events.task_results(ended.events, ended.notes, secrets)
         _require_reachable(stand, tasks)
         _wait_for_rebooted(stand, tasks)
-    history.tasks += tasks
     recap = events.recap(ended.events)
     observation = Observation({}, list(stand.nodes), ended.seconds, tasks=tasks)
     counters = recap or {}
@@ -131,65 +104,6 @@ def _wait_for_rebooted(stand: Stand, tasks: Sequence[TaskResult]) -> None:
         if is_back and task.node in stand.nodes:
             with contextlib.suppress(ssh.NodeLost):  # A later task may have locked us out.
                 stand.nodes[task.node].wait_for_units()
-
-
-def record_lock_outs(stand: Stand, observation: Observation) -> None:
-    """Try a new login wherever the play worked, as each user that it logged in as."""
-    logins = set()
-    for task in observation.tasks:
-        if task.node in stand.nodes and (task.is_evaluated or task.status == "failed"):
-            logins.add((task.node, task.login or ssh.USER))
-
-    def is_locked(login: tuple[str, str]) -> bool:
-        deadline = time.monotonic() + stretched(LOGIN_SECONDS)
-        while not stand.nodes[login[0]].accepts(login[1]):
-            if time.monotonic() > deadline:
-                return True
-            time.sleep(0.5)
-        return False
-
-    with stand.watched():
-        locked = in_parallel(is_locked, sorted(logins), stand.verify)
-    for (node, _), is_out in zip(sorted(logins), locked, strict=True):
-        if is_out and node not in observation.locked_out:
-            observation.locked_out.append(node)
-
-
-def record_changes(
-    observation: Observation,
-    before: Snapshots,
-    after: Snapshots,
-    history: History,
-    ignore: Sequence[str] = (),
-) -> None:
-    """Add the nodes' own account of a play to Ansible's."""
-    for node in observation.nodes:
-        _remember_secret_files(node, before, after, history)
-        comparison = compare.Comparison(node, before[node], after[node], observation.tasks)
-        found = comparison.changes(ignore, history.secrets)
-        observation.changes += found
-        observation.values[node][FILES_CHANGED] = len(found)
-        observation.values[node][HIDDEN_CHANGES] = sum(each.is_hidden for each in found)
-    for task in observation.tasks:
-        if task.module in _BOOKKEEPING and task.status == "changed":
-            task.status, task.changed = "ok", False
-            for row in (task.host, RUN):
-                counters = observation.values[row]
-                counters["changed"] = max(0, int(counters["changed"] or 0) - 1)
-
-
-def _remember_secret_files(
-    node: str, before: Snapshots, after: Snapshots, history: History
-) -> None:
-    """Among those about to be compared, the ones that an earlier play's secret task wrote."""
-    tasks = compare.ran_on(node, history.tasks)
-    if not any(task.secret for task in tasks):
-        return
-    for path, entry in before[node].entries.items():
-        if entry.text and entry != after[node].entries.get(path):
-            writer = compare.writer(path, before[node], tasks)
-            if writer and writer.secret:
-                history.secrets.paths.add(path)
 
 
 def load_failure(observation: Observation) -> BadInput | None:

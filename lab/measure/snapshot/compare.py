@@ -7,11 +7,19 @@ import stat
 from collections.abc import Sequence
 
 from lab.facts.diff import changed_lines
-from lab.facts.observation import ChangeKind, FileChange, TaskResult
+from lab.facts.observation import (
+    FILES_CHANGED,
+    HIDDEN_CHANGES,
+    RUN,
+    ChangeKind,
+    FileChange,
+    Observation,
+    TaskResult,
+)
 from lab.facts.secrets import Secrets
 from lab.measure.snapshot import units
 from lab.measure.snapshot.background import Background, writes_to
-from lab.measure.snapshot.reading import Entry, Snapshot
+from lab.measure.snapshot.reading import Entry, Snapshot, Snapshots
 
 # What Ansible, and the tools that its modules call, write even when there is nothing to do.
 SCRATCH = (
@@ -27,6 +35,8 @@ SCRATCH = (
     *("/run/log/journal", "/var/log/journal", "/run/systemd", "/var/lib/systemd/timers"),
     *("/tmp/systemd-private-*", "/var/tmp/systemd-private-*", "/run/user"),
 )
+# They report a change, and change only Ansible's own inventory.
+_BOOKKEEPING = ("group_by", "add_host")
 _COPIES = re.compile(r"\b(cp|rsync|install|tar|unzip|cpio|mv|rm)\b")
 _SETS_ATTRIBUTES = re.compile(r"\b(chmod|chown|chgrp|setfacl|setcap)\b")
 
@@ -42,6 +52,40 @@ def is_ignored(path: str, patterns: Sequence[str]) -> bool:
 
 def ran_on(node: str, tasks: Sequence[TaskResult]) -> list[TaskResult]:
     return [task for task in tasks if task.node == node and task.status != "skipped"]
+
+
+def add_changes(
+    observation: Observation,
+    before: Snapshots,
+    after: Snapshots,
+    ignore: Sequence[str],
+    secrets: Secrets,
+) -> None:
+    """Add the nodes' own account of a play to Ansible's."""
+    for node in observation.nodes:
+        comparison = Comparison(node, before[node], after[node], observation.tasks)
+        changes = comparison.changes(ignore, secrets)
+        observation.changes += changes
+        observation.values[node][FILES_CHANGED] = len(changes)
+        observation.values[node][HIDDEN_CHANGES] = sum(change.is_hidden for change in changes)
+    for task in observation.changed_tasks:
+        if task.module in _BOOKKEEPING:
+            task.status, task.changed = "ok", False
+            for row in (task.host, RUN):
+                observation.values[row]["changed"] = int(observation.get(row, "changed") or 0) - 1
+
+
+def remember_secret_files(
+    before: Snapshots, after: Snapshots, tasks_so_far: Sequence[TaskResult], secrets: Secrets
+) -> None:
+    """Of the files about to be compared, those that an earlier play's secret task wrote."""
+    for node, snapshot in before.items():
+        tasks = ran_on(node, tasks_so_far)
+        for path, entry in snapshot.entries.items():
+            if entry.text and entry != after[node].entries.get(path):
+                task = find_writer(path, snapshot, tasks)
+                if task and task.secret:
+                    secrets.paths.add(path)
 
 
 class Comparison:
@@ -80,7 +124,7 @@ class Comparison:
             # Made only to hold Ansible's scratch folder.
             if not old and posixpath.basename(path) == ".ansible":
                 continue
-            culprit = writer(path, self.after, self.tasks)
+            culprit = find_writer(path, self.after, self.tasks)
             kind = _kind_of_change(old, new) or self._kind_of_touch(path, culprit)
             if not kind or background.wrote(path, culprit):
                 continue
@@ -148,7 +192,7 @@ def _diff(kind: ChangeKind, old: Entry | None, new: Entry | None) -> list[str]:
     return changed_lines(before, after)
 
 
-def writer(path: str, snapshot: Snapshot, tasks: Sequence[TaskResult]) -> TaskResult | None:
+def find_writer(path: str, snapshot: Snapshot, tasks: Sequence[TaskResult]) -> TaskResult | None:
     """The task that says that it writes there, or else the one running at the last write."""
     surviving = path
     while surviving not in snapshot.entries and surviving != "/":

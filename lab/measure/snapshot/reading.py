@@ -1,6 +1,7 @@
 """Taking a snapshot."""
 
 import json
+import re
 import shlex
 import stat
 import time
@@ -17,6 +18,7 @@ from lab.stand.lifecycle import Stand
 from lab.stand.ssh import Node
 
 SNAPSHOT_SECONDS = 120
+ACCOUNTS = "/etc/passwd"
 
 
 class Entry(NamedTuple):
@@ -57,17 +59,20 @@ class Snapshot:
         entry = self.entries.get(path)
         return (entry and entry.text) or ""
 
+    def lines(self, path: str) -> list[str]:
+        return self.text(path).splitlines()
+
+    def accounts(self) -> dict[str, int]:
+        """Each user's number."""
+        accounts = {}
+        for name, uid in re.findall(
+            r"^([^:\n]+):[^:\n]*:(\d+)\b", self.text(ACCOUNTS), re.MULTILINE
+        ):
+            accounts[name] = int(uid)
+        return accounts
+
 
 Snapshots = dict[str, Snapshot]
-
-
-def run_as_root(node: Node, script: Path, *arguments: str) -> str:
-    """One of our scripts, in the node's own Python. Returns what it printed."""
-    python = ["sudo", "-n", "/usr/bin/python3", "-ISB", "-c", script.read_text("utf-8")]
-    output = node.run(shlex.join([*python, *arguments]), SNAPSHOT_SECONDS)
-    if output.exit:
-        raise CannotMeasure("play.no_snapshot", output.stderr[-500:], node=node.name)
-    return output.stdout
 
 
 def take(stand: Stand, only: Mapping[str, Sequence[str]] | None = None) -> Snapshots:
@@ -79,7 +84,12 @@ def take(stand: Stand, only: Mapping[str, Sequence[str]] | None = None) -> Snaps
 
 
 def _read(node: Node, paths: Sequence[str]) -> Snapshot:
-    state = json.loads(run_as_root(node, Path(__file__).with_name("agent.py"), *paths))
+    agent = Path(__file__).with_name("agent.py").read_text("utf-8")
+    python = ["sudo", "-n", "/usr/bin/python3", "-ISB", "-c", agent]
+    output = node.run(shlex.join([*python, *paths]), SNAPSHOT_SECONDS)
+    if output.exit:
+        raise CannotMeasure("play.no_snapshot", output.stderr[-500:], node=node.name)
+    state = json.loads(output.stdout)
     asked = time.time()
     clock = float(node.run("date +%s.%N", SNAPSHOT_SECONDS).stdout)
     # The node read its clock between our two readings; if ours fits there, they are one clock.

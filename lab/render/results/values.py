@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from lab.base.i18n import t
+from lab.base.i18n import some_of, t
 from lab.facts import drift
 from lab.facts.observation import (
     COUNTERS,
@@ -126,6 +126,6 @@ def _flags(cells: list[Check]) -> dict[str, str]:
     flags = {}
     for name in {check.name for check in wrong(cells)}:
         wanted = drift.groups({c.row: str(c.expected) for c in wrong(cells) if c.name == name})
-        parts = (f"{properties.brief(value)} ({properties.some_of(on)})" for value, on in wanted)
+        parts = (f"{properties.brief(value)} ({some_of(on)})" for value, on in wanted)
         flags[name] = t("result.wanted", value="; ".join(parts))
     return flags

@@ -9,7 +9,7 @@ from pathlib import Path
 from lab.base.errors import BadInput, LabError
 from lab.base.processes import Output
 from lab.facts.observation import RUN, Observation
-from lab.measure.ansible.on_stand import History
+from lab.proof.trial import Trial
 from lab.scenario.document import Location
 from lab.scenario.fields import ANY_EXIT, WORK_PREFIX
 from lab.scenario.places import Places
@@ -26,13 +26,15 @@ EXIT_AND_OUTPUT = ("exit", "output")
 class Context:
     """One run of a scenario, as its actions see it."""
 
-    stand: Stand
+    trial: Trial
     places: Places
     image: Path | None = None
-    stream: bool = False
     answer_settings: Sections = field(default_factory=dict)  # From a student's ansible.cfg.
     nodes_are_blank: bool = True
-    history: History = field(default_factory=History)
+
+    @property
+    def stand(self) -> Stand:
+        return self.trial.stand
 
     @property
     def guard(self) -> dict[str, str]:

@@ -12,7 +12,8 @@ from lab.facts.observation import (
 from lab.measure.ansible import on_stand
 from lab.measure.ansible.on_stand import Invocation
 from lab.measure.ansible.readable import require_inventory, require_playbook
-from lab.measure.snapshot import reading
+from lab.measure.snapshot.reading import Snapshots
+from lab.proof.run import Phase, Run
 from lab.scenario.actions.action import Action, Context, Shape
 from lab.scenario.fields import FileName, Scalar, Strict
 from lab.scenario.places import STARTER
@@ -72,20 +73,13 @@ class PlayAction(Action, Strict):
         return Invocation(arguments, context.places.workdir, settings)
 
     def perform(self, context: Context, seconds: int) -> Observation:
-        stand = context.stand
-        before = reading.take(stand) if self.snapshot else None
-        seen = self.play(context, seconds)
+        run = self.record(context, seconds, context.trial.snapshot() if self.snapshot else None)
         context.nodes_are_blank = False
-        if before and not seen.locked_out:
-            on_stand.record_changes(seen, before, reading.take(stand), context.history, self.ignore)
-        return seen
+        return run.observation
 
-    def play(self, context: Context, seconds: int) -> Observation:
-        stand, history = context.stand, context.history
+    def record(self, context: Context, seconds: int, before: Snapshots | None) -> Run:
         invocation = self.invocation(context)
         # On blank nodes a diff tells nothing, and would be charged to Ansible in a timing.
         invocation.settings["ANSIBLE_DIFF_ALWAYS"] = str(not context.nodes_are_blank)
-        seen = on_stand.play(stand, invocation, history, seconds=seconds, stream=context.stream)
-        if context.places.answer:
-            on_stand.record_lock_outs(stand, seen)
-        return seen
+        context.trial.ignore = self.ignore
+        return context.trial.play(invocation, seconds, Phase.PLAY, before)

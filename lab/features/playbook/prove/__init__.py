@@ -1,1 +1,0 @@
-"""`lab prove`: four claims about a playbook, on one temporary stand."""

@@ -1,0 +1,1 @@
+"""Judging a playbook: a trial records runs, and claims and diagnosis are functions over them."""

@@ -1,0 +1,1 @@
+"""The manual changes that a playbook is expected to repair."""

@@ -1,0 +1,283 @@
+"""The kinds of manual change, one class each: when it applies, how it is made, when it is undone.
+
+Only what a task described is changed. Where that is in doubt, it is left alone: a false accusation
+is worse than a miss. Its words are `damage_NAME` in messages/prove.toml. Pure.
+"""
+
+import hashlib
+import re
+import shlex
+import stat
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import Literal
+
+from lab.measure.snapshot.background import FIRST_LOGIN_UID
+from lab.measure.snapshot.reading import ACCOUNTS, Entry, Snapshot
+from lab.measure.snapshot.units import Unit
+from lab.proof.damage import lines
+from lab.proof.described import LINE_MODULES, Described
+from lab.proof.run import Damage
+
+Outcome = Literal["healed", "stayed", "set_twice", "stray"]
+NOBODY = "65534"
+# The lab needs these to reach the node.
+_NEEDED_UNITS = re.compile(r"(ssh|dbus|systemd-.*|ufw|nftables|netfilter.*|firewall.*)\.service")
+# In place, so that the owner, the mode and the line ends stay.
+_REPLACE_LINE = """import sys
+path, old, new = (word.encode() for word in sys.argv[1:])
+lines = open(path, "rb").read().splitlines(True)
+lines = [x.replace(old, new) if x.rstrip(b"\\r\\n") == old else x for x in lines]
+with open(path, "wb") as file: file.writelines(lines)"""
+
+
+class Round(IntEnum):
+    """One change can hide another, so each of these has a run or a node of its own.
+
+    A removed file is made anew whatever an edit would have shown, and a repaired config notifies
+    the handler that starts a stopped service.
+    """
+
+    EDITS = 1
+    REMOVALS = 2
+    SERVICES = 3
+
+
+class Kind(ABC):
+    name: str  # Public, as `kind` in the JSON.
+    round: Round
+
+    @abstractmethod
+    def find(self, described: Described) -> Iterator[Damage]:
+        """The changes of this kind that the task has promised to repair."""
+
+    @abstractmethod
+    def command(self, damage: Damage) -> str:
+        """A program and its arguments, which root runs on the node."""
+
+    @abstractmethod
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool: ...
+
+    def outcome(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> Outcome:
+        return "healed" if self.is_restored(damage, set_up, now) else "stayed"
+
+    def cure(self, damage: Damage) -> str:
+        """The message for a module that did not repair it."""
+        return "prove.cure_once"
+
+    def path_to_read(self, damage: Damage) -> str:
+        return damage.target if damage.target.startswith("/") else ACCOUNTS
+
+    def _damage(self, described: Described, target: str, old: str = "", new: str = "") -> Damage:
+        return Damage(self.name, described.node.name, target, described.task, old, new)
+
+
+class Edit(Kind):
+    """One value in one line of a file."""
+
+    name, round = "edit", Round.EDITS
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        for path, (old, new) in lines.choose_edits(described).items():
+            yield self._damage(described, path, old, new)
+
+    def command(self, damage: Damage) -> str:
+        python = ["/usr/bin/python3", "-ISB", "-X", "utf8", "-c", _REPLACE_LINE]
+        return shlex.join([*python, damage.target, damage.old, damage.new])
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return damage.new not in now.lines(damage.target)
+
+    def outcome(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> Outcome:
+        if self.is_restored(damage, set_up, now):
+            return "healed"
+        if damage.old not in now.lines(damage.target):
+            return "stayed"
+        return "set_twice" if lines.key_of(damage.old) else "stray"
+
+    def cure(self, damage: Damage) -> str:
+        is_line = damage.task.short_module in LINE_MODULES
+        return "prove.cure_regexp" if is_line else super().cure(damage)
+
+
+class Append(Kind):
+    """A blank line at the end of a file with no value to edit. No format minds that."""
+
+    name, round = "append", Round.EDITS
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        if lines.is_whole_text_file(described) and not lines.choose_edits(described):
+            yield self._damage(described, described.path)
+
+    def command(self, damage: Damage) -> str:
+        return f"echo >> {shlex.quote(damage.target)}"
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        entry = now.entries.get(damage.target)
+        appended = hashlib.sha256(f"{set_up.text(damage.target)}\n".encode()).hexdigest()
+        return not (entry and entry.digest == appended)
+
+
+class Remove(Kind):
+    """A file, link or folder that the playbook made."""
+
+    name, round = "remove", Round.REMOVALS
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        for path in self._paths_made(described):
+            if path not in described.node.blank.entries:
+                yield self._damage(described, path)
+
+    def _paths_made(self, described: Described) -> Iterator[str]:
+        file, state = described.file, described.state
+        if not file:  # A command makes a file if it spells out all of it.
+            for path in lines.choose_edits(described):
+                if lines.spelt_out(described, path) == lines.added_to(described.node, path):
+                    yield path
+            return
+        if described.module in LINE_MODULES:
+            # With other lines in it, something else made the file, such as a package's script.
+            makes_it = described.is_on("create") and lines.are_all_described(described)
+        elif described.module == "file":
+            makes_it = state in ("directory", "link") or (state == "touch" and file.text == "")
+        else:
+            makes_it = stat.S_ISREG(file.mode)
+        if makes_it:
+            yield described.path
+
+    def command(self, damage: Damage) -> str:
+        return f"rm --dir {shlex.quote(damage.target)}"
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return damage.target in now.entries
+
+
+class _Attribute(Kind):
+    """Its name is also that of the module's argument."""
+
+    round = Round.EDITS
+    program: str
+
+    @abstractmethod
+    def read(self, file: Entry) -> str: ...
+
+    def changed(self, described: Described, value: str) -> str:
+        return NOBODY
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        file = described.file
+        if not (file and self.name in described.arguments):
+            return
+        # Where a whole folder is copied, the attributes are those of the files in it.
+        if stat.S_ISREG(file.mode) or (stat.S_ISDIR(file.mode) and described.module == "file"):
+            old = self.read(file)
+            if (new := self.changed(described, old)) != old:
+                yield self._damage(described, described.path, old, new)
+
+    def command(self, damage: Damage) -> str:
+        return shlex.join([self.program, damage.new, damage.target])
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        file = now.entries.get(damage.target)
+        return file is not None and self.read(file) == self.read(set_up.entries[damage.target])
+
+
+class Mode(_Attribute):
+    name, program = "mode", "chmod"
+
+    def read(self, file: Entry) -> str:
+        return f"{stat.S_IMODE(file.mode):04o}"
+
+    def changed(self, described: Described, value: str) -> str:
+        # u+x names one bit, and says nothing about the one that we would change.
+        is_whole = re.fullmatch(r"\d+|u=\w*,g=\w*,o=\w*", str(described.arguments["mode"]))
+        return f"{int(value, 8) ^ stat.S_IROTH:04o}" if is_whole else value
+
+
+class Owner(_Attribute):
+    name, program = "owner", "chown"
+
+    def read(self, file: Entry) -> str:
+        return file.owner.partition(":")[0]
+
+
+class Group(_Attribute):
+    name, program = "group", "chgrp"
+
+    def read(self, file: Entry) -> str:
+        return file.owner.partition(":")[2]
+
+
+class User(Kind):
+    """An account that the playbook made is removed."""
+
+    name, round = "user", Round.REMOVALS
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        arguments, names = described.arguments, []
+        if described.module == "user":
+            names = [str(arguments.get("name") or arguments.get("user"))]
+        elif re.search(r"\b(useradd|adduser)\b", described.task.command):
+            names = described.task.command.split()
+        accounts = described.node.set_up.accounts()
+        for name in names:
+            is_new = name in accounts and name not in described.node.blank.accounts()
+            # A package's account, which a task only adjusts, has a low number too.
+            if is_new and (accounts[name] > FIRST_LOGIN_UID or described.is_on("system")):
+                yield self._damage(described, name)
+
+    def command(self, damage: Damage) -> str:
+        return f"userdel --force {shlex.quote(damage.target)}"
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return damage.target in now.accounts()
+
+
+class _Service(Kind):
+    """Its name is also systemctl's command."""
+
+    round = Round.SERVICES
+
+    @abstractmethod
+    def is_promised(self, described: Described, unit: Unit) -> bool: ...
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        name = described.unit_name
+        if name and not _NEEDED_UNITS.fullmatch(name):
+            unit = described.node.set_up.units[name]
+            if not unit.on_demand and self.is_promised(described, unit):
+                yield self._damage(described, name)
+
+    def command(self, damage: Damage) -> str:
+        return shlex.join(["systemctl", self.name, damage.target])
+
+    def cure(self, damage: Damage) -> str:
+        return "prove.cure_started"
+
+
+class Stop(_Service):
+    name = "stop"
+
+    def is_promised(self, described: Described, unit: Unit) -> bool:
+        # A package starts its own service, so a handler that restarts it promises nothing more.
+        states = ["started"] if unit.is_packaged else ["started", "restarted"]
+        return unit.is_active and described.state in states
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return damage.target in now.units and now.units[damage.target].is_active
+
+
+class Disable(_Service):
+    name = "disable"
+
+    def is_promised(self, described: Described, unit: Unit) -> bool:
+        return described.is_on("enabled") and unit.enablement == "enabled"
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        # A disabled unit that does not run either is not loaded, and so not listed.
+        return damage.target in now.units and now.units[damage.target].enablement != "disabled"
+
+
+_ALL = (Edit(), Append(), Remove(), Mode(), Owner(), Group(), User(), Stop(), Disable())
+KINDS = {kind.name: kind for kind in _ALL}

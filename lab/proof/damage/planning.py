@@ -1,0 +1,81 @@
+"""Which manual changes to make on each node, and in which run. Pure, and so repeatable."""
+
+from collections.abc import Collection, Sequence
+
+from lab.base.errors import CannotMeasure
+from lab.facts.secrets import REDACTED
+from lab.measure.snapshot.compare import is_ignored
+from lab.measure.snapshot.reading import Snapshot
+from lab.proof.damage.kinds import KINDS, Round
+from lab.proof.described import NodeState
+from lab.proof.run import Damage
+
+# All of a node's damage travels in one argument, which Linux caps at 128 KiB.
+MOST_IN_A_ROUND = 150
+_LEFT_ALONE = (
+    # The lab's way in, and what a playbook needs before it can repair anything.
+    *("/etc/ssh", ".ssh", "/etc/sudoers*", "/etc/pam.d", "/etc/security", "/etc/passwd*"),
+    *("/etc/shadow*", "/etc/group*", "/etc/nsswitch.conf", "/etc/resolv.conf", "/etc/apt"),
+    *("/usr/share/keyrings", "/etc/environment", "/etc/profile*", "/etc/bash.bashrc"),
+    *("/home/student/.*", "/root/.*", "/etc/ufw", "/etc/nftables*", "/etc/iptables"),
+    *("/etc/firewall*", "/etc/hosts.*", "/etc/systemd/system/ssh*", "/etc/default/ssh"),
+    # Services' data.
+    *("/var/lib", "/var/log", "/var/cache", "/var/spool", "/run", "/var/run", "/dev", "/proc"),
+)
+_NEEDED_FOLDERS = ("/home/student", "/root", "/tmp", "/etc", "/home", "/usr", "/var", "/")
+
+
+def plan(node: NodeState, ignore: Sequence[str]) -> list[Damage]:
+    planned: dict[tuple[str, str, str], Damage] = {}
+    for described in node.described:
+        if REDACTED in described.path and described.path not in node.set_up.entries:
+            raise CannotMeasure("prove.masked_target", task=described.task.name)
+        for kind in KINDS.values():
+            for damage in kind.find(described):
+                if not _is_left_alone(damage.target, ignore):
+                    # Of two tasks about one thing, the later one counts.
+                    planned[damage.kind, damage.target, damage.old] = damage
+    # Only the newest user is removed, since it is the one that gets its old number back.
+    users = [damage for damage in planned.values() if damage.kind == "user"]
+    users.sort(key=lambda damage: node.set_up.accounts()[damage.target])
+    return [damage for damage in planned.values() if damage not in users[:-1]]
+
+
+def _is_left_alone(target: str, ignore: Sequence[str]) -> bool:
+    if target.startswith("/"):
+        return target in _NEEDED_FOLDERS or is_ignored(target, [*_LEFT_ALONE, *ignore])
+    short_name = target.removesuffix(".service")
+    return is_ignored(f"/{target}", ignore) or is_ignored(f"/{short_name}", ignore)
+
+
+def paths_to_remove(planned: Sequence[Damage]) -> list[str]:
+    return [damage.target for damage in planned if damage.kind == "remove"][:MOST_IN_A_ROUND]
+
+
+def without_others_files(
+    planned: Sequence[Damage], set_up: Snapshot, packages_files: Collection[str]
+) -> list[Damage]:
+    """Nothing is removed that a package owns, and no folder that holds anything else."""
+    removable = set(paths_to_remove(planned)) - set(packages_files)
+    for path in set_up.entries.keys() - removable:
+        while path := path.rpartition("/")[0]:
+            removable.discard(path)
+    return [each for each in planned if each.kind != "remove" or each.target in removable]
+
+
+def split_into_runs(plans: Sequence[Sequence[Damage]]) -> list[list[Damage]]:
+    """`plans` has one for each node. Nodes with equal plans share the rounds, to save runs."""
+    alike: dict[tuple[Damage, ...], list[Sequence[Damage]]] = {}
+    for planned in plans:
+        alike.setdefault(tuple(planned), []).append(planned)
+    runs: dict[int, list[Damage]] = {}
+    for equal_plans in alike.values():
+        needed = [each for each in Round if _in_round(equal_plans[0], each)]
+        for place, damage_round in enumerate(needed):
+            run, node = divmod(place, len(equal_plans))
+            runs.setdefault(run, []).extend(_in_round(equal_plans[node], damage_round))
+    return list(runs.values())
+
+
+def _in_round(planned: Sequence[Damage], damage_round: Round) -> list[Damage]:
+    return [each for each in planned if KINDS[each.kind].round is damage_round][:MOST_IN_A_ROUND]

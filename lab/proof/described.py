@@ -1,0 +1,57 @@
+"""What the tasks of a run described on a node, each with the node's state around it. Pure."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lab.facts.observation import SERVICE_MODULES, TaskResult
+from lab.measure.snapshot import compare, units
+from lab.measure.snapshot.reading import Snapshot
+
+WHOLE_FILE_MODULES = ("copy", "template", "assemble")
+LINE_MODULES = ("lineinfile", "blockinfile", "replace", "ini_file")
+_FILE_MODULES = (*WHOLE_FILE_MODULES, *LINE_MODULES, "file", "get_url")
+
+
+class NodeState:
+    """A node before and after the playbook set it up, and the tasks that did so."""
+
+    def __init__(
+        self, name: str, blank: Snapshot, set_up: Snapshot, tasks: Sequence[TaskResult]
+    ) -> None:
+        self.name = name
+        self.blank = blank
+        self.set_up = set_up
+        self.tasks = compare.ran_on(name, tasks)
+        self.described: list[Described] = []
+        for task in self.tasks:
+            for arguments in task.arguments if task.is_evaluated else []:
+                self.described.append(Described(self, task, arguments))
+
+
+class Described:
+    """One task that did its job, or one item of its loop."""
+
+    def __init__(self, node: NodeState, task: TaskResult, arguments: dict[str, Any]) -> None:
+        self.node = node
+        self.task = task
+        self.arguments = arguments
+        self.module = task.short_module
+        self.state = arguments.get("state")
+        self.path = self._argument("dest", "path", "name").rstrip("/")
+        # The file and the unit that the task manages, if it does and they are there.
+        self.file = None
+        if self.module in _FILE_MODULES and self.state != "absent":
+            self.file = node.set_up.entries.get(self.path)
+        self.unit_name = None
+        if self.module in SERVICE_MODULES:
+            name = self._argument("name", "service", "unit")
+            self.unit_name = units.find(node.set_up.units, name)
+
+    def _argument(self, *aliases: str) -> str:
+        for alias in aliases:
+            if self.arguments.get(alias):
+                return str(self.arguments[alias])
+        return ""
+
+    def is_on(self, switch: str) -> bool:
+        return self._argument(switch).lower() in ("true", "yes", "on", "1")

@@ -1,0 +1,112 @@
+"""Applying the rules to a run: is it the playbook's to answer for, and what should it try? Pure."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lab.base.errors import BadInput, CannotMeasure, LabError
+from lab.base.i18n import t
+from lab.facts.observation import RUN, Observation, TaskResult
+from lab.measure.ansible import complaints
+from lab.proof.diagnosis.problem import Fault, Problem, ProjectPaths, Rule, Symptom, Values, match
+from lab.proof.diagnosis.rules import RULES
+from lab.proof.run import NodeReport, Phase, Run, tasks_of
+
+
+class Diagnosis(NamedTuple):
+    rule: Rule
+    values: Values
+
+
+def diagnose(problem: Problem, rules: Sequence[Rule] = RULES) -> Diagnosis | None:
+    for rule in rules:
+        if (values := match(rule, problem)) is not None:
+            return Diagnosis(rule, values)
+    return None
+
+
+def find_obstacle(runs: Sequence[Run], project: ProjectPaths) -> LabError | None:
+    """The unusable input or the limit of the lab that keeps the last run from being judged."""
+    run = runs[-1]
+    if RUN in run.observation.problems:  # There was no recap.
+        return explain_load_error(run.observation.last_words, project)
+    earlier_tasks = tasks_of(runs)
+
+    def error_for(symptom: Symptom, task: TaskResult) -> LabError | None:
+        node = run.nodes.get(task.node, NodeReport())
+        return _as_error(Problem(symptom, task, node, earlier_tasks, project))
+
+    for symptom, task in _find_symptoms(run):
+        if error := error_for(symptom, task):
+            return error
+    # A limit excuses a second run only if it explains all that the run reported.
+    changed = run.observation.changed_tasks if run.phase is Phase.SECOND else []
+    errors = [error_for(Symptom.REPEATED, task) for task in changed]
+    return errors[0] if errors and all(errors) else None
+
+
+def _find_symptoms(run: Run) -> Iterator[tuple[Symptom, TaskResult]]:
+    observation, is_dry = run.observation, run.phase is Phase.DRY_RUN
+    exit_code = observation.get(RUN, "exit")
+    if exit_code and all(task.command for task in observation.fatal_tasks):
+        # An include, a template or group_vars is read only when a task needs it.
+        yield Symptom.LOAD, _outside_any_task(observation.last_words)
+    is_idle = observation.get(RUN, "evaluated") == "no" and not (exit_code or is_dry)
+    last_on_node = {}
+    for task in observation.tasks:
+        last_on_node[task.node] = task
+        if task.status != "skipped":
+            yield Symptom.RAN, task
+        if is_idle:
+            yield Symptom.IDLE, task
+    for node in observation.locked_out:
+        yield Symptom.LOCKED_OUT, last_on_node[node]
+    for task in observation.fatal_tasks if exit_code else []:
+        yield Symptom.FAILED_IN_DRY_RUN if is_dry else Symptom.FAILED, task
+
+
+def _outside_any_task(error: str) -> TaskResult:
+    return TaskResult("", "", "", "failed", message=error, unmasked=error)
+
+
+def _as_error(problem: Problem) -> LabError | None:
+    """None if the fault is the playbook's, as it is where no rule applies."""
+    diagnosis = diagnose(problem)
+    if not diagnosis or diagnosis.rule.fault is Fault.PLAYBOOK:
+        return None
+    (rule, values), task = diagnosis, problem.task
+    error_type = BadInput if rule.fault is Fault.INPUT else CannotMeasure
+    error = error_type(rule.message, "", **values, task=task.name, node=task.node or task.host)
+    if rule.advice:
+        error.hint = t(rule.advice)
+        if problem.symptom is not Symptom.LOCKED_OUT:
+            error.detail = "\n".join(task.message.splitlines()[-6:])[-600:]
+    return error
+
+
+def explain_load_error(error: str, project: ProjectPaths) -> LabError:
+    """For Ansible's error on a project that it could not start to run."""
+    if known := _as_error(Problem(Symptom.LOAD, _outside_any_task(error), project=project)):
+        return known
+    unusable = BadInput("play.unusable", complaints.from_the_error(error))
+    unusable.hint = advise_on_load_error(unusable.detail)
+    return unusable
+
+
+def advise(observation: Observation) -> str:
+    """The place of a beginner's mistake in a failed run, and what to try. Empty if none shows."""
+    for task in observation.fatal_tasks:
+        if advice := _find_mistake(Problem(Symptom.FAILED, task)):
+            return f"{task.place}: {advice}"
+    return advise_on_load_error(observation.last_words)
+
+
+def advise_on_load_error(error: str) -> str:
+    place = complaints.origin(error)
+    advice = _find_mistake(Problem(Symptom.LOAD, _outside_any_task(error)))
+    return f"{os.path.relpath(place)}: {advice}" if place and advice else advice
+
+
+def _find_mistake(problem: Problem) -> str:
+    diagnosis = diagnose(problem, [rule for rule in RULES if rule.fault is Fault.PLAYBOOK])
+    return t(diagnosis.rule.message, **diagnosis.values) if diagnosis else ""

@@ -1,0 +1,37 @@
+"""`mode: 644`, which Ansible sets without a word, so that no task fails."""
+
+import contextlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from lab.base.errors import BadInput
+from lab.base.files import read_text
+from lab.base.i18n import t
+from lab.facts.observation import TaskResult
+
+# 0644 and the like reach us as 420, and look no different. These are nobody's octal.
+_DECIMAL_MODE = re.compile(r"[67][0-7]{2}|5[5-7][0-7]|400|44[04]|500|1777")
+_LONGEST_TASK = 16
+
+
+def find_decimal_modes(tasks: Sequence[TaskResult]) -> list[str]:
+    """For each one: its file and line, and what to write."""
+    hints = []
+    for task in tasks:
+        for arguments in task.arguments:
+            mode = arguments.get("mode")
+            if isinstance(mode, int) and _DECIMAL_MODE.fullmatch(str(mode)):
+                words = t("mistake.decimal_mode", mode=mode, octal=f"{mode:04o}")
+                hints.append(f"{_find_line(task, rf'mode: *{mode}')}: {words}")
+    return list(dict.fromkeys(hints))
+
+
+def _find_line(task: TaskResult, pattern: str) -> str:
+    file, _, first = task.place.rpartition(":")
+    with contextlib.suppress(BadInput, ValueError):
+        lines = read_text(Path(file)).unix_text.split("\n")[int(first) - 1 :]
+        for number, line in enumerate(lines[:_LONGEST_TASK], int(first)):
+            if re.search(pattern, line):
+                return f"{file}:{number}"
+    return task.place

@@ -1,0 +1,85 @@
+"""Something that went wrong in a run, and the shape of a rule that explains it. Pure."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+
+from lab.facts.observation import TaskResult
+from lab.facts.secrets import MASK
+from lab.measure.ansible import complaints
+from lab.proof.run import NodeReport
+
+Values = dict[str, str]
+
+
+class Symptom(Enum):
+    LOAD = auto()  # Ansible gave up outside any task.
+    FAILED = auto()
+    FAILED_IN_DRY_RUN = auto()
+    LOCKED_OUT = auto()  # The task is the last one on that node.
+    IDLE = auto()  # The task was skipped, in a run that did no work at all.
+    REPEATED = auto()  # It reported a change in a second run.
+    RAN = auto()  # However it ended.
+
+
+class Fault(Enum):
+    PLAYBOOK = auto()  # Exit 1, as on a real server.
+    INPUT = auto()  # Exit 2.
+    LAB = auto()  # Exit 3.
+
+
+@dataclass(frozen=True)
+class ProjectPaths:
+    """Where a project's parts are looked for."""
+
+    folders: Sequence[Path] = ()
+    collections_path: str | None = None
+    inventories: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Problem:
+    symptom: Symptom
+    task: TaskResult  # For LOAD, one with nothing but Ansible's error as its message.
+    node: NodeReport = field(default_factory=NodeReport)
+    earlier_tasks: Sequence[TaskResult] = ()
+    project: ProjectPaths = field(default_factory=ProjectPaths)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """It applies if the symptom is among its own, the module or the words fit, and `when` holds.
+
+    With neither `modules` nor `words`, any task fits.
+    """
+
+    message: str  # Its key. The named groups of `words` are its fields.
+    fault: Fault
+    examples: Sequence[Problem]
+    counterexamples: Sequence[Problem]
+    symptoms: Sequence[Symptom] = (Symptom.FAILED,)
+    modules: str = ""  # A pattern for the whole of the short name.
+    words: str = ""  # A pattern to look for in the error.
+    when: Callable[[Problem], object] | None = None
+    # The message's fields, worked out from the groups. None says that the rule is not confirmed.
+    confirm: Callable[[Problem, Values], Values | None] | None = None
+    advice: str = ""  # The key of a limit's next step.
+
+
+def match(rule: Rule, problem: Problem) -> Values | None:
+    """The fields of the rule's message, if the rule applies."""
+    task = problem.task
+    if problem.symptom not in rule.symptoms or (rule.when and not rule.when(problem)):
+        return None
+    error = complaints.reasons(task.unmasked) if problem.symptom is Symptom.LOAD else task.unmasked
+    in_words = re.search(rule.words, error, re.MULTILINE) if rule.words else None
+    in_module = rule.modules and re.fullmatch(rule.modules, task.short_module)
+    if (rule.words or rule.modules) and not (in_words or in_module):
+        return None
+    values = {}
+    for name, value in in_words.groupdict().items() if in_words else []:
+        if value is not None:  # A value that the shown message lacks is a secret.
+            values[name] = value if value in task.message else MASK
+    return rule.confirm(problem, values) if rule.confirm else values

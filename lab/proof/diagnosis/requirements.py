@@ -1,0 +1,67 @@
+"""Whether a collection or role that Ansible asks for is missing from this machine.
+
+A name that is only mistyped is not missing: nothing could be installed to fix that.
+"""
+
+import functools
+import importlib.util
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lab.proof.diagnosis.problem import Problem, Values
+from lab.stand.access import COLLECTIONS_PATH
+
+_LISTS = ("requirements.yml", "roles/requirements.yml", "collections/requirements.yml")
+# ansible.biultin.copy is a typo: the namespace has only these besides.
+_ANSIBLES_OWN = ("posix", "utils", "netcommon", "windows", "mysql", "mariadb", "scm")
+_GALAXY = "lab exec ansible-galaxy"
+
+
+def confirm_collection(problem: Problem, values: Values) -> Values | None:
+    """`values` has one name, under the kind of plugin that it was used as."""
+    ((kind, name),) = values.items()
+    parts = _follow_redirect(kind, name).split(".")
+    if len(parts) < 3 or parts[1] == "builtin":
+        return None
+    if parts[0] == "ansible" and parts[1] not in _ANSIBLES_OWN:
+        return None
+    places = [*(problem.project.collections_path or COLLECTIONS_PATH).split(os.pathsep), *sys.path]
+    for folder in problem.project.folders:
+        places.append(str(folder / "collections"))
+    for place in places:
+        if Path(place, "ansible_collections", *parts[:2]).expanduser().is_dir():
+            return None
+    collection = ".".join(parts[:2])
+    return {"name": collection, "command": f"{_GALAXY} collection install {collection}"}
+
+
+def _follow_redirect(kind: str, name: str) -> str:
+    """Many short names, such as ufw, stand for a collection's module."""
+    spec = importlib.util.find_spec("ansible")
+    runtime = Path(str(spec and spec.origin)).parent / "config/ansible_builtin_runtime.yml"
+    short = re.sub(r"^ansible\.(builtin|legacy)\.", "", name)
+    return str(_read_routes(runtime).get(kind, {}).get(short, {}).get("redirect", name))
+
+
+@functools.cache
+def _read_routes(runtime: Path) -> Any:
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    return yaml.load(runtime.read_bytes(), loader)["plugin_routing"]
+
+
+def confirm_role(problem: Problem, values: Values) -> Values | None:
+    name = values["name"]
+    for folder in problem.project.folders:
+        for path in map(folder.joinpath, _LISTS):
+            if path.is_file() and name.encode() in path.read_bytes():
+                listed_in = shlex.quote(os.path.relpath(path))
+                return {"name": name, "command": f"{_GALAXY} install -r {listed_in}"}
+    if re.fullmatch(r"[\w-]+\.[\w-]+", name):  # As Galaxy names them.
+        return {"name": name, "command": f"{_GALAXY} role install {name}"}
+    return None

@@ -1,0 +1,392 @@
+"""Every known cause of a failure, in one table. The first rule that applies wins.
+
+A test runs each rule's examples, which it must win, and its counterexamples, which it must not.
+"""
+
+import re
+from typing import Any
+
+from lab.facts.observation import SERVICE_MODULES, TaskResult
+from lab.measure.ansible import complaints
+from lab.proof.diagnosis import requirements
+from lab.proof.diagnosis.problem import Fault, Problem, Rule, Symptom, Values
+from lab.proof.run import NodeReport
+
+_ANY_ERROR = (Symptom.LOAD, Symptom.FAILED, Symptom.FAILED_IN_DRY_RUN)
+_SERVICES = "|".join(SERVICE_MODULES)
+_KERNEL_WORDS = (
+    r"(/proc/sys|/sys)/\S*'?:? .*(Read-only|Permission denied|not permitted"
+    r"|nonexistent|No such file)"
+    r"|Read-only file system: '/(proc|sys)/|sysctl: (permission denied|setting key|cannot stat)"
+    r"|\b(modprobe|insmod|swapon|swapoff|mount|umount|losetup|hwclock|chattr|mknod|hostname|date)"
+    r": .*(not found|FATAL|not permitted|[Pp]ermission denied|must be root"
+    r"|must be superuser|Cannot)"
+    r"|No such file or directory: b?'(modprobe|lsmod)'"
+    r"|Could not set (static|transient|pretty) hostname"
+    r"|Failed to initialize nft|can't initialize iptables|Could not fetch rule set generation id"
+    r"|cache initialization failed: Operation not permitted|Extension \w+ .*not supported"
+    r"|Failed at step (NAMESPACE|CAPABILITIES|LIMITS|NETWORK|SETSCHEDULER|NICE) "
+    r"|Cannot raise FD limit|Cannot connect to the Docker daemon"
+    r"|Error while fetching server API version"
+)
+# They set the clock, load policies or run containers, so they do not start in one.
+_HOST_SERVICES = re.compile(
+    r"(chronyd?|ntpd?|ntpsec|systemd-timesyncd|auditd|apparmor|docker|containerd|kubelet|libvirtd"
+    r"|nfs-(kernel-)?server|snapd|systemd-(sysctl|modules-load))(\.service)?"
+)
+
+
+def _is_ansibles_error(problem: Problem) -> bool:
+    """A command's output may say anything."""
+    return not problem.task.command
+
+
+def _uses_systemd(problem: Problem) -> bool:
+    task = problem.task
+    by_command = re.search(
+        r"\b((system|journal|login|timedate)ctl|systemd-run|service)\s", task.command
+    )
+    return bool(by_command) or task.short_module in (*SERVICE_MODULES, "service_facts", "reboot")
+
+
+def _follows_a_package_or_job(problem: Problem) -> bool:
+    """With systemd, a package would have started its service, and cron would have run the job."""
+    for task in problem.earlier_tasks:
+        by_module = task.short_module in ("apt", "package", "cron")
+        if task.changed and (by_module or re.search(r"\b(apt|dpkg)\b", task.command)):
+            return True
+    return False
+
+
+def _confirm_no_systemd(problem: Problem, _: Values) -> Values | None:
+    return {"reason": problem.node.no_systemd} if problem.node.no_systemd else None
+
+
+def _is_host_service(problem: Problem) -> bool:
+    task = problem.task
+    is_named = any(_HOST_SERVICES.fullmatch(str(each.get("name"))) for each in task.arguments)
+    return is_named or bool(re.search(_KERNEL_WORDS, task.unmasked))
+
+
+def _admits_projects_login(problem: Problem) -> bool:
+    """An sshd set up for the user or the port that we replaced would let the project in."""
+    user, port = problem.task.given_login.get("user"), problem.task.given_login.get("port")
+    settings = problem.node.sshd_settings
+    by_name = f"allowusers {user}" in settings
+    by_group = any(line.startswith("allowgroups ") for line in settings)
+    admits_user = user not in (None, "", "root", "student") and (by_name or by_group)
+    return admits_user or (port != "22" and f"port {port}" in settings)
+
+
+def _locate_inventory(problem: Problem, _: Values) -> Values:
+    tool = "lab exec ansible-inventory"
+    return complaints.locate_inventory(problem.task.message, problem.project.inventories, tool)
+
+
+def example(
+    module: str, error: str = "", symptom: Symptom = Symptom.FAILED, **facts: Any
+) -> Problem:
+    """`facts` are fields of the node's report or of the task. `after` is an earlier module."""
+    earlier = TaskResult("", "", "", "changed", facts.pop("after", ""), changed=True)
+    of_node = {name: facts.pop(name) for name in vars(NodeReport()).keys() & facts}
+    task = TaskResult("", "", "", "failed", module, message=error, unmasked=error, **facts)
+    return Problem(symptom, task, NodeReport(**of_node), [earlier])
+
+
+def _load(error: str) -> Problem:
+    return example("", error, Symptom.LOAD)
+
+
+def _command(command: str, error: str = "", **facts: Any) -> Problem:
+    return example("shell", error, arguments=[{"cmd": command}], **facts)
+
+
+def _locked(settings: str, **login: str) -> Problem:
+    return example("service", "", Symptom.LOCKED_OUT, sshd_settings=[settings], given_login=login)
+
+
+def _mistake(message: str, words: str, error: str, other: str, **more: Any) -> Rule:
+    """A beginner's error, with Ansible's words for it and for something that only looks like it."""
+    examples = [example("copy", error)], [example("copy", other)]
+    return Rule(message, Fault.PLAYBOOK, *examples, symptoms=_ANY_ERROR, words=words, **more)
+
+
+RULES = (
+    # What this machine lacks, and inputs that cannot be used.
+    Rule(
+        "limit.role",
+        Fault.LAB,
+        symptoms=_ANY_ERROR,
+        words=r"[Tt]he role '(?P<name>[^']+)' was not found",
+        when=_is_ansibles_error,
+        confirm=requirements.confirm_role,
+        examples=[_load("The role 'someone.nginx' was not found in")],
+        counterexamples=[_load("The role 'ngnix' was not found in")],
+    ),
+    Rule(
+        "limit.collection",
+        Fault.LAB,
+        symptoms=_ANY_ERROR,
+        words=r"couldn't resolve module/action '(?P<modules>[\w.]+)'"
+        r"|No filter named '(?P<filter>[\w.]+)'|No test named '(?P<test>[\w.]+)'"
+        r"|lookup plugin '(?P<lookup>[\w.]+)' was not found"
+        r"|[Tt]he role '(?P<role>[^']+)' was not found",
+        when=_is_ansibles_error,
+        confirm=requirements.confirm_collection,
+        examples=[
+            _load("couldn't resolve module/action 'acme.tools.shop'"),
+            example("copy", "No filter named 'acme.tools.price'"),
+        ],
+        counterexamples=[
+            _load("couldn't resolve module/action 'ansible.biultin.copy'"),
+            _load("couldn't resolve module/action 'ansilbe.builtin.copy'"),
+            _command("./deploy", "No filter named 'acme.tools.price'"),
+        ],
+    ),
+    Rule(
+        "limit.library",
+        Fault.LAB,
+        symptoms=_ANY_ERROR,
+        words=r"(?:install|import|requires?)\W[^\n]{0,60}?\b(?P<name>passlib|jmespath|netaddr)\b",
+        # A library that a node lacks is the playbook's to install.
+        when=lambda it: _is_ansibles_error(it) and "Python /usr/bin/" not in it.task.message,
+        examples=[example("user", "Unable to hash, you must install passlib")],
+        counterexamples=[
+            example("htpasswd", "Failed to import passlib on Python /usr/bin/python3")
+        ],
+    ),
+    Rule(
+        "play.vault",
+        Fault.INPUT,
+        symptoms=_ANY_ERROR,
+        words=complaints.VAULT_WORDS,
+        when=_is_ansibles_error,
+        examples=[_load("Attempting to decrypt but no vault secrets found")],
+        counterexamples=[_load("YAML parsing failed\n5 name: Decryption failed")],
+    ),
+    Rule(
+        "audit.bad_inventory",
+        Fault.INPUT,
+        symptoms=[Symptom.LOAD],
+        words=complaints.INVENTORY_WORDS,
+        confirm=_locate_inventory,
+        examples=[_load("Unable to parse /hosts.ini as an inventory source")],
+        counterexamples=[_load("Unable to parse site.yml")],
+    ),
+    # Limits that the engine or the node confirms.
+    Rule(
+        "limit.no_systemd",
+        Fault.LAB,
+        symptoms=[Symptom.RAN],
+        when=_uses_systemd,
+        confirm=_confirm_no_systemd,
+        examples=[
+            example("service", symptom=Symptom.RAN, no_systemd="refused"),
+            _command("systemctl start a", symptom=Symptom.RAN, no_systemd="refused"),
+        ],
+        counterexamples=[
+            example("service", symptom=Symptom.RAN, is_light=True),
+            _command("cat /etc/services", symptom=Symptom.RAN, no_systemd="refused"),
+        ],
+    ),
+    Rule(
+        "limit.no_systemd",
+        Fault.LAB,
+        when=_follows_a_package_or_job,
+        confirm=_confirm_no_systemd,
+        examples=[example("uri", "Connection refused", after="apt", no_systemd="refused")],
+        counterexamples=[example("uri", "Connection refused", after="copy", no_systemd="refused")],
+    ),
+    Rule(
+        "limit.login",
+        Fault.LAB,
+        advice="limit.login_next",
+        symptoms=[Symptom.LOCKED_OUT],
+        when=_admits_projects_login,
+        examples=[
+            _locked("allowusers deploy", user="deploy"),
+            _locked("allowgroups admins", user="deploy"),
+            _locked("port 2222", port="2222"),
+        ],
+        counterexamples=[
+            _locked("allowusers nobody", user="deploy"),
+            _locked("allowgroups admins", user="root"),
+            _locked("port 2222", port="22"),
+        ],
+    ),
+    Rule(
+        "limit.memory",
+        Fault.LAB,
+        advice="limit.memory_next",
+        when=lambda it: it.node.ran_out_of_memory,
+        examples=[_command("./build", "non-zero return code", ran_out_of_memory=True)],
+        counterexamples=[_command("./build", "non-zero return code")],
+    ),
+    Rule(
+        "limit.other_system",
+        Fault.LAB,
+        advice="limit.other_system_next",
+        symptoms=[Symptom.FAILED, Symptom.IDLE],
+        modules=r"(dnf5?|yum|zypper|pacman|apk|homebrew|portage|pkgng|win|rhsm)(_\w+)?|rpm_key"
+        r"|redhat_subscription|selinux|seboolean|seport|sefcontext|firewalld|snap",
+        words=r"\b(dnf|yum|rpm|zypper|apk|pacman|setenforce|firewall-cmd|amazon-linux-extras)"
+        r": (command )?not found"
+        r"|No such file or directory: b?'(dnf|yum|rpm)'|/etc/(yum\.repos\.d|selinux|httpd)\b"
+        r"|No package matching '(httpd|epel-release|mod_ssl|mysql-server"
+        r"|libselinux-python|linux-image-\S+)'|launchpad|\bppa:",
+        examples=[
+            _command("yum install tree", "/bin/sh: 1: yum: not found"),
+            example("package", "No package matching 'httpd' is available"),
+            example("ansible.builtin.dnf", symptom=Symptom.IDLE),
+        ],
+        counterexamples=[
+            example("apt", "No package matching 'ngnix' is available"),
+            example("apt", symptom=Symptom.IDLE),
+        ],
+    ),
+    Rule(
+        "limit.systemd",
+        Fault.LAB,
+        advice="limit.systemd_next",
+        modules="systemd.*|reboot",
+        words="not been booted with systemd|Failed to connect to bus|Running in chroot, ignoring"
+        "|Could not find the requested service|Service is in unknown state|unrecognized service",
+        when=lambda it: it.node.is_light,
+        examples=[
+            example("systemd_service", is_light=True),
+            example("service", "Could not find the requested service app", is_light=True),
+        ],
+        counterexamples=[example("service", "Could not find the requested service ngnix")],
+    ),
+    # A task with one of these mistakes never got far enough to meet the limits below.
+    _mistake(
+        "mistake.argument",
+        r"Unsupported parameters for \((?:\w+\.)*(?P<name>\w+)\)",
+        "Unsupported parameters for (ansible.posix.sysctl) module: vlaue",
+        "Unsupported state for the module",
+    ),
+    _mistake(
+        "mistake.required",
+        r"missing required arguments: (?P<name>.*)",
+        "missing required arguments: name",
+        "missing sudo password",
+    ),
+    _mistake(
+        "mistake.variable",
+        r"'(?P<name>[^']*)' is undefined",
+        "Error while resolving value for 'dest': 'nmae' is undefined",
+        "undefined symbol: main",
+    ),
+    # Limits that show only in the module and its error.
+    Rule(
+        "limit.kernel",
+        Fault.LAB,
+        advice="limit.kernel_next",
+        symptoms=[Symptom.FAILED, Symptom.REPEATED],
+        modules="sysctl|modprobe|kernel_blacklist|mount|filesystem|parted|lvg|lvol|hostname",
+        examples=[
+            example("ansible.posix.sysctl", "Failed to reload sysctl"),
+            example("hostname", symptom=Symptom.REPEATED),
+        ],
+        counterexamples=[example("sysctl", "Unsupported parameters for (sysctl) module: vlaue")],
+    ),
+    Rule(
+        "limit.kernel",
+        Fault.LAB,
+        advice="limit.kernel_next",
+        symptoms=[Symptom.FAILED, Symptom.REPEATED],
+        modules=_SERVICES,
+        when=_is_host_service,
+        examples=[
+            example("service", symptom=Symptom.REPEATED, arguments=[{"name": "chrony"}]),
+            example("systemd", "Failed at step NAMESPACE spawning a", Symptom.REPEATED),
+        ],
+        counterexamples=[example("service", "bad config", arguments=[{"name": "nginx"}])],
+    ),
+    Rule(
+        "limit.kernel",
+        Fault.LAB,
+        advice="limit.kernel_next",
+        words=_KERNEL_WORDS,
+        examples=[_command("swapon /s", "swapon: /s: swapon failed: Operation not permitted")],
+        counterexamples=[example("copy", "Destination /etc not writable")],
+    ),
+    Rule(
+        "limit.network",
+        Fault.LAB,
+        advice="limit.network_next",
+        words=r"Temporary failure (resolving|in name resolution)|Could not resolve"
+        r"|Name or service not known|No address associated with hostname|Network is unreachable"
+        r"|Failed to fetch http|Failed to update apt cache: (unknown reason|$)"
+        r"|Could not connect to \S+:\d+|Failed to connect to (?!localhost|127\.)\S+ port (80|443)\b"
+        r"|urlopen error timed out",
+        examples=[example("get_url", "[Errno -3] Temporary failure in name resolution")],
+        counterexamples=[example("uri", "urlopen error [Errno 111] Connection refused")],
+    ),
+    Rule(
+        "limit.memory",
+        Fault.LAB,
+        advice="limit.memory_next",
+        words=r"Cannot allocate memory|MemoryError|(^|\d )Killed\b",
+        examples=[_command("./build", "non-zero return code\nKilled")],
+        counterexamples=[_command("./stop", "The worker was Killed")],
+    ),
+    Rule(
+        "limit.network",
+        Fault.LAB,
+        advice="limit.network_next",
+        words="No package|APT::Default-Release|Dependency is not satisfiable"
+        "|Unable to locate package|has no installation candidate",
+        when=lambda it: it.node.lacks_package_index,
+        examples=[example("apt", "No package matching 'tree'", lacks_package_index=True)],
+        counterexamples=[example("apt", "No package matching 'ngnix' is available")],
+    ),
+    # The other mistakes of a beginner.
+    _mistake(
+        "mistake.tab",
+        r"Tabs are usually invalid|found a tab character|found character '\\t'",
+        "YAML parsing failed: Tabs are usually invalid in YAML.",
+        "No such file: /etc/crontab",
+    ),
+    _mistake(
+        "mistake.braces",
+        r"missing quotes around a template|found unhashable key",
+        "This may be an issue with missing quotes around a template block.",
+        "Syntax error in template: unexpected '}'",
+    ),
+    _mistake(
+        "mistake.handler",
+        r"requested handler '(?P<name>[^']*)' was not found",
+        "The requested handler 'restart' was not found in either the main handlers list",
+        "The requested service 'restart' was not found",
+    ),
+    _mistake(
+        "mistake.module",
+        r"couldn't resolve module/action '(?P<name>[^']*)'",
+        "couldn't resolve module/action 'cpoy'",
+        "couldn't resolve module/action 'acme.tools.shop'",
+    ),
+    _mistake(
+        "mistake.colon",
+        r"Colons in unquoted values",
+        "Colons in unquoted values must be followed by a non-space character.",
+        "Mapping values are not allowed in this context.",
+    ),
+    _mistake(
+        "mistake.indentation",
+        r"did not find expected|[Mm]apping values are not allowed|could not find expected"
+        r"|conflicting action statements|is not a valid attribute for"
+        r"|no module/action detected|must be a list of plays|malformed block",
+        "While parsing a block collection did not find expected '-' indicator.",
+        "Could not find or access 'app.conf'",
+    ),
+    Rule(
+        "mistake.become",
+        Fault.PLAYBOOK,
+        words=r"Permission denied|not writable|Operation not permitted|are you root"
+        r"|cannot lock /etc|Interactive authentication required|Access denied|Failed to lock apt",
+        when=lambda it: not it.task.becomes,
+        examples=[example("user", "useradd: Permission denied.")],
+        counterexamples=[_command("/etc/passwd", "Permission denied", becomes=True)],
+    ),
+)

@@ -1,0 +1,69 @@
+"""One run of a playbook, as plain data. pydantic's TypeAdapter saves and loads it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from lab.facts.observation import Observation, TaskResult
+from lab.measure.snapshot.reading import Snapshots
+
+
+class Phase(StrEnum):
+    """What a run is for, in the order of a proof. The values are the `claim` of a run in JSON."""
+
+    DRY_RUN = "dry_run"
+    FIRST = "runs"
+    SECOND = "idempotent"
+    REPAIR = "heals"
+    PLAY = "play"  # Outside a proof: `lab play`, or a step of a scenario.
+
+
+@dataclass(frozen=True)
+class Damage:
+    """One manual change to a node. damage/kinds.py says what each kind means."""
+
+    kind: str
+    node: str = field(compare=False)
+    target: str  # A path, a user or a unit.
+    task: TaskResult = field(compare=False)  # The one that described the target.
+    old: str = field(default="", compare=False)
+    new: str = field(default="", compare=False)
+
+
+@dataclass
+class NodeReport:
+    """What the engine and the node itself said after a run, for a diagnosis to confirm with."""
+
+    is_light: bool = False
+    # If it is light only because systemd did not boot: the reason, and what to install.
+    no_systemd: str = ""
+    ran_out_of_memory: bool = False
+    lacks_package_index: bool = False
+    sshd_settings: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Run:
+    phase: Phase
+    observation: Observation
+    # Empty where none was taken. Those of a repair hold only the damaged paths.
+    before: Snapshots = field(default_factory=dict)
+    after: Snapshots = field(default_factory=dict)
+    damage: list[Damage] = field(default_factory=list)
+    nodes: dict[str, NodeReport] = field(default_factory=dict)
+
+
+def in_phase(runs: Sequence[Run], phase: Phase) -> list[Run]:
+    return [run for run in runs if run.phase is phase]
+
+
+def set_up_state(runs: Sequence[Run]) -> Snapshots:
+    """The nodes as the playbook left them, before any damage."""
+    return (in_phase(runs, Phase.SECOND) or in_phase(runs, Phase.FIRST))[-1].after
+
+
+def tasks_of(runs: Sequence[Run]) -> list[TaskResult]:
+    tasks = []
+    for run in runs:
+        tasks += run.observation.tasks
+    return tasks
