@@ -18,10 +18,8 @@ if [ ! -e /var/lib/cm-lab-booted ]; then
     for name in halt poweroff reboot runlevel shutdown telinit; do
         ln -sf /bin/systemctl "/usr/sbin/$name"
     done
-    echo 'import lab_bytecode' > /usr/lib/python3/dist-packages/lab.pth
     touch /var/lib/cm-lab-booted
 fi
-mkdir -m 1777 /run/cm-lab-bytecode || true
 /usr/local/lib/cm-lab/boot-common || true
 
 export container="${container:-docker}"

@@ -21,7 +21,7 @@ install fetch-index.sh /usr/local/lib/cm-lab/fetch-index
 for name in apt apt-get apt-cache; do
     install apt-wrapper.sh "/usr/local/bin/$name"
 done
-install -m 644 lab_apt_index.py lab_bytecode.py /usr/lib/python3/dist-packages/
+install -m 644 lab_apt_index.py /usr/lib/python3/dist-packages/
 echo 'import lab_apt_index' >> /usr/lib/python3/dist-packages/apt/__init__.py
 
 install -D -m 644 service.conf /etc/systemd/system/service.d/lab.conf

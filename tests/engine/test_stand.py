@@ -109,19 +109,6 @@ def test_a_busy_stand_is_refused(up):
         up.finish(running, exit=130)
 
 
-@pytest.mark.internals
-def test_a_later_play_reuses_ansibles_packed_modules_and_not_the_users(lab):
-    lab("up", "--nodes", "1")
-    module = "from ansible.module_utils.basic import AnsibleModule\nAnsibleModule({}).exit_json()\n"
-    lab.write("library/own.py", module)
-    lab("play", lab.write("p.yml", playbook("- ping:\n- own:")))
-    lab.edit("library/own.py", "exit_json()", "fail_json(msg='edited')")
-    assert "edited" in lab("play", "p.yml", exit=1).stdout
-    (pack,) = lab.folder.glob("packs-*/*")
-    pack.write_bytes(b"spoilt")  # Ansible notices only if it really reads our copy.
-    assert lab.json("play", "p.yml", exit=1)["actual"]["node1"]["ok"] == 0
-
-
 def test_a_wrong_host_key_is_refused_by_both_clients(lab):
     lab("up", "--nodes", "1")
     (lab.folder / "known_hosts").write_text(f"node1 {keys.for_node('')[1][0]}\n")

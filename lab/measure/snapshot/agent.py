@@ -14,7 +14,7 @@ import stat
 import sys
 import time
 
-UNLISTED = ("/proc", "/sys", "/dev", "/run/cm-lab-bytecode")
+UNLISTED = ("/proc", "/sys", "/dev")
 TEXT_LIMIT = 64 << 10
 TEXT_BUDGET = 16 << 20
 # Packages and databases, which would use the budget up.
