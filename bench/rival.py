@@ -17,7 +17,7 @@ def _free_port():
 
 def write_project(project: Path, venv: Path, client_key: Path) -> dict[str, str]:
     """Returns the environment to run `molecule` in."""
-    files, (host_key,) = keys.for_node(client_key.with_suffix(".pub").read_text())
+    files, (host_key,) = keys.make_node_keys(client_key.with_suffix(".pub").read_text())
     for path, (mode, content) in files.items():
         (project / Path(path).name).write_bytes(content)
         (project / Path(path).name).chmod(mode)

@@ -32,6 +32,6 @@ def lesson_folder(here: Path | None = None) -> Path | None:
     return None
 
 
-def demo_folders(own: Path | None) -> list[Path]:
+def demo_folders(lesson: Path | None) -> list[Path]:
     """Best first. The shipped one backs up a lesson folder made before a file was added."""
-    return [own / "demo", SHIPPED / "demo"] if own else [SHIPPED / "demo"]
+    return [lesson / "demo", SHIPPED / "demo"] if lesson else [SHIPPED / "demo"]

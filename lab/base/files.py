@@ -76,8 +76,8 @@ def _not_text(path: Path, readable_start: str) -> BadLine:
 
 def refuse_lookalikes(path: Path, number: int, line: str) -> None:
     """For a line that a program will parse. In quotes and comments they are only text."""
-    if found := _LOOKALIKE.search(_QUOTED_OR_COMMENT.sub("", line)):
-        raise BadLine(path, number, "files.lookalike", code=f"U+{ord(found[0]):04X}")
+    if match := _LOOKALIKE.search(_QUOTED_OR_COMMENT.sub("", line)):
+        raise BadLine(path, number, "files.lookalike", code=f"U+{ord(match[0]):04X}")
 
 
 @contextmanager
@@ -119,11 +119,11 @@ def write_atomically(contents: dict[Path, bytes]) -> None:
 
 
 def read_tree(folder: Path) -> dict[str, bytes]:
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and "__pycache__" not in path.parts
-    }
+    contents = {}
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and "__pycache__" not in path.parts:
+            contents[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return contents
 
 
 def write_new(folder: Path, contents: dict[str, bytes]) -> tuple[list[str], list[str]]:

@@ -17,9 +17,10 @@ language = "en"
 
 
 def from_environment(environ: Mapping[str, str]) -> str:
-    names = ("LAB_LANG", "LC_ALL", "LC_MESSAGES", "LANG")
-    setting = next((environ[name] for name in names if environ.get(name)), "")
-    return "ru" if setting.lower().startswith("ru") else "en"
+    for name in ("LAB_LANG", "LC_ALL", "LC_MESSAGES", "LANG"):
+        if environ.get(name):
+            return "ru" if environ[name].lower().startswith("ru") else "en"
+    return "en"
 
 
 @contextmanager

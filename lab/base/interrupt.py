@@ -18,14 +18,14 @@ requested = False
 leftovers: set[str] = set()
 
 
-def farewell() -> str:
+def interrupt_message() -> str:
     advice = [t("cli.left_over", name=name) for name in sorted(leftovers)]
     return "\n".join(["", t("cli.interrupted"), *advice])
 
 
 def _give_up(*_: object) -> NoReturn:
     try:
-        os.write(2, f"{farewell()}\n".encode())
+        os.write(2, f"{interrupt_message()}\n".encode())
     finally:
         os._exit(EXIT_CODE)
 

@@ -25,11 +25,7 @@ FOR_ANSIBLE = {
     "PYTHONWARNINGS": "ignore",  # It warns about a library at every start.
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # Or macOS may kill its forked workers.
 }
-PROXY_VARIABLES = tuple(
-    spelling
-    for name in ("http_proxy", "https_proxy", "no_proxy")
-    for spelling in (name, name.upper())
-)
+PROXY_VARIABLES = ("http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY")
 # All else is dropped: ANSIBLE_*, the locale, the agent and the like would change results.
 _INHERITED = (
     *("HOME", "USER", "LOGNAME", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE"),
@@ -65,9 +61,9 @@ def decode(output: bytes) -> str:
 
 def scripts_folder() -> str:
     """Where this installation's `lab` and `ansible-playbook` are, on PATH or not."""
-    own = sysconfig.get_path("scripts")
-    if (Path(own) / "ansible-playbook").exists():
-        return own
+    folder = sysconfig.get_path("scripts")
+    if (Path(folder) / "ansible-playbook").exists():
+        return folder
     return sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))
 
 
@@ -155,16 +151,16 @@ def end_all(owner: Path) -> int:
             return True
         return bool(title) and process.environ().get(OWNER_VARIABLE) == str(owner)
 
-    ended: set[int] = set()
+    killed_pids: set[int] = set()
     for _ in range(20):  # Again, for children forked while we looked.
-        before = len(ended)
-        for pid in set(psutil.pids()) - ended:
+        before = len(killed_pids)
+        for pid in set(psutil.pids()) - killed_pids:
             # On macOS, an unreadable process can give SystemError (giampaolo/psutil#2854).
             with contextlib.suppress(psutil.Error, OSError, SystemError):
                 process = psutil.Process(pid)
                 if is_ours(process):
                     process.kill()
-                    ended.add(pid)
-        if len(ended) == before:
+                    killed_pids.add(pid)
+        if len(killed_pids) == before:
             break
-    return len(ended)
+    return len(killed_pids)

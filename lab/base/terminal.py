@@ -33,7 +33,7 @@ class Styled(str):
 
 def printable(text: str) -> str:
     """Text from a node or a user's file, made unable to drive the terminal."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:

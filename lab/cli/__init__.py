@@ -126,7 +126,7 @@ def _fail(session: Session, error: BaseException) -> int:
     if isinstance(cause, BrokenPipeError):
         return BROKEN_PIPE
     if interrupt.requested or isinstance(cause, KeyboardInterrupt):
-        failure, words = Failure(None, unfinished), interrupt.farewell()
+        failure, words = Failure(None, unfinished), interrupt.interrupt_message()
     elif os.environ.get("LAB_DEBUG"):
         raise cause
     else:

@@ -26,7 +26,7 @@ def _refuse_without(option: str, dependents: list[str]) -> None:
             raise BadInput("cli.only_with", name=parameter.opts[-1], other=option)
 
 
-def _with_proof(name: str) -> click.Command:
+def _experiment_command(name: str) -> click.Command:
     @command(name)
     @click.option("--playbook", metavar="FILE", type=Path, help="help.option_playbook")
     @project_options
@@ -44,9 +44,9 @@ def _with_proof(name: str) -> click.Command:
     return experiment
 
 
-converge_command = _with_proof("converge")
-idempotent_command = _with_proof("idempotent")
-check_command = _with_proof("check")
+converge_command = _experiment_command("converge")
+idempotent_command = _experiment_command("idempotent")
+check_command = _experiment_command("check")
 
 
 @command("drift")

@@ -43,8 +43,8 @@ def speak(language: str) -> None:
 def guess_options(session: Session) -> None:
     """After a usage error click has applied no options, yet the error has to honour these."""
     session.json = "--json" in session.arguments
-    if found := re.search(r"--lang[ =](en|ru)\b", " ".join(session.arguments)):
-        speak(found[1])
+    if match := re.search(r"--lang[ =](en|ru)\b", " ".join(session.arguments)):
+        speak(match[1])
 
 
 def _apply(ctx: click.Context, option: click.Parameter, value: Any) -> None:
@@ -129,29 +129,31 @@ class Command(click.Command):
         super().__init__(*args, **kwargs)
 
     def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        pieces = [
-            each.make_metavar(ctx) for each in self.params if isinstance(each, click.Argument)
-        ]
         sections = self.sections(ctx)
-        usage = " ".join([*(["COMMAND"] if sections else []), "[OPTIONS]", *pieces])
-        formatter.write_usage(ctx.command_path, usage, prefix=f"{t('help.usage')}: ")
+        usage = ["COMMAND", "[OPTIONS]"] if sections else ["[OPTIONS]"]
+        option_rows = []
+        for parameter in self.params:
+            if isinstance(parameter, click.Argument):
+                usage.append(parameter.make_metavar(ctx))
+            elif isinstance(parameter, click.Option) and parameter.help:
+                option_rows.append(_option_row(ctx, parameter))
+        formatter.write_usage(ctx.command_path, " ".join(usage), prefix=f"{t('help.usage')}: ")
         formatter.write_paragraph()
         formatter.write_text(t(_help_key(ctx)))
         for heading, names in sections.items():
+            rows = []
+            for name in names:
+                rows.append((name.ljust(10), t(f"{_help_key(ctx)}_{name}").partition("\n")[0]))
             with formatter.section(t(heading)):
-                about = (t(f"{_help_key(ctx)}_{name}").partition("\n")[0] for name in names)
-                formatter.write_dl(
-                    [(name.ljust(10), line) for name, line in zip(names, about, strict=True)]
-                )
-        options = [each for each in self.params if isinstance(each, click.Option) and each.help]
+                formatter.write_dl(rows)
         with formatter.section(t("help.options")):
-            formatter.write_dl([_option_row(ctx, option) for option in options])
+            formatter.write_dl(option_rows)
 
     def sections(self, ctx: click.Context) -> dict[str, list[str]]:
         return {}
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.allow_extra_args = True  # So that the complaint is ours to word.
+        ctx.allow_extra_args = True  # So that the lab words the error.
         rest = super().parse_args(ctx, args)
         if rest and not isinstance(self, click.Group):
             raise BadInput("cli.extra", words=" ".join(rest), command=ctx.command_path)
@@ -191,8 +193,10 @@ class Group(Command, click.Group):
             from lab.base.suggest import nearest
 
             guess_options(ctx.obj)
-            like = nearest(args[0], self.list_commands(ctx))
-            raise BadInput("cli.no_command", name=args[0], nearest=like, command=ctx.command_path)
+            suggestion = nearest(args[0], self.list_commands(ctx))
+            raise BadInput(
+                "cli.no_command", name=args[0], nearest=suggestion, command=ctx.command_path
+            )
         return args[0], command, args[1:]
 
 
@@ -201,9 +205,9 @@ def command(name: str, **settings: Any) -> Callable[[Function], click.Command]:
 
     def decorate(function: Function) -> click.Command:
         settings.setdefault("cls", Command)
-        made: click.Command = click.command(name, **settings)(click.pass_obj(function))
-        made.params += shared_options()
-        return made
+        new_command: click.Command = click.command(name, **settings)(click.pass_obj(function))
+        new_command.params += shared_options()
+        return new_command
 
     return decorate
 

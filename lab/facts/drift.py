@@ -1,10 +1,12 @@
 """Do the nodes agree? Pure arithmetic on an observation."""
 
 from collections import Counter
-from typing import Literal
+from collections.abc import Mapping
+from typing import Literal, TypeVar
 
 from lab.facts.observation import Observation, Value
 
+T = TypeVar("T")
 State = Literal["same", "drifted", "unknown"]
 COUNTS = ("checked", "same", "drifted", "unknown")
 
@@ -25,9 +27,14 @@ def summarise(by_property: dict[str, State]) -> dict[str, Value]:
     return {"checked": len(by_property), **{name: tally[name] for name in COUNTS[1:]}}
 
 
+def group_by_value(by_node: Mapping[str, T]) -> dict[T, list[str]]:
+    nodes: dict[T, list[str]] = {}
+    for node, value in by_node.items():
+        nodes.setdefault(value, []).append(node)
+    return nodes
+
+
 def groups(column: dict[str, Value]) -> list[tuple[Value, list[str]]]:
     """Nodes by value: the commonest value first, the unreadable last."""
-    by_value: dict[Value, list[str]] = {}
-    for node, value in column.items():
-        by_value.setdefault(value, []).append(node)
+    by_value = group_by_value(column)
     return sorted(by_value.items(), key=lambda group: (group[0] is None, -len(group[1])))

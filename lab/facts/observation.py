@@ -60,7 +60,7 @@ class TaskResult:
     # What it describes, once for each item of a loop. May hold secrets.
     arguments: list[dict[str, Any]] = field(default_factory=list, repr=False)
     unmasked: str = field(default="", repr=False)  # The message, for matching and never to show.
-    own_report: bool = False  # It has changed_when.
+    has_changed_when: bool = False
     ignores_check: bool = False  # It has check_mode: false.
     becomes: bool = False
     login: str = ""
@@ -94,16 +94,18 @@ class TaskResult:
 
     @property
     def paths(self) -> list[str]:
-        """Those that it names, in its arguments or its command."""
-        named = re.findall(r"(?<![\w./])/[\w./@+-]+", self.command)
-        for each in self.arguments:
-            named += [str(each[key]) for key in ("dest", "path", "name", "creates") if key in each]
-        return [path for path in named if path.startswith("/")]
+        """The paths that the task names, in its arguments or its command."""
+        paths = re.findall(r"(?<![\w./])/[\w./@+-]+", self.command)
+        for arguments in self.arguments:
+            for key in ("dest", "path", "name", "creates"):
+                if str(arguments.get(key)).startswith("/"):
+                    paths.append(str(arguments[key]))
+        return paths
 
     @property
     def may_write(self) -> bool:
-        """Not a module that by its own account had nothing to do."""
-        return self.changed or self.own_report or self.short_module in COMMANDS
+        """Whether it could have written something. A module that reports `ok` has not."""
+        return self.changed or self.has_changed_when or self.short_module in COMMANDS
 
     @property
     def is_evaluated(self) -> bool:
@@ -158,7 +160,7 @@ class Observation:
     plays_without_hosts: list[str] = field(default_factory=list)
     problems: dict[str, dict[str, str]] = field(default_factory=dict)
     patterns_without_hosts: list[str] = field(default_factory=list)
-    last_words: str = ""  # Of a play that failed: what Ansible said outside any task.
+    error_output: str = ""  # Of a play that failed: what Ansible said outside any task.
     locked_out: list[str] = field(default_factory=list)  # Nodes that accept no new login.
 
     def get(self, row: str, name: str) -> Value:
@@ -169,9 +171,10 @@ class Observation:
 
     @property
     def properties(self) -> list[str]:
-        return list(
-            dict.fromkeys(name for node in self.nodes for name in self.values.get(node, {}))
-        )
+        names: dict[str, Value] = {}
+        for node in self.nodes:
+            names |= self.values.get(node, {})
+        return list(names)
 
     @property
     def has_failed(self) -> bool:
@@ -180,7 +183,7 @@ class Observation:
 
     @property
     def changed_tasks(self) -> list[TaskResult]:
-        """Those that the recap counts as changed."""
+        """The tasks that the recap counts as changed."""
         return [task for task in self.tasks if task.changed and task.status != "failed"]
 
     @property

@@ -29,8 +29,8 @@ def _leaves(value: object) -> Iterator[str]:
 
 def _variables(text: str) -> dict[str, object] | None:
     with contextlib.suppress(yaml.YAMLError):
-        found = yaml.load(text, yaml.BaseLoader)
-        return found if isinstance(found, dict) else None
+        document = yaml.load(text, yaml.BaseLoader)
+        return document if isinstance(document, dict) else None
     return None
 
 
@@ -52,9 +52,11 @@ class Secrets:
             self.add_value(value)
 
     def covers(self, path: str, *texts: str) -> bool:
+        """Whether the file is secret, or one of its texts holds a secret."""
         if path in self.paths or path.startswith(_PASSWORD_FILES):
             return True
-        return any(value in text for text in texts for value in self.values)
+        text = "\n".join(texts)
+        return any(value in text for value in self.values)
 
     def mask(self, text: str) -> str:
         for value in sorted(self.values, key=len, reverse=True):
@@ -66,7 +68,7 @@ class Secrets:
         if not text.lstrip().startswith(("{", "[")):
             shown = _ASSIGNMENT.sub(self._mask_assignment, text)
         elif (variables := _variables(text)) is None:
-            self.add_value(text)  # Ansible will quote it in its complaint.
+            self.add_value(text)  # Ansible will quote it in its error.
             return MASK
         else:
             masked = self._mask_data(variables)
@@ -79,11 +81,11 @@ class Secrets:
         """The same for a file of them."""
         self._mask_data(_variables(text))
 
-    def _mask_assignment(self, found: re.Match[str]) -> str:
-        if not _SECRET_NAME.search(found[1]):
-            return found[0]
-        self.add_value(found[found.lastindex or 0])
-        return f"{found[1]}={MASK}"
+    def _mask_assignment(self, match: re.Match[str]) -> str:
+        if not _SECRET_NAME.search(match[1]):
+            return match[0]
+        self.add_value(match[match.lastindex or 0])
+        return f"{match[1]}={MASK}"
 
     def _mask_data(self, data: object) -> object:
         if isinstance(data, list):

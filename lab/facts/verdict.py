@@ -38,7 +38,7 @@ _EXIT_CODES = {
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    found = set(verdicts)
-    if Verdict.UNMEASURED in found:
+    distinct = set(verdicts)
+    if Verdict.UNMEASURED in distinct:
         return Verdict.UNMEASURED
-    return Verdict.of(Verdict.MISMATCH not in found)
+    return Verdict.of(Verdict.MISMATCH not in distinct)

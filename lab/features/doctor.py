@@ -55,9 +55,9 @@ def _node(stand: Stand) -> str:
 
 
 def _confinement(stand: Stand) -> str:
-    found = stand.containers.platform
-    parts = [f"cgroup v{found.cgroups}", found.security_module or t("doctor.no_security_module")]
-    return ", ".join([*parts, "rootless" if found.is_rootless else "rootful"])
+    setup = stand.containers.platform
+    parts = [f"cgroup v{setup.cgroups}", setup.security_module or t("doctor.no_security_module")]
+    return ", ".join([*parts, "rootless" if setup.is_rootless else "rootful"])
 
 
 def _systemd(stand: Stand) -> str:
@@ -68,13 +68,10 @@ def _systemd(stand: Stand) -> str:
 def _ping(stand: Stand) -> str:
     (stand.folder.work / "ping.yml").write_text(PING)
     invocation = on_stand.Invocation(["ping.yml"], stand.folder.work)
-    seen = on_stand.play(stand, invocation, Secrets(), seconds=60)
-    if seen.get("node1", "ok") != 1:
-        causes = [
-            *(task.message for task in seen.tasks),
-            *(row["exit"] for row in seen.problems.values()),
-        ]
-        raise CannotMeasure("doctor.no_pong", "\n".join(causes))
+    observation = on_stand.play(stand, invocation, Secrets(), seconds=60)
+    if observation.get("node1", "ok") != 1:
+        errors = [task.message for task in observation.tasks] or [observation.error_output]
+        raise CannotMeasure("doctor.no_pong", "\n".join(errors))
     return t("doctor.pong")
 
 
@@ -133,14 +130,14 @@ class Examination(Result):
 
 
 def examine(session: Session) -> Examination:
-    found = [
+    parts = [
         f"cm-lab {__version__}",
         f"Python {platform.python_version()}",
         f"{platform.system()} {platform.release()} {platform.machine()}",
         *map(versions.package, PACKAGES),
     ]
-    result = Examination(found)
-    session.show([*layout.wrap(", ".join(found), terminal.width()), ""])
+    result = Examination(parts)
+    session.show([*layout.wrap(", ".join(parts), terminal.width()), ""])
     with carrying(result), temporary_stand(session.stand) as stand:
         for name, (attempt, needs) in CHECKS.items():
             finding = Finding(Outcome.SKIPPED, t("doctor.needs_above"))

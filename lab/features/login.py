@@ -107,7 +107,7 @@ def forward(session: Session, name: str, port: int) -> Forwarding:
 
 
 def _listening_address(node: Node, port: int) -> str:
-    """A server may be bound to the node's own address, and not to its loopback."""
+    """Where the server listens: the node's loopback, or its own address."""
     listed = node.run(f"ss -Hltn sport = :{port}", CONNECT_SECONDS).stdout.split()
     if not listed:
         terminal.note(t("stand.nothing_listens", node=node.name, port=port))

@@ -25,18 +25,18 @@ EXPERIMENTS = ("drift", "converge", "idempotent", "check", "scale")
 @dataclass
 class Listing(Result):
     kind: str
-    found: list[Scenario]
+    scenarios: list[Scenario]
     hint: str
 
     def fields(self) -> dict[str, Any]:
         entries = []
-        for each in self.found:
+        for each in self.scenarios:
             title = str(each.definition.title)
             entries.append({"name": each.name, "title": title, "path": str(each.folder)})
         return {self.kind: entries}
 
     def lines(self, width: int) -> list[str]:
-        rows = [[each.name, str(each.definition.title)] for each in self.found]
+        rows = [[each.name, str(each.definition.title)] for each in self.scenarios]
         return [*layout.fit(layout.columns(rows), width), "", self.hint]
 
 
@@ -51,10 +51,12 @@ class Validated(Result):
         return {"scenarios": entries}
 
     def lines(self, width: int) -> list[str]:
-        return [
-            t("scenario.valid", path=each.name, count=len(each.definition.steps))
-            for each in self.scenarios
-        ]
+        lines = []
+        for scenario in self.scenarios:
+            lines.append(
+                t("scenario.valid", path=scenario.name, count=len(scenario.definition.steps))
+            )
+        return lines
 
 
 @dataclass
@@ -88,8 +90,8 @@ def list_all() -> Listing:
 def validate(names: Sequence[str]) -> Validated:
     scenarios = [load.find(name) for name in names]
     for scenario in scenarios:
-        for slip in scenario.slips:
-            raise slip
+        for warning in scenario.warnings:
+            raise warning
     return Validated(scenarios)
 
 
@@ -110,7 +112,7 @@ def run(session: Session, names: Sequence[str]) -> Runs:
 
 
 def confirm_replacing(session: Session, stand: Stand) -> None:
-    if session.json or not terminal.is_watched() or not stand.holds_own_work():
+    if session.json or not terminal.is_watched() or not stand.holds_users_work():
         return
     if not terminal.confirm(t("scenario.replace_question", name=stand.name)):
         raise BadInput("scenario.not_replaced")
@@ -132,8 +134,11 @@ def _preamble(session: Session, scenario: Scenario) -> list[str]:
 
 
 def _closing(result: ScenarioResult) -> list[str]:
-    odd = ", ".join(str(place) for place, each in enumerate(result.steps, 1) if not each.matches)
-    key = "scenario.closing_other" if odd else "scenario.closing_match"
-    words = t(key, name=result.scenario.name, steps=odd)
+    failed_steps = []
+    for number, step in enumerate(result.steps, 1):
+        if not step.matches:
+            failed_steps.append(str(number))
+    key = "scenario.closing_other" if failed_steps else "scenario.closing_match"
+    words = t(key, name=result.scenario.name, steps=", ".join(failed_steps))
     lines = layout.verdict(result.verdict, words, terminal.width())
-    return lines if odd else ["", *lines, *steps.takeaway(result, terminal.width())]
+    return lines if failed_steps else ["", *lines, *steps.takeaway(result, terminal.width())]

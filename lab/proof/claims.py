@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from lab.base.i18n import some_of, t
+from lab.base.i18n import counted, some_of, t
 from lab.facts.observation import (
     FILES_CHANGED,
     RUN,
@@ -87,7 +87,8 @@ class Runs(Claim):
             return Judgement(Verdict.MISMATCH, t("prove.runs_idle"), cure=cure)
         done = [task for task in observation.tasks if task.is_evaluated]
         changed = [task for task in done if task.changed]
-        summary = t("prove.runs_holds", tasks=_count(done), changed=_count(changed))
+        tasks = counted("prove.tasks", _count(done))
+        summary = t("prove.runs_holds", tasks=tasks, changed=_count(changed))
         return Judgement(Verdict.MATCH, summary)
 
 
@@ -107,10 +108,10 @@ class Idempotent(Claim):
             task = changed[0]
             evidence = [_introduce(changed), *task.message.splitlines()[:3]]
             evidence += task.diff.splitlines()[:6]
-            summary = t("prove.reports_changes", count=_count(changed))
+            summary = counted("prove.reports_changes", _count(changed))
             return Judgement(Verdict.MISMATCH, summary, evidence, cure=t(self._cure(task)))
         paths = {change.path for change in observation.changes}
-        summary, cure = t("prove.hides_changes", count=len(paths)), t("prove.cure_hidden")
+        summary, cure = counted("prove.hides_changes", len(paths)), t("prove.cure_hidden")
         return Judgement(Verdict.MISMATCH, summary, changes=observation.changes, cure=cure)
 
     def _cure(self, task: TaskResult) -> str:
@@ -135,14 +136,16 @@ class Heals(Claim):
         tried = repairs.find_repairs(runs)
         if not tried:
             return Judgement(Verdict.SKIPPED, t("prove.nothing_to_change"))
-        failed = [repair.damage for repair in tried if repair.has_failed()]
-        if not failed:
-            return Judgement(Verdict.MATCH, t("prove.heals_holds", count=len(tried)))
-        damage = failed[0]
+        unrepaired = [repair.damage for repair in tried if repair.has_failed()]
+        changes = counted("prove.manual_changes", len(tried))
+        if not unrepaired:
+            summary = t("prove.heals_holds", repaired=len(tried), changes=changes)
+            return Judgement(Verdict.MATCH, summary)
+        damage = unrepaired[0]
         what = t("prove.stayed", node=damage.node, what=repairs.describe(damage, secrets))
         evidence = [what, t("prove.described_by", task=damage.task.name, source=damage.task.place)]
         key = "prove.cure_guard" if damage.task.command else KINDS[damage.kind].cure(damage)
-        summary = t("prove.heals_failed", count=len(tried), stayed=len(failed))
+        summary = t("prove.heals_failed", unrepaired=len(unrepaired), changes=changes)
         cure = t(key, target=secrets.mask(damage.target))
         return Judgement(Verdict.MISMATCH, summary, evidence, cure=cure)
 
@@ -191,7 +194,7 @@ def _explain_failure(observation: Observation, summary: str) -> Judgement:
     if observation.locked_out:
         cure = t("play.locked_out", nodes=some_of(observation.locked_out))
         return Judgement(Verdict.MISMATCH, t("prove.locked"), cure=cure)
-    evidence, usual_cure = observation.last_words.splitlines(), "result.default_advice"
+    evidence, usual_cure = observation.error_output.splitlines(), "result.default_advice"
     if fatal := observation.fatal_tasks:
         evidence = [_introduce(fatal), *fatal[0].message[:2000].splitlines()]
         usual_cure = "prove.cure_failed"

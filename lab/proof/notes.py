@@ -9,7 +9,7 @@ from lab.proof import services
 from lab.proof.damage.repairs import find_repairs
 from lab.proof.described import NodeState
 from lab.proof.diagnosis.modes import find_decimal_modes
-from lab.proof.patterns import groups_asked_for
+from lab.proof.patterns import groups_in_patterns
 from lab.proof.predictions import Prediction, Surprise
 from lab.proof.run import Phase, Run, in_phase
 
@@ -97,7 +97,7 @@ def _note_services(first: Run) -> list[Note]:
 
 
 def note_play(observation: Observation) -> list[Note]:
-    """Those of `lab play`, which proves nothing and so has no gaps to list."""
+    """The notes of `lab play`, which proves nothing and so has no gaps to list."""
     if not observation.tasks:
         return [explain_idle_run(observation)]
     notes = _note_unmatched_plays(observation) + _note_local_tasks(observation.tasks)
@@ -133,7 +133,7 @@ def _note_decimal_modes(observation: Observation) -> list[Note]:
 
 
 def _note_unmatched_plays(observation: Observation) -> list[Note]:
-    """Where nothing ran at all, the verdict already says so."""
+    """Plays whose `hosts:` matched no node. If nothing ran at all, the verdict says so instead."""
     notes = []
     plays = zip(observation.plays_without_hosts, observation.patterns_without_hosts, strict=True)
     for name, pattern in plays if observation.tasks else []:
@@ -144,11 +144,11 @@ def _note_unmatched_plays(observation: Observation) -> list[Note]:
 def _group_options(patterns: Sequence[str], observation: Observation) -> str:
     """What to add to the command, for the nodes to match these patterns."""
     members = ",".join(observation.nodes)
-    return " ".join(f"--group {name}={members}" for name in groups_asked_for(patterns))
+    return " ".join(f"--group {name}={members}" for name in groups_in_patterns(patterns))
 
 
 def explain_idle_run(observation: Observation) -> Note:
-    """For a run in which no task did real work."""
+    """Why no task of the run did real work."""
     nodes = tuple(observation.nodes)
     if observation.tasks:
         return Note("nothing_evaluated", "", nodes)
@@ -171,7 +171,7 @@ def note_surprises(predictions: Iterable[Prediction]) -> list[Note]:
 
 
 def note_wiped_nodes(probed: Observation) -> list[Note]:
-    """Nodes that have all lost the application agree, and are not repaired."""
+    """Nodes that have lost the application. They agree with each other, but are not repaired."""
     findings: list[Finding] = []
     for node in probed.nodes:
         settings = {probed.get(node, name) for name in probed.properties if name != "owner"}

@@ -8,20 +8,20 @@ from typing import Any
 _ALWAYS_THERE = ("all", "ungrouped", "localhost", "127.0.0.1")
 
 
-def not_made_on_the_way(plays: Iterable[dict[str, Any]]) -> list[str]:
+def static_patterns(plays: Iterable[dict[str, Any]]) -> list[str]:
     """The plays' patterns, without the groups that an earlier `group_by` or `add_host` fills."""
     patterns: list[str] = []
-    made: list[str] = []
+    dynamic_groups: list[str] = []
     for play in plays:
         for pattern in play["patterns"]:
-            if not any(fnmatchcase(pattern, glob) for glob in made):
+            if not any(fnmatchcase(pattern, glob) for glob in dynamic_groups):
                 patterns.append(pattern)
         for names in play["makes"]:
-            made += re.findall(r"[\w*.-]+", re.sub(r"\{\{.*?\}\}", "*", names))
+            dynamic_groups += re.findall(r"[\w*.-]+", re.sub(r"\{\{.*?\}\}", "*", names))
     return patterns
 
 
-def groups_asked_for(patterns: Iterable[str]) -> list[str]:
+def groups_in_patterns(patterns: Iterable[str]) -> list[str]:
     """`web*:&prod:!db[0]` asks for web and prod."""
     groups: list[str] = []
     for pattern in patterns:

@@ -58,7 +58,7 @@ def find_stale(node: NodeState) -> list[str]:
 
 
 def _is_reloaded_by_command(unit: str, config: Described) -> bool:
-    """`nginx -s reload` and the like do not go through systemd."""
+    """Whether a later command, such as `nginx -s reload`, reloads it without systemd."""
     later_commands = ""
     for task in config.node.tasks:
         if task.started > config.task.started:

@@ -87,8 +87,8 @@ class Trial:
             run.after = reading.take(self.stand, only=paths)
         return run
 
-    def find_packages_files(self, node: str, paths: Sequence[str]) -> list[str]:
-        """Those of the paths that an installed package owns."""
+    def find_packaged_files(self, node: str, paths: Sequence[str]) -> list[str]:
+        """The paths that an installed package owns."""
         if not paths:
             return []
         command = shlex.join(["dpkg-query", "--search", *paths])

@@ -31,7 +31,7 @@ def continued(line: str, width: int) -> list[str]:
 
 def _breaks(line: str) -> list[tuple[int, str]]:
     """The place after each space, and the quote that is open there."""
-    found, quote, is_escaped = [], "", False
+    breaks, quote, is_escaped = [], "", False
     for place, sign in enumerate(line, 1):
         if is_escaped:
             is_escaped = False
@@ -40,5 +40,5 @@ def _breaks(line: str) -> list[tuple[int, str]]:
         elif sign in "'\"" and quote in ("", sign):
             quote = "" if quote else sign
         elif sign == " ":
-            found.append((place, quote))
-    return found
+            breaks.append((place, quote))
+    return breaks

@@ -24,10 +24,12 @@ def widest(lines: Iterable[str]) -> int:
 
 
 def columns(rows: Sequence[Sequence[str]], gap: int = 2) -> list[str]:
-    cells = [[printable(cell) for cell in row] for row in rows]
-    count = max(map(len, cells), default=0)
-    widths = [widest(row[i] for row in cells if i < len(row) - 1) + gap for i in range(count)]
-    return ["".join(map(pad, row, widths)).rstrip() for row in cells]
+    """A row's last cell widens no column, so that it may span several."""
+    widths = [gap] * max(map(len, rows), default=0)
+    for row in rows:
+        for column, cell in enumerate(row[:-1]):
+            widths[column] = max(widths[column], cell_len(printable(cell)) + gap)
+    return ["".join(map(pad, map(printable, row), widths)).rstrip() for row in rows]
 
 
 def indent(lines: Iterable[str], spaces: int) -> list[str]:
@@ -36,7 +38,10 @@ def indent(lines: Iterable[str], spaces: int) -> list[str]:
 
 def paragraphs(*blocks: Sequence[str]) -> list[str]:
     """The blocks that have lines, each followed by a blank one."""
-    return [line for block in blocks if block for line in (*block, "")]
+    lines: list[str] = []
+    for block in filter(None, blocks):
+        lines += [*block, ""]
+    return lines
 
 
 def restyled(original: str, text: str) -> str:
@@ -58,7 +63,7 @@ def wrap(text: str, width: int, first: str = "", style: str = "") -> list[str]:
 
 
 def fit(lines: Iterable[str], width: int) -> list[str]:
-    """Those that are too long are broken at their last column, or else between words."""
+    """Lines that are too long are broken at their last column, or else between words."""
     fitted = []
     for line in lines:
         if cell_len(line) <= width:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from lab.base.i18n import some_of, t
 from lab.base.terminal import one_line
@@ -18,23 +19,34 @@ def counters(values: Mapping[str, Value | float]) -> str:
     return "  ".join(f"{name}={values[name]}" for name in COUNTERS if name in values)
 
 
-def telling(values: Mapping[str, Value], also: Iterable[str] = ()) -> dict[str, Value]:
+def notable(values: Mapping[str, Value], also: Iterable[str] = ()) -> dict[str, Value]:
     """ok and changed, the counters asked for, and any other that is not zero."""
     wanted = {"ok", "changed", IN_RECAP, *also}
     return {name: value for name, value in values.items() if value or name in wanted}
 
 
-def recap(seen: Observation) -> list[str]:
-    hosts = [host for host, values in seen.values.items() if IN_RECAP in values]
-    return [f"{host} : {counters(telling(seen.values[host]))}" for host in hosts]
+def recap(observation: Observation) -> list[str]:
+    lines = []
+    for host, values in observation.values.items():
+        if IN_RECAP in values:
+            lines.append(f"{host} : {counters(notable(values))}")
+    return lines
 
 
-def by_task(tasks: Iterable[TaskResult]) -> list[list[TaskResult]]:
+def group_by_task(tasks: Iterable[TaskResult]) -> list[list[TaskResult]]:
     """In playbook order. With `serial`, a task's batches come together again."""
-    grouped: dict[tuple[str, str], list[TaskResult]] = {}
+    groups: dict[tuple[str, str], list[TaskResult]] = {}
     for task in tasks:
-        grouped.setdefault((task.source or task.key, task.name), []).append(task)
-    return [sorted(each, key=lambda task: (len(task.host), task.host)) for each in grouped.values()]
+        groups.setdefault((task.source or task.key, task.name), []).append(task)
+    for results in groups.values():
+        results.sort(key=lambda task: (len(task.host), task.host))
+    return list(groups.values())
+
+
+def status_on(host: str, results: Iterable[TaskResult]) -> str:
+    """Of one task. It has several if its file was included more than once."""
+    statuses = [task.status for task in results if task.host == host]
+    return "/".join(dict.fromkeys(statuses)) or "-"
 
 
 def hosts_by_status(results: Iterable[TaskResult]) -> str:
@@ -44,40 +56,43 @@ def hosts_by_status(results: Iterable[TaskResult]) -> str:
     return "; ".join(f"{status}: {some_of(names)}" for status, names in hosts.items())
 
 
-def task_table(seen: Observation, width: int) -> list[str]:
-    if not seen.tasks:
+def task_table(observation: Observation, width: int) -> list[str]:
+    if not observation.tasks:
         return []
-    hosts = list(dict.fromkeys([*seen.nodes, *(task.host for task in seen.tasks)]))
+    hosts = list(dict.fromkeys([*observation.nodes, *(task.host for task in observation.tasks)]))
     is_narrow = len(hosts) <= MOST_NODE_COLUMNS
     name_width = max(24, width - 9 * len(hosts) - 2) if is_narrow else 40
     rows = [[t("result.task"), *(hosts if is_narrow else [])]]
-    for results in by_task(seen.tasks):
+    for results in group_by_task(observation.tasks):
         cells = [hosts_by_status(results)]
         if is_narrow:
-            statuses = ([task.status for task in results if task.host == host] for host in hosts)
-            cells = ["/".join(dict.fromkeys(each)) or "-" for each in statuses]
+            cells = [status_on(host, results) for host in hosts]
         rows.append([layout.cut(results[0].name, name_width), *cells])
     return layout.columns(rows)
 
 
-def brief_task_table(seen: Observation, width: int) -> list[str]:
-    """A long one shows what changed or failed, and counts the rest."""
-    tasks = by_task(seen.tasks)
+def brief_task_table(observation: Observation, width: int) -> list[str]:
+    """A long table shows what changed or failed, and counts the rest."""
+    tasks = group_by_task(observation.tasks)
     if len(tasks) <= MOST_TASKS:
-        return task_table(seen, width)
-    shown = [each for each in tasks if any(task.status not in ("ok", "skipped") for task in each)]
-    table = task_table(replace(seen, tasks=[task for each in shown for task in each]), width)
-    rest = len(tasks) - len(shown)
-    return [*table, t("result.other_tasks", count=rest)] if rest else table
+        return task_table(observation, width)
+    shown, left_out = [], 0
+    for results in tasks:
+        if all(task.status in ("ok", "skipped") for task in results):
+            left_out += 1
+        else:
+            shown += results
+    table = task_table(replace(observation, tasks=shown), width)
+    return [*table, t("result.other_tasks", count=left_out)] if left_out else table
 
 
 def task_details(tasks: Iterable[TaskResult], width: int) -> list[str]:
-    """Node, task, and its diff or error. Nodes with the same story are told once."""
-    stories: dict[tuple[str, str, str, str], list[str]] = {}
-    for task in (task for results in by_task(tasks) for task in results):
-        stories.setdefault((task.name, task.status, task.message, task.diff), []).append(task.host)
+    """Node, task, and its diff or error. Nodes with the same result share one entry."""
+    groups: dict[tuple[str, str, str, str], list[str]] = {}
+    for task in chain(*group_by_task(tasks)):
+        groups.setdefault((task.name, task.status, task.message, task.diff), []).append(task.host)
     lines = []
-    for (name, status, message, diff), hosts in stories.items():
+    for (name, status, message, diff), hosts in groups.items():
         lines.append(t("result.task_story", nodes=some_of(hosts), task=name, status=status))
         # What `debug` prints was asked for, so it gets more room than an error.
         room = 60 if status == "ok" else 8
@@ -87,11 +102,11 @@ def task_details(tasks: Iterable[TaskResult], width: int) -> list[str]:
 
 
 def file_changes(changes: Sequence[FileChange]) -> list[str]:
-    stories: dict[tuple[str, str, str], list[FileChange]] = {}
+    groups: dict[tuple[str, str, str], list[FileChange]] = {}
     for change in changes:
-        stories.setdefault((change.path, change.kind, change.task), []).append(change)
+        groups.setdefault((change.path, change.kind, change.task), []).append(change)
     lines = []
-    for (path, kind, task), same in list(stories.items())[:10]:
+    for (path, kind, task), same in list(groups.items())[:10]:
         nodes = some_of([change.node for change in same])
         during = t("result.during", task=task) if task else ""
         lines.append(f"{nodes}: {one_line(path)} {t(f'result.file_{kind}')}{during}")
@@ -99,4 +114,4 @@ def file_changes(changes: Sequence[FileChange]) -> list[str]:
         if any(change.diff != same[0].diff for change in same):
             diff.insert(0, f"({same[0].node})")
         lines += layout.indent(diff, 2)
-    return lines + ([t("result.more", count=len(stories) - 10)] if len(stories) > 10 else [])
+    return lines + ([t("result.more", count=len(groups) - 10)] if len(groups) > 10 else [])

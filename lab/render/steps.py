@@ -1,5 +1,6 @@
 """A scenario's steps on the screen. What went as expected is brief; a mismatch gets the room."""
 
+from collections import defaultdict
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -36,12 +37,12 @@ def step_lines(
     if _only_prepares(result) and not in_full:
         return lines
 
-    found = evidence(result, width, shows_debug)
+    details = evidence(result, width, shows_debug)
     body = [
-        *_tasks(result, width, in_full, has_evidence=bool(found)),
+        *_tasks(result, width, in_full, has_evidence=bool(details)),
         *_output(result),
         *expected_and_actual(result, width, in_full),
-        *found,
+        *details,
         *closing(result, width),
     ]
     is_roomy = in_full or not result.matches
@@ -50,28 +51,25 @@ def step_lines(
 
 def _only_prepares(result: StepResult) -> bool:
     step, definition = result.step, result.scenario.definition
-    if (
-        not result.matches
-        or step.expect.is_stated
-        or step.show
-        or step.id in definition.timing_bases
-    ):
+    has_result = step.expect.is_stated or step.show or step.id in definition.timing_bases
+    if has_result or not result.matches:
         return False
-    # A reading that nothing is compared with later is there to be looked at.
-    compared = {
-        each.step for later in definition.steps for each in later.expect.comparisons.values()
-    }
-    return not step.probe or step.id in compared
+    # A probe that no later step compares with is there to be looked at.
+    for later in definition.steps:
+        for comparison in later.expect.comparisons.values():
+            if comparison.step == step.id:
+                return True
+    return not step.probe
 
 
 def _tasks(result: StepResult, width: int, in_full: bool, has_evidence: bool) -> list[str]:
-    seen = result.observation
+    observation = result.observation
     if in_full:
-        return plays.task_table(seen, width)
-    says_no_more_than_the_recap = len({task.status for task in seen.tasks}) == 1
+        return plays.task_table(observation, width)
+    says_no_more_than_the_recap = len({task.status for task in observation.tasks}) == 1
     if result.matches and (has_evidence or says_no_more_than_the_recap):
         return []
-    return plays.brief_task_table(seen, width)
+    return plays.brief_task_table(observation, width)
 
 
 def _output(result: StepResult) -> list[str]:
@@ -83,41 +81,40 @@ def _output(result: StepResult) -> list[str]:
 
 
 def expected_and_actual(result: StepResult, width: int, in_full: bool) -> list[str]:
-    sides, alike = results.sides(result, width - 2), ""
-    if result.matches and not in_full and (others := _nodes_like_the_first(result)):
-        sides = results.sides(only(result, result.observation.nodes[0]), width - 2)
-        alike = t("result.same_on", nodes=some_of(others))
+    sides, equal_nodes = results.sides(result, width - 2), []
+    if result.matches and not in_full and (equal_nodes := _nodes_like_the_first(result)):
+        sides = results.sides(keep_row(result, result.observation.nodes[0]), width - 2)
     if not sides.expected:
         return sides.actual
     beside = _side_by_side(sides, width)
-    if beside and not alike:
+    if beside and not equal_nodes:
         return beside
+    actual = layout.indent(sides.actual, 2)
     if not result.matches:
-        left, right = (Styled(t(key), "dim") for key in ("result.expected", "result.actual"))
-        return [left, *layout.indent(sides.expected, 2), right, *layout.indent(sides.actual, 2)]
-    bound = [sides.expected[-1]] if sides.checks("slower_than") else []
-    heading = ", ".join([t("result.both"), *bound, *filter(None, [alike])])
-    return [Styled(f"{heading}:", "dim"), *layout.indent(sides.actual, 2)]
+        expected = [Styled(t("result.expected"), "dim"), *layout.indent(sides.expected, 2)]
+        return [*expected, Styled(t("result.actual"), "dim"), *actual]
+    heading = t("result.as_expected")
+    if equal_nodes:
+        heading = t("result.as_expected_on_all", nodes=some_of(equal_nodes))
+    if sides.checks("slower_than"):
+        heading += f" ({sides.expected[-1]})"
+    return [Styled(f"{heading}:", "dim"), *actual]
 
 
 def unmet_checks(result: StepResult) -> list[str]:
-    """A line for each value that is off, however many nodes share it."""
+    """A line for each wrong value, however many nodes share it."""
     view = results.sides(result, 100)
-    nodes_by_story: dict[str, list[str]] = {}
-    for check in result.checks:
-        if not check.matches:
-            actual, expected = (
-                properties.brief(v if v is None else str(v)) for v in (check.actual, check.expected)
-            )
-            wanted = (
-                t("result.other_than", value=expected) if check.kind == "differs_from" else expected
-            )
-            name = view.title(check.row, check.name).removeprefix(f"{check.row} ")
-            story = f"{name}: {actual}   {t('result.wanted', value=wanted)}"
-            nodes_by_story.setdefault(story, []).append(check.row)
+    rows_by_line: dict[str, list[str]] = {}
+    for check in result.mismatches:
+        actual, expected = properties.brief(check.actual), properties.brief(check.expected)
+        if check.kind == "differs_from":
+            expected = t("result.other_than", value=expected)
+        name = view.title(check.row, check.name).removeprefix(f"{check.row} ")
+        line = f"{name}: {actual}   {t('result.wanted', value=expected)}"
+        rows_by_line.setdefault(line, []).append(check.row)
     lines = []
-    for story, rows in nodes_by_story.items():
-        lines.append(story if rows == [RUN] else f"{some_of(rows)}: {story}")
+    for line, rows in rows_by_line.items():
+        lines.append(line if rows == [RUN] else f"{some_of(rows)}: {line}")
     return lines
 
 
@@ -128,10 +125,10 @@ def _side_by_side(sides: View, width: int) -> list[str]:
     column = max(layout.widest(left) + GAP, 28)
     if column + layout.widest(right) > width:
         return []
-    return [
-        layout.restyled(actual, (layout.pad(expected, column) + actual).rstrip())
-        for expected, actual in zip_longest(left, right, fillvalue="")
-    ]
+    lines = []
+    for expected, actual in zip_longest(left, right, fillvalue=""):
+        lines.append(layout.restyled(actual, (layout.pad(expected, column) + actual).rstrip()))
+    return lines
 
 
 def _nodes_like_the_first(result: StepResult) -> list[str]:
@@ -141,29 +138,26 @@ def _nodes_like_the_first(result: StepResult) -> list[str]:
     is_one_count = step.expect.same_as and not step.expect.same_as.values
     if len(nodes) < 3 or is_one_table or is_one_count or step.expect.slower_than:
         return []
-    stories: dict[str, list[object]] = {node: [] for node in nodes}
+    checks: dict[str, list[object]] = defaultdict(list)
     for check in result.checks:
-        if check.row in stories:
-            stories[check.row].append(
-                (check.kind, check.name, step.varies(check.name) or check.actual)
-            )
-    first = stories[nodes[0]]
-    return nodes[1:] if first and all(story == first for story in stories.values()) else []
+        checks[check.row].append((check.kind, check.name, step.varies(check.name) or check.actual))
+    first = checks[nodes[0]]
+    return nodes[1:] if first and all(checks[node] == first for node in nodes) else []
 
 
-def only(result: StepResult, row: str) -> StepResult:
+def keep_row(result: StepResult, row: str) -> StepResult:
     """With the checks of one row, and those that belong to no node."""
     kept = [check for check in result.checks if check.row in (row, RUN, SUMMARY)]
     return replace(result, checks=kept)
 
 
 def closing(result: StepResult, width: int) -> list[str]:
-    step, seen = result.step, result.observation
+    step, observation = result.step, result.observation
     if result.matches:
         return layout.verdict(result.verdict, str(step.explain or ""), width)
     words = str(step.advice or t("result.default_advice"))
-    if seen.locked_out:
-        words = t("play.locked_out", nodes=some_of(seen.locked_out))
+    if observation.locked_out:
+        words = t("play.locked_out", nodes=some_of(observation.locked_out))
     return layout.verdict(result.verdict, words, width, is_crash=result.has_crashed)
 
 
@@ -173,7 +167,7 @@ def takeaway(run: ScenarioResult, width: int) -> list[str]:
     lines = []
     for name in run.scenario.definition.takeaway:
         step, _, row = name.partition(".")
-        result = only(by_id[step], row) if row else by_id[step]
+        result = keep_row(by_id[step], row) if row else by_id[step]
         if row == SUMMARY:
             lines += [f"{result.step.label or result.step.title}:"]
             lines += layout.indent(properties.counts(result.observation.values[row])[:3], 2)
@@ -183,28 +177,27 @@ def takeaway(run: ScenarioResult, width: int) -> list[str]:
 
 
 def evidence(result: StepResult, width: int, shows_debug: bool = False) -> list[str]:
-    """Errors and asked-for diffs always; on a mismatch, all that the odd nodes did."""
-    step, seen = result.step, result.observation
+    """Errors and asked-for diffs always; on a mismatch, all that the failing nodes did."""
+    step, observation = result.step, result.observation
     if step.probe:
-        return properties.unread(seen, step.probe.labels)
-    odd = {check.row for check in result.checks if not check.matches}
+        return properties.unread(observation, step.probe.labels)
+    failed_rows = {check.row for check in result.mismatches}
     wants_diff = bool(step.play and "--diff" in step.play.args)
-    tasks = [
-        task
-        for task in seen.tasks
-        if task.status in ("failed", "unreachable")
-        or (odd & {task.host, RUN} and task.status != "ok" and not result.has_crashed)
-        or (wants_diff and task.diff)
-        or (shows_debug and task.is_debug_output)
-    ]
-    changes = seen.changes if odd or wants_diff else []
-    errors = [] if step.show and result.matches else _errors(seen)
+    tasks = []
+    for task in observation.tasks:
+        has_failed = task.status in ("failed", "unreachable")
+        is_suspect = failed_rows & {task.host, RUN} and task.status != "ok"
+        is_asked_for = (wants_diff and task.diff) or (shows_debug and task.is_debug_output)
+        if has_failed or is_asked_for or (is_suspect and not result.has_crashed):
+            tasks.append(task)
+    changes = observation.changes if failed_rows or wants_diff else []
+    errors = [] if step.show and result.matches else _errors(observation)
     return [*plays.task_details(tasks, width), *plays.file_changes(changes), *errors]
 
 
-def _errors(seen: Observation) -> list[str]:
+def _errors(observation: Observation) -> list[str]:
     nodes_by_error: dict[str, list[str]] = {}
-    for row, problems in seen.problems.items():
+    for row, problems in observation.problems.items():
         nodes_by_error.setdefault(problems["exit"], []).append(row)
     lines = []
     for error, rows in nodes_by_error.items():

@@ -59,7 +59,7 @@ class Text(Strict):
     ru: Scalar = ""
 
     @classmethod
-    def of_message(cls, key: str, /, **values: object) -> Self:
+    def from_message(cls, key: str, /, **values: object) -> Self:
         words = {}
         for language in i18n.LANGUAGES:
             with i18n.speaking(language):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, Literal
 
 from lab.facts.observation import LOGIN, RUN, SUMMARY, Observation, Value
@@ -41,63 +42,61 @@ class Check:
 def named_cells(names: Sequence[str], rows: Mapping[str, Collection[str]]) -> list[tuple[str, str]]:
     """The cells that a comparison's `values` stand for: the nodes', or else the run's."""
     nodes = [row for row in rows if row not in (RUN, SUMMARY)] or [RUN]
+    cells: list[tuple[str, str]] = []
     if not names:
-        return [(node, name) for node in nodes for name in rows[node]]
-    return [
-        (row, name.rpartition(".")[2])
-        for name in names
-        for row in ([name.rpartition(".")[0]] if "." in name else nodes)
-    ]
+        for node in nodes:
+            cells += product([node], rows[node])
+    for name in names:
+        row, dot, property_name = name.rpartition(".")
+        cells += product([row] if dot else nodes, [property_name])
+    return cells
 
 
-def judge(step: Step, seen: Observation, earlier: Mapping[str, Observation]) -> list[Check]:
-    if seen.locked_out:  # Nothing else about such a node can be read, or matters.
-        return [_compare("equals", node, LOGIN, "yes", "no") for node in seen.locked_out]
-    checks = [
-        _compare("equals", row, name, expected, seen.get(row, name))
-        for row, values in _expected_values(step, seen).items()
-        for name, expected in values.items()
-    ]
-    checks += _contained(step, seen)
+def judge(step: Step, observation: Observation, earlier: Mapping[str, Observation]) -> list[Check]:
+    if observation.locked_out:  # Nothing else about such a node can be read, or matters.
+        return [_compare("equals", node, LOGIN, "yes", "no") for node in observation.locked_out]
+    checks = []
+    for row, values in _expected_values(step, observation).items():
+        for name, expected in values.items():
+            checks.append(_compare("equals", row, name, expected, observation.get(row, name)))
+    checks += _check_contains(step, observation)
     for kind in ("same_as", "differs_from"):
         if since := getattr(step.expect, kind):
-            checks += [
-                _compare(kind, row, name, earlier[since.step].get(row, name), seen.get(row, name))
-                for row, name in named_cells(since.values, seen.values)
-            ]
+            for row, name in named_cells(since.values, observation.values):
+                old = earlier[since.step].get(row, name)
+                checks.append(_compare(kind, row, name, old, observation.get(row, name)))
     if slower := step.expect.slower_than:
-        ratio = seen.milliseconds / earlier[slower.step].milliseconds
+        ratio = observation.milliseconds / earlier[slower.step].milliseconds
         verdict = Verdict.of(ratio >= slower.times)
         checks.append(Check("slower_than", RUN, "ratio", slower.times, ratio, verdict))
     # A value that nobody named still had to be readable: three dead nodes do not agree.
     judged = {(check.row, check.name) for check in checks}
-    return checks + [
-        Check("readable", node, name, None, None, Verdict.UNMEASURED)
-        for node in seen.nodes
-        for name, value in seen.values[node].items()
-        if value is None and (node, name) not in judged
-    ]
+    for node in observation.nodes:
+        for name, value in observation.values[node].items():
+            if value is None and (node, name) not in judged:
+                checks.append(Check("readable", node, name, None, None, Verdict.UNMEASURED))
+    return checks
 
 
-def _contained(step: Step, seen: Observation) -> list[Check]:
+def _check_contains(step: Step, observation: Observation) -> list[Check]:
     stated, checks = step.expect.contains, []
-    for row in [*seen.nodes, RUN]:
+    for row in [*observation.nodes, RUN]:
         wanted = (stated.get(ALL, {}) if row != RUN else {}) | stated.get(row, {})
         for name, pieces in wanted.items():
-            actual = seen.get(row, name)
+            actual = observation.get(row, name)
             for piece in [pieces] if isinstance(pieces, str) else pieces:
                 verdict = Verdict.UNMEASURED if actual is None else Verdict.of(piece in str(actual))
                 checks.append(Check("contains", row, name, piece, actual, verdict))
     return checks
 
 
-def _expected_values(step: Step, seen: Observation) -> dict[str, dict[str, str]]:
-    """What the step states, over what goes without saying: nodes answer and commands succeed."""
-    stated, implied = step.expect.equals, step.action.implied(seen)
+def _expected_values(step: Step, observation: Observation) -> dict[str, dict[str, str]]:
+    """The values that the step states, on top of those that its action implies."""
+    stated, implied = step.expect.equals, step.action.implied(observation)
     expected = {}
-    for row in [*seen.nodes, SUMMARY, RUN]:
+    for row in [*observation.nodes, SUMMARY, RUN]:
         values = implied.get(row, {})
-        if row in seen.nodes:
+        if row in observation.nodes:
             values = values | stated.get(ALL, {})
         expected[row] = values | {name: text.strip() for name, text in stated.get(row, {}).items()}
         if "exit" in values and expected[row]["exit"] == ANY_EXIT:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from lab.base import assets
 from lab.base.errors import BadInput, BadLine
-from lab.base.suggest import if_close, nearest
+from lab.base.suggest import nearest, suggest_if_close
 from lab.scenario import document, references
 from lab.scenario.model import Definition, Step, json_schema
 from lab.scenario.places import Places
@@ -39,7 +39,7 @@ _WORDING = {
 class Scenario:
     definition: Definition
     places: Places
-    slips: Sequence[BadLine] = ()
+    warnings: Sequence[BadLine] = ()
     swept_nodes: int = 0  # For the scale scenario at another size, as a lesson's markers name it.
 
     @property
@@ -56,11 +56,11 @@ class Scenario:
 
 def built_in(kind: str, lesson_folder: Path | None = None) -> dict[str, Path]:
     """Folders by name, of the kind "scenarios" or "exercises". A lesson folder's own win."""
-    return {
-        path.parent.name: path.parent
-        for demo in reversed(assets.demo_folders(lesson_folder or assets.lesson_folder()))
-        for path in sorted((demo / kind).glob(f"*/{FILE_NAME}"))
-    }
+    folders = {}
+    for demo in reversed(assets.demo_folders(lesson_folder or assets.lesson_folder())):
+        for path in sorted((demo / kind).glob(f"*/{FILE_NAME}")):
+            folders[path.parent.name] = path.parent
+    return folders
 
 
 def listed(kind: str) -> list[Scenario]:
@@ -69,12 +69,12 @@ def listed(kind: str) -> list[Scenario]:
 
 def find(name: str, kind: str = "scenarios") -> Scenario:
     """A built-in name, or else a path to a scenario's folder or file."""
-    known = built_in(kind)
-    if name in known:
-        return load(known[name])
+    folders = built_in(kind)
+    if name in folders:
+        return load(folders[name])
     if os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a very long name)
         return load(Path(name))
-    raise BadInput(f"scenario.unknown_{kind}", name=name, nearest=nearest(name, known))
+    raise BadInput(f"scenario.unknown_{kind}", name=name, nearest=nearest(name, folders))
 
 
 def load(path: Path, draft: str | None = None) -> Scenario:
@@ -88,18 +88,18 @@ def load(path: Path, draft: str | None = None) -> Scenario:
             error.errors(),
             key=lambda each: (each["loc"] != ("format",), each["type"] != "extra_forbidden"),
         )
-        raise _worded(source, dict(first)) from error
+        raise _explain_error(source, dict(first)) from error
     references.check(source, definition)
     # Those that come with the lesson run where it prints their commands from: above demo/.
     return Scenario(
         definition,
         Places(folder, assets.lesson_root(folder) or folder),
-        references.slips(source, definition),
+        references.warnings(source, definition),
     )
 
 
 def _keys_at(location: document.Location) -> list[str]:
-    """Those that the schema allows there."""
+    """The keys that the schema allows there."""
     schema = json_schema()
 
     def resolved(part: dict[str, Any]) -> dict[str, Any]:
@@ -113,7 +113,7 @@ def _keys_at(location: document.Location) -> list[str]:
     return list(here["properties"])
 
 
-def _worded(source: document.Document, error: dict[str, Any]) -> BadLine:
+def _explain_error(source: document.Document, error: dict[str, Any]) -> BadLine:
     location = error["loc"]
     # pydantic adds the branch of a union, such as list[str], to the place.
     keys = [part for part in location if isinstance(part, str) and "[" not in part]
@@ -122,7 +122,7 @@ def _worded(source: document.Document, error: dict[str, Any]) -> BadLine:
         return source.error(location, error["ctx"]["key"], name=name, value=error["input"])
     if error["type"] == "extra_forbidden":
         allowed = _keys_at(location[:-1])
-        suggestion = if_close(name, allowed)
+        suggestion = suggest_if_close(name, allowed)
         return source.error(
             location,
             "scenario.unknown_key",
@@ -130,9 +130,10 @@ def _worded(source: document.Document, error: dict[str, Any]) -> BadLine:
             suggestion=suggestion,
             known=", ".join(allowed),
         )
-    key = next(
-        (key for key, types in _WORDING.items() if error["type"] in types), "scenario.out_of_range"
-    )
+    key = "scenario.out_of_range"
+    for message, types in _WORDING.items():
+        if error["type"] in types:
+            key = message
     limit = next(iter(error.get("ctx", {}).values()), "")
     return source.error(
         location, key, name=name, limit=error.get("ctx", {}).get("max_length", limit)

@@ -143,12 +143,12 @@ class Definition(Strict):
         return {step.expect.slower_than.step for step in self.steps if step.expect.slower_than}
 
     def nodes_by_step(self) -> dict[str, list[str]]:
-        count, found = 0, {}
+        count, nodes = 0, {}
         for step in self.steps:
             if step.fresh:
                 count = max(step.fresh.nodes, count if step.fresh.keep else 0)
-            found[step.id] = node_names(count)
-        return found
+            nodes[step.id] = node_names(count)
+        return nodes
 
 
 def json_schema() -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from lab.base.errors import BadLine
-from lab.base.suggest import if_close
+from lab.base.suggest import suggest_if_close
 from lab.facts.observation import SUMMARY
 from lab.scenario.actions.action import Shape
 from lab.scenario.document import Document, Location
@@ -24,8 +24,8 @@ def check(source: Document, definition: Definition) -> None:
         shape = step.action.measures(nodes)
         for place, node in step.action.named_nodes():
             _require(source, (*here, step.action_name, *place), node, nodes, "scenario.unknown_row")
-        _check_equals(source, (*here, "expect", "equals"), step, _with_all(shape, nodes))
-        _check_contains(source, (*here, "expect", "contains"), step, _with_all(shape, nodes))
+        _check_equals(source, (*here, "expect", "equals"), step, _add_row_all(shape, nodes))
+        _check_contains(source, (*here, "expect", "contains"), step, _add_row_all(shape, nodes))
         _check_comparisons(source, (*here, "expect"), step, shape, earlier)
         earlier[step.id] = shape
     for index, name in enumerate(definition.takeaway):
@@ -35,13 +35,13 @@ def check(source: Document, definition: Definition) -> None:
             _require(source, ("takeaway", index), row, earlier[step_id], "scenario.unknown_row")
 
 
-def slips(source: Document, definition: Definition) -> list[BadLine]:
-    """What is surely a mistake, yet has always loaded. Validation refuses it, and grading warns."""
-    found = []
+def warnings(source: Document, definition: Definition) -> list[BadLine]:
+    """Mistakes that earlier releases accepted. Validation refuses them, and grading only warns."""
+    errors = []
     for index, step in enumerate(definition.steps):
         if definition.exercise and step.local and step.local.names_the_starter:
-            found.append(source.error(("steps", index, "local"), "scenario.starter_in_command"))
-    return found
+            errors.append(source.error(("steps", index, "local"), "scenario.starter_in_command"))
+    return errors
 
 
 def _check_outline(source: Document, definition: Definition) -> None:
@@ -64,7 +64,7 @@ def _check_ids(source: Document, definition: Definition) -> None:
         taken.add(step.id)
 
 
-def _with_all(shape: Shape, nodes: list[str]) -> Shape:
+def _add_row_all(shape: Shape, nodes: list[str]) -> Shape:
     """Where nodes are measured, the row `all` may stand for them."""
     for node in nodes:
         if node in shape:
@@ -111,8 +111,10 @@ def _check_comparisons(
 
 
 def _require(
-    source: Document, place: Location, name: str, known: Collection[str], message: str
+    source: Document, place: Location, name: str, choices: Collection[str], message: str
 ) -> None:
-    if name not in known:
-        some = ", ".join(list(known)[:12]) or "-"
-        raise source.error(place, message, name=name, suggestion=if_close(name, known), known=some)
+    if name not in choices:
+        some = ", ".join(list(choices)[:12]) or "-"
+        raise source.error(
+            place, message, name=name, suggestion=suggest_if_close(name, choices), known=some
+        )

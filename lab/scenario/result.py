@@ -31,10 +31,16 @@ class StepResult:
         return self.verdict is Verdict.MATCH
 
     @property
+    def mismatches(self) -> list[Check]:
+        return [check for check in self.checks if not check.matches]
+
+    @property
     def has_crashed(self) -> bool:
-        """A command or a play that was to succeed did not."""
-        failed = [check for check in self.checks if check.name == "exit" and not check.matches]
-        return not self.step.probe and any(check.expected == 0 for check in failed)
+        """Whether a command or a play that should have succeeded has failed."""
+        for check in self.mismatches:
+            if check.name == "exit" and check.expected == 0:
+                return not self.step.probe
+        return False
 
     def node_count(self, step: str) -> int:
         """How many nodes the stand had at that step."""

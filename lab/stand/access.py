@@ -43,14 +43,17 @@ def write_settings(folder: StandFolder, nodes: Mapping[str, Container]) -> None:
             folder.ssh_config: _ssh_config(folder, running).encode(),
             folder.ansible_config: _ansible_config(folder, {}).encode(),
             folder.inventory: inventory({GROUP: list(nodes)}).encode(),
-            folder.nodes: _for_the_guard(folder, running).encode(),
+            folder.nodes: _guard_settings(folder, running).encode(),
         }
     )
     _write_tools(folder)
 
 
 def inventory(groups: Mapping[str, Sequence[str]]) -> str:
-    return "\n".join("\n".join([f"[{group}]", *nodes, ""]) for group, nodes in groups.items())
+    lines = []
+    for group, nodes in groups.items():
+        lines += [f"[{group}]", *nodes, ""]
+    return "\n".join(lines)
 
 
 def variables(folder: StandFolder) -> dict[str, str]:
@@ -78,7 +81,7 @@ def _write_tools(folder: StandFolder) -> None:
             wrapper.chmod(0o700)
 
 
-def _for_the_guard(folder: StandFolder, running: Mapping[str, Container]) -> str:
+def _guard_settings(folder: StandFolder, running: Mapping[str, Container]) -> str:
     nodes = {name: {"address": each.address, "port": each.port} for name, each in running.items()}
     paths = {"ssh_config": str(folder.ssh_config), "key": str(folder.client_key)}
     return json.dumps({"nodes": nodes, "user": ssh.USER, **paths})
@@ -97,11 +100,13 @@ def _ssh_config(folder: StandFolder, running: Mapping[str, Container]) -> str:
             **SSH_TUNING,
         }
         nodes += f"Host {host} {container.address}\n"
-        nodes += "".join(f"  {option} {value}\n" for option, value in settings.items())
-        nodes += "".join(f"  RemoteForward {route}\n" for route in proxy.tunnels())
+        for option, value in settings.items():
+            nodes += f"  {option} {value}\n"
+        for route in proxy.tunnels():
+            nodes += f"  RemoteForward {route}\n"
     return f"""{nodes}
 Host *
-  # Any other name is refused, so that no slip in a playbook reaches a real server.
+  # Any other name is refused, so that no mistake in a playbook reaches a real server.
   ProxyCommand sh -c 'echo "not a running node of the stand {folder.name}" >&2'
   User {ssh.USER}
   IdentityFile {folder.client_key}
@@ -119,15 +124,15 @@ Host *
 """
 
 
-def write_project_config(folder: StandFolder, of_project: Sections) -> Path:
+def write_project_config(folder: StandFolder, project_sections: Sections) -> Path:
     """A file for each project, since another may be running beside this one."""
-    text = _ansible_config(folder, of_project).encode()
+    text = _ansible_config(folder, project_sections).encode()
     path = folder.path / f"project-{hashlib.sha256(text).hexdigest()[:8]}.cfg"
     write_atomically({path: text})
     return path
 
 
-def _ansible_config(folder: StandFolder, of_project: Sections) -> str:
+def _ansible_config(folder: StandFolder, project_sections: Sections) -> str:
     config = configparser.ConfigParser(interpolation=None)
     config["defaults"] = {
         "home": f"{folder.path}/ansible",
@@ -145,7 +150,7 @@ def _ansible_config(folder: StandFolder, of_project: Sections) -> str:
     }
     config["inventory"] = {"any_unparsed_is_failed": "true"}
     config["ssh_connection"] = {"ssh_args": f"-F {folder.ssh_config}", "pipelining": "true"}
-    config.read_dict(of_project)
+    config.read_dict(project_sections)
     text = io.StringIO()
     config.write(text)
     return text.getvalue()

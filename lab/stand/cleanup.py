@@ -23,15 +23,15 @@ class Removed:
 def clean(stand: str, everything: bool, images: bool) -> Removed:
     """Remove a stand with its temporary stands, or all of this user's. Busy ones are left."""
     api = engine.connect()
-    known = stands_in_engine(api) | stands_with_files()
-    others = sorted(name for name in known if everything or name.startswith(stand + TEMPORARY))
+    names = stands_in_engine(api) | stands_with_files()
+    others = sorted(name for name in names if everything or name.startswith(stand + TEMPORARY))
     removed = Removed()
     for name in dict.fromkeys([stand, *others]):
         folder, containers = StandFolder(name), Containers(api, name)
         try:
             with folder.locked() as leftovers:
                 removed.processes += leftovers
-                gone = containers.remove_all()
+                nodes = containers.remove_all()
                 networks, stuck = containers.remove_networks()
                 folders = [str(folder.path)] if folder.empty() else []
         except Busy:
@@ -39,11 +39,11 @@ def clean(stand: str, everything: bool, images: bool) -> Removed:
                 raise
             removed.busy.append(name)
             continue
-        removed.containers += gone
+        removed.containers += nodes
         removed.networks += networks
         removed.networks_in_use += stuck
         removed.folders += folders
-        if gone or networks or folders:
+        if nodes or networks or folders:
             removed.stands.append(name)
     if images:
         removed.images, removed.images_in_use = image.remove_all(api)

@@ -64,16 +64,16 @@ class Container:
 
 def _container(item: Any) -> Container:
     networks = item["NetworkSettings"]["Networks"] or {}
-    way = item["Labels"].get(WAY_LABEL)
+    labels = item["Labels"]
     return Container(
         id=item["Id"],
         name=item["Names"][0].lstrip("/"),
-        node=item["Labels"].get(NODE_LABEL, ""),
+        node=labels.get(NODE_LABEL, ""),
         state=item["State"],
-        kind=Kind(item["Labels"].get(KIND_LABEL, Kind.LIGHT)),
-        way=Way(way) if way else None,
-        fallback_reason=item["Labels"].get(FALLBACK_LABEL, ""),
-        port=next((p["PublicPort"] for p in item["Ports"] or [] if p.get("PublicPort")), 0),
+        kind=Kind(labels.get(KIND_LABEL, Kind.LIGHT)),
+        way=Way(labels[WAY_LABEL]) if labels.get(WAY_LABEL) else None,
+        fallback_reason=labels.get(FALLBACK_LABEL, ""),
+        port=max((each.get("PublicPort", 0) for each in item["Ports"] or []), default=0),
         address=next((each.get("IPAddress", "") for each in networks.values()), ""),
         networks=tuple(networks),
     )
@@ -85,17 +85,21 @@ def owner() -> str:
 
 
 def stands_in_engine(api: "APIClient") -> set[str]:
-    mine: dict[str, Any] = {"label": [f"{OWNER_LABEL}={owner()}"]}
+    filters: dict[str, Any] = {"label": [f"{OWNER_LABEL}={owner()}"]}
     with engine_errors():
-        found = [*api.containers(all=True, filters=mine), *api.networks(filters=mine)]
-    return {item["Labels"][STAND_LABEL] for item in found if STAND_LABEL in item["Labels"]}
+        items = [*api.containers(all=True, filters=filters), *api.networks(filters=filters)]
+    return {item["Labels"][STAND_LABEL] for item in items if STAND_LABEL in item["Labels"]}
 
 
 def subnets_of_stands(api: "APIClient") -> set[str]:
-    """Of every user's."""
+    """The subnets of all users' stands."""
     with engine_errors():
         networks = api.networks(filters={"label": STAND_LABEL})
-    return {each["Subnet"] for net in networks for each in net["IPAM"]["Config"] or []}
+    ranges = set()
+    for network in networks:
+        for config in network["IPAM"]["Config"] or []:
+            ranges.add(config["Subnet"])
+    return ranges
 
 
 class Containers:
@@ -106,7 +110,7 @@ class Containers:
         # Docker can miscount a network's members when several join or leave it at once, and then
         # cannot remove it until a restart (moby/moby#42119). So they take turns.
         self._turn = threading.Lock()
-        self._ours: dict[str, Any] = {"label": [f"{k}={v}" for k, v in self.labels.items()]}
+        self._filters: dict[str, Any] = {"label": [f"{k}={v}" for k, v in self.labels.items()]}
 
     @functools.cached_property
     def _is_docker(self) -> bool:
@@ -118,20 +122,23 @@ class Containers:
 
     def _list(self) -> list[Any]:
         with engine_errors():
-            listed: list[Any] = self.api.containers(all=True, filters=self._ours)
+            listed: list[Any] = self.api.containers(all=True, filters=self._filters)
         return listed
 
     def find(self) -> dict[str, Container]:
         """The nodes, by name."""
-        nodes = [_container(each) for each in self._list() if HELPER_LABEL not in each["Labels"]]
-        nodes.sort(key=lambda each: names.in_order(each.node))
-        return {each.node: each for each in nodes}
+        nodes = {}
+        for item in self._list():
+            if HELPER_LABEL not in item["Labels"]:
+                container = _container(item)
+                nodes[container.node] = container
+        return dict(sorted(nodes.items(), key=lambda pair: names.natural_order(pair[0])))
 
     def _networks(self) -> list[Any]:
         with engine_errors():
-            found: list[Any] = self.api.networks(filters=self._ours)
+            networks: list[Any] = self.api.networks(filters=self._filters)
         # Some engines match a network on any one label of the filter.
-        return [net for net in found if self.labels.items() <= (net["Labels"] or {}).items()]
+        return [net for net in networks if self.labels.items() <= (net["Labels"] or {}).items()]
 
     def ensure_network(self) -> str:
         candidates = subnets.shuffled()[:SUBNET_ATTEMPTS]
@@ -236,14 +243,14 @@ class Containers:
     def did_not_start(self, container: str) -> DidNotStart:
         with engine_errors():
             name = self.api.inspect_container(container)["Name"].lstrip("/")
-            last_words = decode(self.api.logs(container, tail=10))
-        return DidNotStart("stand.did_not_start", last_words, name=name)
+            log = decode(self.api.logs(container, tail=10))
+        return DidNotStart("stand.did_not_start", log, name=name)
 
     def ran_out_of_memory(self, since: float) -> list[str]:
         """The nodes in which the kernel has killed a process since then."""
         if not self._is_docker:  # Podman has no such event.
             return []
-        filters = self._ours | {"event": ["oom"]}
+        filters = self._filters | {"event": ["oom"]}
         with engine_errors():
             # By the engine's own clock, or it would wait for that moment to come.
             now = datetime.fromisoformat(self.api.info()["SystemTime"]).timestamp()
@@ -252,7 +259,7 @@ class Containers:
             return [event["Actor"]["Attributes"].get(NODE_LABEL, "") for event in events]
 
     def sshd_settings(self, container: Container) -> str:
-        """Through the engine, for a node that nobody can log in to."""
+        """The output of `sshd -T`, read through the engine because nobody can log in."""
         argv = ["timeout", str(stretched(5)), "/usr/sbin/sshd", "-T"]
         with engine_errors():
             command = self.api.exec_create(container.id, argv)
@@ -296,12 +303,12 @@ class Containers:
         self.remove_helpers()  # Podman keeps a node for as long as its helper exists.
         removed: dict[str, Container] = {}
         deadline = 0.0
-        while found := self.find():
+        while nodes := self.find():
             if removed and time.monotonic() > deadline:
-                raise CannotMeasure("stand.not_removed", nodes=", ".join(found))
-            in_parallel(self._leave_and_remove, found.values(), workers=AT_ONCE)
+                raise CannotMeasure("stand.not_removed", nodes=", ".join(nodes))
+            in_parallel(self._leave_and_remove, nodes.values(), workers=AT_ONCE)
             deadline = deadline or time.monotonic() + stretched(CALL_SECONDS)
-            removed |= found
+            removed |= nodes
         return [each.name for each in removed.values()]
 
     def remove_networks(self) -> tuple[list[str], list[str]]:

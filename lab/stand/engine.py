@@ -97,9 +97,9 @@ def _require_same_loopback(api: "APIClient") -> None:
     """In a container with the engine's socket mounted, the nodes' ports are out of reach."""
     mounts = OWN_MOUNTS.read_bytes() if OWN_MOUNTS.exists() else b""
     # Docker and Podman mount this file from a folder that is named after the container.
-    if own := re.search(rb"/([0-9a-f]{64})/\S*hostname /etc/hostname ", mounts):
+    if match := re.search(rb"/([0-9a-f]{64})/\S*hostname /etc/hostname ", mounts):
         with engine_errors(NOT_FOUND):
-            if api.inspect_container(own[1].decode())["HostConfig"]["NetworkMode"] != "host":
+            if api.inspect_container(match[1].decode())["HostConfig"]["NetworkMode"] != "host":
                 raise CannotMeasure("stand.in_a_container")
 
 

@@ -22,8 +22,11 @@ if TYPE_CHECKING:
 
 
 def _node_sources() -> dict[str, str]:
-    names = ["Dockerfile", *(f"stand/{name}" for name in read_tree(SHIPPED / "stand"))]
-    return {name: read_text(SHIPPED / name).unix_text for name in names if name != BOOTSTRAP}
+    sources = {"Dockerfile": read_text(SHIPPED / "Dockerfile").unix_text}
+    for name in read_tree(SHIPPED / "stand"):
+        sources[f"stand/{name}"] = read_text(SHIPPED / "stand" / name).unix_text
+    del sources[BOOTSTRAP]
+    return sources
 
 
 def _tag(repository: str, base: str, sources: dict[str, str]) -> str:
@@ -60,7 +63,7 @@ def _build(api: "APIClient", tag: str, base: str, sources: dict[str, str]) -> No
             entry = tarfile.TarInfo(name)
             entry.size = len(text.encode())
             archive.addfile(entry, io.BytesIO(text.encode()))
-    arguments = {"BASE": base, **proxy.for_build(os.environ, engine.is_in_a_vm(api))}
+    arguments = {"BASE": base, **proxy.build_variables(os.environ, engine.is_in_a_vm(api))}
     engine.forget_credentials(api)
     try:
         streams.follow(

@@ -42,7 +42,7 @@ def ensure_client_key(folder: StandFolder) -> str:
     return public_file.read_text()
 
 
-def for_node(client_public: str, every_kind: bool = False) -> tuple[Files, list[str]]:
+def make_node_keys(client_public: str, every_kind: bool = False) -> tuple[Files, list[str]]:
     """The files for a node's /etc/ssh, and the public host keys among them.
 
     A server has host keys of `every_kind`, and a hardened sshd may offer any one of them.
@@ -71,14 +71,17 @@ def archive(files: Files) -> bytes:
 
 def read_known_hosts(folder: StandFolder) -> dict[str, list[str]]:
     """By host name."""
-    known: dict[str, list[str]] = {}
+    host_keys: dict[str, list[str]] = {}
     if folder.known_hosts.exists() and folder.client_key.exists():
         for line in folder.known_hosts.read_text().splitlines():
             host, _, key = line.partition(" ")
-            known.setdefault(host, []).append(key)
-    return known
+            host_keys.setdefault(host, []).append(key)
+    return host_keys
 
 
-def write_known_hosts(folder: StandFolder, known: Mapping[str, Sequence[str]]) -> None:
-    lines = [f"{host} {key}\n" for host, keys in known.items() for key in keys]
-    write_atomically({folder.known_hosts: "".join(lines).encode()})
+def write_known_hosts(folder: StandFolder, host_keys: Mapping[str, Sequence[str]]) -> None:
+    text = ""
+    for host, keys in host_keys.items():
+        for key in keys:
+            text += f"{host} {key}\n"
+    write_atomically({folder.known_hosts: text.encode()})

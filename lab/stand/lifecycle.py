@@ -72,7 +72,7 @@ class Stand:
         self.folder.disposable.unlink(missing_ok=True)
         interrupt.leftovers.discard(self.name)
 
-    def holds_own_work(self) -> bool:
+    def holds_users_work(self) -> bool:
         with _starting():
             return not self.folder.disposable.exists() and bool(self.containers.find())
 
@@ -117,18 +117,18 @@ class Stand:
 
     def attach(self) -> dict[str, Container]:
         """Use the nodes as they are. Ports are read anew, since a restart moves them."""
-        found = self.containers.find()
-        if not found:
+        containers = self.containers.find()
+        if not containers:
             raise CannotMeasure("stand.not_up", name=self.name)
         host_keys = keys.read_known_hosts(self.folder)
         if not host_keys:
             raise CannotMeasure("stand.keys_lost", name=self.name)
-        access.write_settings(self.folder, found)
+        access.write_settings(self.folder, containers)
         self.nodes = {}
-        for name, container in found.items():
-            known = host_keys.get(names.hostname(name), [])
-            self.nodes[name] = Node(name, container.port, self.folder, known)
-        return found
+        for name, container in containers.items():
+            node_keys = host_keys.get(names.hostname(name), [])
+            self.nodes[name] = Node(name, container.port, self.folder, node_keys)
+        return containers
 
     def node(self, name: str) -> Node:
         if name not in self.nodes:
@@ -137,16 +137,16 @@ class Stand:
 
     def losses(self) -> dict[str, NodeLost]:
         """The nodes that are no longer as we found them, by the engine's account."""
-        found = self.containers.find()
+        containers = self.containers.find()
         lost = {}
         for name, node in self.nodes.items():
-            if name not in found:
+            if name not in containers:
                 lost[name] = NodeLost("stand.node_removed", node=name)
-            elif found[name].state == "paused":
+            elif containers[name].state == "paused":
                 lost[name] = NodeLost("stand.node_paused", node=name)
-            elif found[name].state != "running":
+            elif containers[name].state != "running":
                 lost[name] = NodeLost("stand.node_stopped", node=name)
-            elif found[name].port != node.port:
+            elif containers[name].port != node.port:
                 lost[name] = NodeLost("stand.node_restarted", node=name)
         return lost
 

@@ -12,7 +12,7 @@ def is_numbered(name: str) -> bool:
     return bool(re.fullmatch(r"node\d+", name))
 
 
-def in_order(name: str) -> list[str]:
+def natural_order(name: str) -> list[str]:
     """A sort key that puts node2 before node10."""
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 

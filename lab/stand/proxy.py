@@ -15,13 +15,13 @@ _LOOPBACK_AND_PORT = re.compile(rf"(?P<host>{_LOOPBACK.pattern})(:(?P<port>\d+))
 _TUNNEL_PORTS = {"http": 61080, "https": 61443}
 
 
-def for_build(environment: Mapping[str, str], in_a_vm: bool) -> dict[str, str]:
-    """In a VM, loopback is the VM's own."""
-    found = {name: environment[name] for name in PROXY_VARIABLES if name in environment}
-    for name, address in found.items():
+def build_variables(environment: Mapping[str, str], in_a_vm: bool) -> dict[str, str]:
+    """The proxy variables for a build. In a VM, the host's loopback has another name."""
+    variables = {name: environment[name] for name in PROXY_VARIABLES if name in environment}
+    for name, address in variables.items():
         if in_a_vm and name.lower() != "no_proxy":
-            found[name] = _LOOPBACK.sub("host.docker.internal", address)
-    return found
+            variables[name] = _LOOPBACK.sub("host.docker.internal", address)
+    return variables
 
 
 def _setting(name: str) -> str:
@@ -45,7 +45,7 @@ def apt_settings(neighbours: Iterable[str]) -> str:
         if not address:
             continue
         address = address if "://" in address else f"http://{address}"
-        address = re.sub(r'["\s]', lambda found: f"%{ord(found[0]):02X}", address)
+        address = re.sub(r'["\s]', lambda match: f"%{ord(match[0]):02X}", address)
         lines.append(f'Acquire::{scheme}::Proxy "{address}";\n')
         for host in _direct_hosts(neighbours):
             lines.append(f'Acquire::{scheme}::Proxy::{host} "DIRECT";\n')

@@ -121,7 +121,7 @@ class Node:
         return Output(output.exit, *(each.split(mark.encode(), 1)[-1] for each in streams))
 
     def wait_for_units(self) -> None:
-        """After a boot. sshd is not the last unit, and a snapshot must not see the rest start."""
+        """Wait for the boot to finish, so that a snapshot does not see units start after sshd."""
         command = f"timeout {stretched(BOOT_SECONDS)} systemctl is-system-running --wait"
         self.run(command, 2 * BOOT_SECONDS)
 
@@ -146,12 +146,12 @@ class Node:
         deadline = time.monotonic() + seconds
         stdout, stderr = bytearray(), bytearray()
         while True:
-            ended = channel.exit_status_ready() and (channel.eof_received or channel.closed)
+            has_ended = channel.exit_status_ready() and (channel.eof_received or channel.closed)
             if channel.recv_ready():
                 stdout += channel.recv(1 << 20)
             elif channel.recv_stderr_ready():
                 stderr += channel.recv_stderr(1 << 20)
-            elif ended:
+            elif has_ended:
                 return Output(channel.recv_exit_status(), bytes(stdout), bytes(stderr))
             elif channel.eof_received:
                 channel.status_event.wait(0.1)

@@ -47,7 +47,8 @@ class Starter:
                 reason = max((each.fallback_reason for each in existing.values()), default="")
                 nodes += self._make(new, boot.light(self.containers.platform, reason))
         access.write_settings(self.folder, self.containers.find())
-        return {node.name: node for node in sorted(nodes, key=lambda n: names.in_order(n.name))}
+        nodes.sort(key=lambda node: names.natural_order(node.name))
+        return {node.name: node for node in nodes}
 
     def _make_with_systemd(self, new: list[str], may_fall_back: bool) -> list[Node]:
         platform = self.containers.platform
@@ -85,7 +86,7 @@ class Starter:
     def _revive(self, existing: list[Container]) -> list[Node]:
         if existing:  # A run that was killed may have left a node paused, with its helper.
             self.containers.remove_helpers()
-        answers = in_parallel(self._as_it_is, existing, workers=AT_ONCE)
+        answers = in_parallel(self._reconnect, existing, workers=AT_ONCE)
         # Their keys are lost or their sshd is down, so they restart with new keys.
         silent = [each for each, node in zip(existing, answers, strict=True) if not node]
         archives = self._new_archives({each.node: each.kind for each in silent})
@@ -108,7 +109,7 @@ class Starter:
 
         return [*filter(None, answers), *in_parallel(restart, silent, workers=AT_ONCE)]
 
-    def _as_it_is(self, container: Container) -> Node | None:
+    def _reconnect(self, container: Container) -> Node | None:
         if container.state == "paused":
             self.containers.unpause(container)
         if container.port and names.hostname(container.node) in self.known_hosts:
@@ -123,7 +124,7 @@ class Starter:
         """What each node gets before it starts: new keys, and the settings."""
         archives = {}
         for name, kind in kinds.items():
-            files, host_keys = keys.for_node(self.client_key, every_kind=kind is Kind.SYSTEMD)
+            files, host_keys = keys.make_node_keys(self.client_key, every_kind=kind is Kind.SYSTEMD)
             archives[name] = keys.archive(files | self.settings)
             self.known_hosts[names.hostname(name)] = host_keys
         keys.write_known_hosts(self.folder, self.known_hosts)

@@ -31,23 +31,23 @@ def pool() -> IPv4Network:
 
 
 def shuffled() -> list[IPv4Network]:
-    """So that two stands that start at once seldom ask for the same one."""
+    """The pool's subnets in random order, so that two stands seldom ask for the same one."""
     subnets = list(pool().subnets(new_prefix=PREFIX))
     random.shuffle(subnets)
     return subnets
 
 
-def routed_elsewhere(of_stands: Collection[str]) -> list[IPv4Network]:
+def routed_elsewhere(stand_subnets: Collection[str]) -> list[IPv4Network]:
     """The parts of the pool that this machine has a route or an address in, as a VPN gives it."""
     usual = _source_towards(_ELSEWHERE)
-    found = []
+    routed = []
     for subnet in pool().subnets(new_prefix=PREFIX):
         source = _source_towards(str(subnet[1]))
-        if not source or str(subnet) in of_stands:
+        if not source or str(subnet) in stand_subnets:
             continue
         if source != usual or ipaddress.ip_address(source) in subnet:
-            found.append(subnet)
-    return list(ipaddress.collapse_addresses(found))
+            routed.append(subnet)
+    return list(ipaddress.collapse_addresses(routed))
 
 
 def _source_towards(address: str) -> str | None:

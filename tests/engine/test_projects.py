@@ -120,7 +120,7 @@ def test_a_vault_opens_by_option_variable_and_prompt_and_is_never_shown(node):
         (playbook("- {yum: {name: a}, when: false}"), 3, "Debian 12"),
         (playbook("- command: python3 -c 'b\"x\" * (3 << 30)'"), 3, "memory"),
         (playbook("- command: yum install tree"), 3, "Debian 12"),
-        (playbook("- command: 'false'"), 1, "Mend the task"),
+        (playbook("- command: 'false'"), 1, "Fix the task"),
         (playbook("- ping:", hosts="db"), 1, "--group db=node1"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
@@ -129,7 +129,7 @@ def test_a_vault_opens_by_option_variable_and_prompt_and_is_never_shown(node):
 def test_whose_fault_it_is(node, text, exit, words):
     ended = node("play", node.write("p.yml", text), exit=exit, env={"HOME": str(node.cwd)})
     assert words in ended.stdout + ended.stderr
-    assert exit != 3 or "Mend" not in ended.stdout + ended.stderr
+    assert exit != 3 or "Fix" not in ended.stdout + ended.stderr
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,7 @@ def test_a_busy_stand_is_refused(up):
 
 def test_a_wrong_host_key_is_refused_by_both_clients(lab):
     lab("up", "--nodes", "1")
-    (lab.folder / "known_hosts").write_text(f"node1 {keys.for_node('')[1][0]}\n")
+    (lab.folder / "known_hosts").write_text(f"node1 {keys.make_node_keys('')[1][0]}\n")
     assert "host key" in lab("ssh", "node1", "true", exit=3).stderr
     assert lab.error("play", ROOT / "demo/site.yml", exit=3)["code"] == "stand.wrong_host_key"
     lab("up")

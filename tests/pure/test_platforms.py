@@ -47,8 +47,14 @@ def test_the_advice_is_for_the_engine_that_is_installed(
 )
 def test_a_proxy_on_loopback_is_the_users_machine_also_from_a_vm(given, in_a_vm):
     environment = {"HTTP_PROXY": given, "no_proxy": "localhost", "TOKEN": "x"}
-    assert proxy.for_build(environment, False) == {"HTTP_PROXY": given, "no_proxy": "localhost"}
-    assert proxy.for_build(environment, True) == {"HTTP_PROXY": in_a_vm, "no_proxy": "localhost"}
+    assert proxy.build_variables(environment, False) == {
+        "HTTP_PROXY": given,
+        "no_proxy": "localhost",
+    }
+    assert proxy.build_variables(environment, True) == {
+        "HTTP_PROXY": in_a_vm,
+        "no_proxy": "localhost",
+    }
 
 
 @pytest.mark.parametrize("last", [{"error": "code 100"}, {"errorDetail": {"message": "code 100"}}])
@@ -87,7 +93,7 @@ def test_ansible_gets_the_fork_setting_of_macos(offline):
 )
 def test_an_unusable_subnet_is_refused(monkeypatch, value):
     monkeypatch.setitem(os.environ, "LAB_SUBNET", value)
-    with pytest.raises(BadInput, match="will not do"):
+    with pytest.raises(BadInput, match="is not valid"):
         subnets.pool()
 
 

@@ -10,7 +10,7 @@ from lab.facts.secrets import Secrets
 from lab.measure.snapshot.reading import Entry, Snapshot
 from lab.proof.damage import lines, planning
 from lab.proof.described import NodeState
-from lab.proof.patterns import groups_asked_for, not_made_on_the_way
+from lab.proof.patterns import groups_in_patterns, static_patterns
 from lab.proof.run import Damage
 from lab.stand import names
 
@@ -57,7 +57,7 @@ def planned(module, arguments, entries, blank=(), of_packages=()):
     task = TaskResult("", "t", "node1", "changed", module, arguments=[arguments])
     set_up = Snapshot(entries)
     plan = planning.plan(NodeState("node1", Snapshot(dict(blank)), set_up, [task]), ())
-    return [each.kind for each in planning.without_others_files(plan, set_up, of_packages)]
+    return [each.kind for each in planning.keep_safe_removals(plan, set_up, of_packages)]
 
 
 @pytest.mark.parametrize(
@@ -120,12 +120,12 @@ def test_groups_that_the_playbook_fills_are_left_to_it():
         {"patterns": ["os_first"], "makes": ["os_{{ ansible_facts.distribution }}", "['new']"]},
         {"patterns": ["os_CentOS", "new", "web"], "makes": []},
     ]
-    assert not_made_on_the_way(plays) == ["os_first", "web"]
+    assert static_patterns(plays) == ["os_first", "web"]
 
 
 def test_groups_that_patterns_ask_for():
     patterns = ["all", "web*:&prod:!old", "db[0], localhost", "~(a|b)", "web"]
-    assert groups_asked_for(patterns) == ["web", "prod", "db"]
+    assert groups_in_patterns(patterns) == ["web", "prod", "db"]
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_values_stay_as_written_however_the_file_was_saved(tmp_path, encoding, n
         ("node2: {mode: no}", "summary: {same: one}", 15, "must be a number"),
         ("node2: {mode: no}", "node2: {}", 15, "node2 is empty"),
         ("id: look", "id: fresh", 7, "twice"),
-        ("id: look", "id: a.b", 7, "will not do"),
+        ("id: look", "id: a.b", 7, "not a valid name"),
         ("    title: {en: Look}\n", "", 7, "title is missing"),
         ("    probe:", "    fresh: {}\n    probe:", 7, "exactly one action"),
         ("    fresh: {nodes: 2}", "    shell: {all: id}", 4, "first step"),

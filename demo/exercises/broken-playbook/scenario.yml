@@ -1,10 +1,10 @@
 format: 1
 order: 20
-title: {en: Find and mend four errors, ru: Найти и исправить четыре ошибки}
+title: {en: Find and fix four errors, ru: Найти и исправить четыре ошибки}
 exercise:
   task:
     en: |
-      `site.yml` has four errors, each of another kind. Mend them, so that on every node of the group `web`:
+      `site.yml` has four errors, each of another kind. Fix them, so that on every node of the group `web`:
 
       1. The user `reporter` exists.
       2. The directory `/srv/reports/out` belongs to that user.
@@ -68,5 +68,5 @@ steps:
       equals:
         all: {user: reporter, owner: reporter, config: format=pdf}
     advice:
-      en: Mend the faulty tasks; do not remove or silence them.
+      en: Fix the faulty tasks; do not remove or silence them.
       ru: Сломанные задачи нужно исправить, а не убрать или заглушить.

@@ -97,7 +97,7 @@ steps:
       ru: "Сверяются и сами файлы на узлах, так что changed_when: false не поможет. Возьмите модуль, описывающий состояние."
 
   - id: spoil
-    title: {en: Spoil the nodes by hand, ru: Портим узлы вручную}
+    title: {en: Change the nodes by hand, ru: Меняем узлы вручную}
     shell:
       all: sudo sh -c 'mkdir -p /srv/shop; chmod 777 /srv/shop; echo currency=USD > /srv/shop/shop.conf; sed -i s/^max_clients=.*/max_clients=7/ /etc/shop-limits.conf'
 

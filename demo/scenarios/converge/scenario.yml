@@ -16,7 +16,7 @@ steps:
       en: The script visits the nodes in turn and types the same commands on each.
       ru: Скрипт обходит узлы по очереди и на каждом выполняет одни и те же команды.
     advice:
-      en: The script stopped with an error. If you edited it, mend the line that the message names.
+      en: The script stopped with an error. If you edited it, fix the line that the message names.
       ru: Скрипт остановился с ошибкой. Если вы его правили, исправьте строку, названную в сообщении.
 
   - id: month

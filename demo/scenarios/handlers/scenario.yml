@@ -64,7 +64,7 @@ steps:
       ru: На упавшем узле конфигурация уже новая, но до обработчика он не дошёл.
 
   - id: rerun
-    title: {en: Mend the fault and run again, ru: Устраняем сбой и запускаем снова}
+    title: {en: Fix the fault and run again, ru: Устраняем сбой и запускаем снова}
     play: {playbook: lost.yml, args: [-e, trial=lost]}
     expect:
       equals:

@@ -1,6 +1,7 @@
 """A saved audit, and what has moved since. It catches all nodes drifting together."""
 
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -40,9 +41,9 @@ class Saved:
             return masking.has_fingerprint(value, fingerprint)
         return value == self.properties[name][host]
 
-    def hosts_missing_from(self, seen: Observation) -> list[str]:
-        known = dict.fromkeys(host for column in self.properties.values() for host in column)
-        return [host for host in known if host not in seen.nodes]
+    def hosts_missing_from(self, observation: Observation) -> list[str]:
+        hosts = dict.fromkeys(chain(*self.properties.values()))
+        return [host for host in hosts if host not in observation.nodes]
 
 
 @dataclass(frozen=True)
@@ -105,16 +106,16 @@ def earlier_probes(saved: Saved, probes: Probes) -> Probes:
     return earlier
 
 
-def compare(saved: Saved, seen: Observation, probes: Probes, path: Path) -> Comparison:
+def compare(saved: Saved, observation: Observation, probes: Probes, path: Path) -> Comparison:
     comparison = Comparison()
     comparable = 0
-    columns = seen.properties
+    columns = observation.properties
     for name, probe in probes.items():
         before = saved.properties.get(name, {})
-        now = seen.column(name)
+        now = observation.column(name)
         if _EARLIER + name in columns:
             comparison.by_earlier_probes.append(name)
-            now = seen.column(_EARLIER + name)
+            now = observation.column(_EARLIER + name)
         elif saved.probes.get(name) != probe.command:
             before = {}
         for host, value in now.items():
@@ -127,34 +128,34 @@ def compare(saved: Saved, seen: Observation, probes: Probes, path: Path) -> Comp
                 comparison.moves.append(Move(name, host, str(before[host]), str(value)))
     if not comparable:
         raise BadInput("audit.foreign_baseline", path=path)
-    comparison.missing_hosts = saved.hosts_missing_from(seen)
+    comparison.missing_hosts = saved.hosts_missing_from(observation)
     return comparison
 
 
-def drop_earlier_probes(seen: Observation) -> None:
+def drop_earlier_probes(observation: Observation) -> None:
     """Take their values out. One that could not be read leaves its property unread."""
-    for column in [name for name in seen.properties if name.startswith(_EARLIER)]:
+    for column in [name for name in observation.properties if name.startswith(_EARLIER)]:
         name = column.removeprefix(_EARLIER)
-        for host, row in seen.values.items():
+        for host, row in observation.values.items():
             if row.pop(column) is None:
                 row[name] = None
-                seen.problems[host].setdefault(name, seen.problems[host].pop(column))
+                observation.problems[host].setdefault(name, observation.problems[host].pop(column))
 
 
-def may_replace(saved: Saved, seen: Observation) -> bool:
+def may_replace(saved: Saved, observation: Observation) -> bool:
     """An incomplete reading replaces only an incomplete one, and only if no value is lost."""
-    if not seen.problems:
+    if not observation.problems:
         return True
     has_gaps = False
     for name, column in saved.properties.items():
         for host, value in column.items():
-            if value is not None and seen.get(host, name) is None:
+            if value is not None and observation.get(host, name) is None:
                 return False
             has_gaps |= value is None
     return has_gaps
 
 
-def left_out(saved: Saved, seen: Observation) -> list[str]:
+def left_out(saved: Saved, observation: Observation) -> list[str]:
     """The baseline's hosts and probes that this reading does not have."""
-    probes = [name for name in saved.properties if name not in seen.properties]
-    return saved.hosts_missing_from(seen) + probes
+    probes = [name for name in saved.properties if name not in observation.properties]
+    return saved.hosts_missing_from(observation) + probes

@@ -11,11 +11,11 @@ from lab.facts.secrets import Secrets
 Hidden = dict[str, dict[str, str]]
 
 
-def mask_values(seen: Observation, secrets: Secrets) -> Hidden:
+def mask_values(observation: Observation, secrets: Secrets) -> Hidden:
     """Equal values stay equal. Different ones that would look alike get a number each."""
     hidden: Hidden = {}
-    for name in seen.properties:
-        column = {host: str(value) for host, value in seen.column(name).items() if value}
+    for name in observation.properties:
+        column = {host: str(value) for host, value in observation.column(name).items() if value}
         lookalikes: dict[str, list[str]] = {}
         for value in dict.fromkeys(column.values()):
             lookalikes.setdefault(secrets.mask(value), []).append(value)
@@ -25,9 +25,9 @@ def mask_values(seen: Observation, secrets: Secrets) -> Hidden:
                 continue
             if len(lookalikes[masked]) > 1:
                 masked += f" #{lookalikes[masked].index(value) + 1}"
-            seen.values[host][name] = masked
+            observation.values[host][name] = masked
             hidden.setdefault(name, {})[host] = value
-    for problems in seen.problems.values():
+    for problems in observation.problems.values():
         for name, reason in problems.items():
             problems[name] = secrets.mask(reason)
     return hidden
@@ -36,13 +36,13 @@ def mask_values(seen: Observation, secrets: Secrets) -> Hidden:
 def fingerprints(hidden: Hidden) -> dict[str, dict[str, str]]:
     """What a baseline keeps of each such value: a salted, slow hash, as /etc/shadow does."""
     by_value: dict[str, str] = {}
-    found: dict[str, dict[str, str]] = {}
+    by_property: dict[str, dict[str, str]] = {}
     for name, column in hidden.items():
         for host, value in column.items():
             if value not in by_value:
                 by_value[value] = _fingerprint(value, os.urandom(16).hex())
-            found.setdefault(name, {})[host] = by_value[value]
-    return found
+            by_property.setdefault(name, {})[host] = by_value[value]
+    return by_property
 
 
 def has_fingerprint(value: str, fingerprint: str) -> bool:

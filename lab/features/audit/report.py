@@ -15,7 +15,7 @@ from lab.measure.probes.definition import Probes
 class Report(Result):
     """Its JSON is also what --save stores. screen.py adds the forms in which it is printed."""
 
-    seen: Observation
+    observation: Observation
     probes: Probes
     command: str
     masked: dict[str, list[str]]  # By property, the hosts whose value holds a secret.
@@ -23,7 +23,7 @@ class Report(Result):
 
     @property
     def states(self) -> dict[str, drift.State]:
-        states = drift.states(self.seen)
+        states = drift.states(self.observation)
         if self.baseline:
             for name in self.baseline.unread:
                 if states[name] == "same":
@@ -39,19 +39,19 @@ class Report(Result):
     @property
     def verdict(self) -> Verdict:
         drifted, unknown = self.summary["drifted"], self.summary["unknown"]
-        if self.seen.problems or (unknown and not drifted):
+        if self.observation.problems or (unknown and not drifted):
             return Verdict.UNMEASURED
         return Verdict.of(not drifted)
 
     def fields(self) -> dict[str, Any]:
         return {
             "command": self.command,
-            "hosts": self.seen.nodes,
+            "hosts": self.observation.nodes,
             "summary": self.summary,
-            "properties": {name: self.seen.column(name) for name in self.probes},
+            "properties": {name: self.observation.column(name) for name in self.probes},
             "masked": self.masked,
             "states": self.states,
             "probes": {name: probe.command for name, probe in self.probes.items()},
-            "problems": self.seen.problems,
+            "problems": self.observation.problems,
             "baseline": self.baseline.as_json() if self.baseline else None,
         }

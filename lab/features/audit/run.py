@@ -49,37 +49,37 @@ def audit(session: Session, options: Options) -> Report:
     earlier = baseline.earlier_probes(saved, probes) if saved else {}
     batch, secrets = Batch(probes | earlier, options.timeout), Secrets()
     if options.inventories:
-        seen = _read_servers(session, batch, options, secrets)
+        observation = _read_servers(session, batch, options, secrets)
     else:
-        seen = _read_stand(session, batch, options)
-    if len(seen.nodes) < 2:
-        raise BadInput("audit.too_few", count=len(seen.nodes))
+        observation = _read_stand(session, batch, options)
+    if len(observation.nodes) < 2:
+        raise BadInput("audit.too_few", count=len(observation.nodes))
 
-    moved = None
+    comparison = None
     if saved and options.baseline:
-        moved = baseline.compare(saved, seen, probes, options.baseline)
-        moved.mask(secrets)
-        baseline.drop_earlier_probes(seen)
-    hidden = masking.mask_values(seen, secrets)
+        comparison = baseline.compare(saved, observation, probes, options.baseline)
+        comparison.mask(secrets)
+        baseline.drop_earlier_probes(observation)
+    hidden = masking.mask_values(observation, secrets)
     if not options.become:
-        _suggest_become(seen)
+        _suggest_become(observation)
     command = shlex.join(["lab", *session.arguments])
     masked = {name: list(column) for name, column in hidden.items()}
     form = screen.MarkdownReport if options.form == "markdown" else screen.TextReport
-    report = form(seen, probes, command, masked, moved)
+    report = form(observation, probes, command, masked, comparison)
     if options.save:
         with carrying(report, is_whole=True):
-            if replaced and not baseline.may_replace(replaced, seen):
+            if replaced and not baseline.may_replace(replaced, observation):
                 raise CannotMeasure("audit.kept_baseline", path=options.save)
             hashes = {"fingerprints": masking.fingerprints(hidden)} if hidden else {}
             write_saved(options.save, report.document() | hashes)
-        if replaced and (dropped := baseline.left_out(replaced, seen)):
+        if replaced and (dropped := baseline.left_out(replaced, observation)):
             terminal.note(t("audit.narrowed", path=options.save, names=some_of(dropped)))
     return report
 
 
-def _suggest_become(seen: Observation) -> None:
-    for problems in seen.problems.values():
+def _suggest_become(observation: Observation) -> None:
+    for problems in observation.problems.values():
         for name, reason in problems.items():
             if _NEEDS_ROOT.search(reason) and "connect to host" not in reason:
                 problems[name] = t("audit.try_become", reason=reason)
@@ -89,8 +89,8 @@ def _probes(options: Options) -> Probes:
     files = options.probe_files
     if not (options.probes or files):
         # Only the shipped files: a plain audit must never run a command found in some folder.
-        of_the_lesson = [] if options.inventories else [assets.SHIPPED / "demo/probes.txt"]
-        files = [*of_the_lesson, baseline.DEFAULT_PROBES]
+        lesson_probes = [] if options.inventories else [assets.SHIPPED / "demo/probes.txt"]
+        files = [*lesson_probes, baseline.DEFAULT_PROBES]
     probes: Probes = {}
     for path in files:
         for name, probe in definition.from_file(path).items():

@@ -1,15 +1,14 @@
 """An audit on the screen and in Markdown."""
 
 from lab.base.i18n import some_of, t
-from lab.facts import drift
 from lab.features.audit.baseline import Comparison
 from lab.features.audit.report import Report
 from lab.measure.probes.definition import labels
 from lab.render import layout, markdown, properties
-from lab.render.properties import brief
+from lab.render.properties import brief, values_with_nodes
 
 
-def _since_baseline(comparison: Comparison, names: dict[str, str]) -> list[str]:
+def _baseline_lines(comparison: Comparison, names: dict[str, str]) -> list[str]:
     alike: dict[tuple[str, str, str], list[str]] = {}
     for move in comparison.moves:
         alike.setdefault((move.property, move.before, move.now), []).append(move.host)
@@ -29,7 +28,8 @@ def _since_baseline(comparison: Comparison, names: dict[str, str]) -> list[str]:
         for key, affected in (("audit.not_compared", new), ("audit.unread_in_baseline", unread)):
             if affected:
                 gaps.setdefault((key, some_of(affected)), []).append(names[name])
-    lines += [t(key, hosts=hosts, names=some_of(what)) for (key, hosts), what in gaps.items()]
+    for (key, where), labels_there in gaps.items():
+        lines.append(t(key, hosts=where, names=some_of(labels_there)))
     if earlier := [names[name] for name in comparison.by_earlier_probes]:
         lines.append(t("audit.by_earlier_probes", names=some_of(earlier)))
     if comparison.missing_hosts:
@@ -40,16 +40,16 @@ def _since_baseline(comparison: Comparison, names: dict[str, str]) -> list[str]:
 def _details(report: Report) -> list[list[str]]:
     names = labels(report.probes)
     return [
-        properties.long_differences(report.seen, names),
-        _since_baseline(report.baseline, names) if report.baseline else [],
-        properties.unread(report.seen, names),
+        properties.long_differences(report.observation, names),
+        _baseline_lines(report.baseline, names) if report.baseline else [],
+        properties.unread(report.observation, names),
     ]
 
 
 class TextReport(Report):
     def lines(self, width: int) -> list[str]:
         table = properties.table(
-            self.seen, labels(self.probes), properties.marks(self.states), width
+            self.observation, labels(self.probes), properties.marks(self.states), width
         )
         blocks = [table, *(layout.fit(block, width) for block in _details(self))]
         return [
@@ -60,16 +60,13 @@ class TextReport(Report):
 
 class MarkdownReport(Report):
     def lines(self, width: int) -> list[str]:
-        seen, names = self.seen, labels(self.probes)
-        fits = len(seen.nodes) <= properties.MOST_NODE_COLUMNS
-        hosts = seen.nodes if fits else [t("result.value")]
+        observation, names = self.observation, labels(self.probes)
+        fits = len(observation.nodes) <= properties.MOST_NODE_COLUMNS
+        hosts = observation.nodes if fits else [t("result.value")]
         rows = [[t("result.property"), *hosts, t("audit.result"), t("audit.explainable")]]
         for name, state in self.states.items():
-            column = seen.column(name)
-            grouped = "; ".join(
-                f"{brief(value)} ({some_of(nodes)})" for value, nodes in drift.groups(column)
-            )
-            cells = [brief(value) for value in column.values()] if fits else [grouped]
+            column = observation.column(name)
+            cells = [*map(brief, column.values())] if fits else [values_with_nodes(column)]
             rows.append([names[name], *cells, t(f"audit.state_{state}"), ""])
         blocks = [
             [t("audit.command")],

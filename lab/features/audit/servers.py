@@ -11,12 +11,12 @@ from lab.base.errors import BadInput, CannotMeasure
 from lab.base.i18n import t
 from lab.facts.observation import Observation
 from lab.facts.secrets import Secrets
-from lab.measure.ansible import complaints, events
+from lab.measure.ansible import console, events
 from lab.measure.ansible.events import Event
 from lab.measure.ansible.runner import run_ansible
 from lab.measure.probes.batch import Batch, Unread
 from lab.stand.folder import scratch
-from lab.stand.names import in_order
+from lab.stand.names import natural_order
 
 FORKS = 30
 # Of bytes that are not UTF-8. Saved baselines hold them this way too.
@@ -85,7 +85,7 @@ def read(
             program="ansible",
         )
     if events.recap(run.events) is None:
-        raise _refusal(complaints.loose_text(run.events), inventories, limit)
+        raise _explain_error(console.text_outside_tasks(run.events), inventories, limit)
     events.note_secrets(run.notes, secrets)
     secrets.add_value(become_password or "")
     outputs = {}
@@ -98,8 +98,8 @@ def read(
     # Ansible takes these for known in any inventory, and then leaves them out of "all".
     if limit and "&" not in limit:
         for name in {"localhost", "127.0.0.1"}.intersection(re.split("[,:]", limit)) - {*outputs}:
-            raise BadInput("audit.unknown_name", name=name, command=_to_list(inventories))
-    by_host = {host: outputs[host] for host in sorted(outputs, key=in_order)}
+            raise BadInput("audit.unknown_name", name=name, command=_listing_command(inventories))
+    by_host = {host: outputs[host] for host in sorted(outputs, key=natural_order)}
     return batch.observation(by_host, _ANSIBLES_SPELLING)
 
 
@@ -110,8 +110,8 @@ def _output(batch: Batch, event: Event) -> bytes | Unread:
     words = " ".join(str(result.get(key) or "") for key in ("msg", "stdout", "stderr"))
     if event["event"] == "runner_on_unreachable":
         return Unread(_connection_problem(words))
-    known = _SAFE_FAILURE.search(words)
-    return Unread(known[0] if known else t("audit.failed_host"))
+    match = _SAFE_FAILURE.search(words)
+    return Unread(match[0] if match else t("audit.failed_host"))
 
 
 def _connection_problem(words: str) -> str:
@@ -120,18 +120,18 @@ def _connection_problem(words: str) -> str:
     return words.partition("via ssh:")[2].strip() or words.strip()
 
 
-def _to_list(inventories: Sequence[str]) -> str:
-    return complaints.inventory_command("ansible-inventory --graph", inventories)
+def _listing_command(inventories: Sequence[str]) -> str:
+    return console.inventory_command("ansible-inventory --graph", inventories)
 
 
-def _refusal(complaint: str, inventories: Sequence[str], limit: str | None) -> Exception:
+def _explain_error(error: str, inventories: Sequence[str], limit: str | None) -> Exception:
     """Names the cause without Ansible's own words, since they quote lines of the inventory."""
-    try_it = _to_list(inventories)
-    reasons = complaints.reasons(complaint)
-    if re.search(complaints.VAULT_WORDS, reasons):
+    try_it = _listing_command(inventories)
+    reasons = console.reasons(error)
+    if re.search(console.VAULT_WORDS, reasons):
         return BadInput("audit.vault")
-    if re.search(f"parsing failed|Could not process|{complaints.INVENTORY_WORDS}", reasons):
-        place = complaints.locate_inventory(complaint, inventories, "ansible-inventory")
+    if re.search(f"parsing failed|Could not process|{console.INVENTORY_WORDS}", reasons):
+        place = console.locate_inventory(error, inventories, "ansible-inventory")
         return BadInput("audit.bad_inventory", **place)
     if unknown := re.search(r"Could not match supplied host pattern, ignoring: (\S+)", reasons):
         return BadInput("audit.unknown_name", name=unknown[1], command=try_it)

@@ -12,26 +12,28 @@ from lab.scenario.result import StepResult
 MOST_EVIDENCE = 16
 
 
-def of_syntax(complaint: str, width: int) -> list[str]:
-    words = diagnose.advise_on_load_error(complaint) or t("exercise.does_not_load")
-    return _cause([line for line in complaint.splitlines() if line.strip()], words, width)
+def explain_syntax_error(error: str, width: int) -> list[str]:
+    words = diagnose.advise_on_load_error(error) or t("exercise.does_not_load")
+    return _cause([line for line in error.splitlines() if line.strip()], words, width)
 
 
-def of_step(unmet: StepResult, done: Sequence[StepResult], width: int) -> list[str]:
-    seen = unmet.observation
+def explain_step(unmet: StepResult, done: Sequence[StepResult], width: int) -> list[str]:
+    observation = unmet.observation
     advice = str(unmet.step.advice or t("exercise.see_task"))
-    if RUN in seen.problems and unmet.step.play:
-        return of_syntax(seen.last_words, width)
-    if seen.locked_out:
+    if RUN in observation.problems and unmet.step.play:
+        return explain_syntax_error(observation.error_output, width)
+    if observation.locked_out:
         return steps.closing(unmet, width)
-    if unmet.has_crashed and seen.fatal_tasks:
-        first = seen.fatal_tasks[0]
-        same = [task for task in seen.fatal_tasks if task.key == first.key]
-        words = diagnose.advise(seen) or f"{first.place}: {advice}"
+    if unmet.has_crashed and observation.fatal_tasks:
+        first = observation.fatal_tasks[0]
+        same = [task for task in observation.fatal_tasks if task.key == first.key]
+        words = diagnose.advise(observation) or f"{first.place}: {advice}"
         return _cause(plays.task_details(same, width), words, width)
 
     evidence = _evidence(unmet, width)
-    tasks = [task for each in done for task in each.observation.tasks]
+    tasks = []
+    for step in done:
+        tasks += step.observation.tasks
     if unmet.step.probe and (modes := find_decimal_modes(tasks)):
         return _cause(evidence, modes[0], width)
     if place := _place(unmet):
@@ -40,20 +42,20 @@ def of_step(unmet: StepResult, done: Sequence[StepResult], width: int) -> list[s
 
 
 def _evidence(unmet: StepResult, width: int) -> list[str]:
-    seen = unmet.observation
-    if hidden := [change for change in seen.changes if change.is_hidden]:
+    observation = unmet.observation
+    if hidden := [change for change in observation.changes if change.is_hidden]:
         return plays.file_changes(hidden)
-    if unmet.step.play and seen.get(RUN, "evaluated") == "no":
-        return [t("exercise.nothing_ran" if not seen.tasks else "exercise.nothing_real")]
-    found = steps.evidence(unmet, width)
-    return found if unmet.step.play and found else steps.unmet_checks(unmet) + found
+    if unmet.step.play and observation.get(RUN, "evaluated") == "no":
+        return [t("exercise.nothing_ran" if not observation.tasks else "exercise.nothing_real")]
+    details = steps.evidence(unmet, width)
+    return details if unmet.step.play and details else steps.unmet_checks(unmet) + details
 
 
 def _place(unmet: StepResult) -> str:
     """Of the first task that changed something, where that is the fault."""
-    seen = unmet.observation
-    writers = {change.task for change in seen.changes if change.is_hidden}
-    for task in seen.tasks:
+    observation = unmet.observation
+    writers = {change.task for change in observation.changes if change.is_hidden}
+    for task in observation.tasks:
         if task.name in writers or (task.changed and not writers):
             return task.place
     return ""

@@ -11,17 +11,17 @@ from lab.scenario.load import Scenario
 from lab.scenario.places import Places
 
 
-def for_folder(folder: Path, chosen: str | None) -> Scenario:
+def find_scenario(folder: Path, chosen: str | None) -> Scenario:
     """With the student's folder in place of starter/. `chosen` is the caller's own choice."""
     if chosen and not folder.is_dir():
         raise BadInput("exercise.no_folder", path=folder)
     folder = folder.resolve() if chosen else enclosing(folder)
     name = chosen or read_progress(folder).exercise
-    known = load.built_in("exercises")
-    if name in known and known[name].is_relative_to(folder):
+    built_in = load.built_in("exercises")
+    if name in built_in and built_in[name].is_relative_to(folder):
         # The folder poses as a lesson folder, with an exercise of that name in it.
         name = str(assets.SHIPPED / "demo/exercises" / name)
-    elif not (chosen or name in known or Path(name).is_absolute()):
+    elif not (chosen or name in built_in or Path(name).is_absolute()):
         raise BadInput("exercise.relative_grader", path=folder / PROGRESS_FILE, name=name)
     scenario, _ = find(name)
     places = Places(scenario.folder, workdir=folder, answer=folder)

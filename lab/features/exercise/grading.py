@@ -14,7 +14,7 @@ from lab.features.playbook import settings
 from lab.features.reports import reporting
 from lab.features.result import Result
 from lab.features.session import Session
-from lab.measure.ansible import complaints, runner
+from lab.measure.ansible import console, runner
 from lab.measure.ansible.readable import require_playbook
 from lab.proof.diagnosis import diagnose
 from lab.proof.diagnosis.problem import ProjectPaths
@@ -100,26 +100,26 @@ def _requirement(word: str, step: Step, width: int, style: str) -> list[str]:
 
 
 def grade(session: Session, options: Options) -> Grade:
-    scenario = grader.for_folder(options.folder, options.exercise)
+    scenario = grader.find_scenario(options.folder, options.exercise)
     running.require_programs(scenario)
     session.show(steps.title(scenario, terminal.width()))
     if not grader.is_built_in(scenario):
         session.show(layout.wrap(t("exercise.grader", path=scenario.folder), terminal.width()))
-    for slip in scenario.slips:
-        terminal.note(str(slip))
+    for warning in scenario.warnings:
+        terminal.note(str(warning))
     result = Grade(ScenarioResult(scenario))
     with (
         reporting(result, options.junit, result.junit),
         keepable_stand(session, options.keep, result) as stand,
     ):
-        own = settings.find(scenario.places.workdir)
-        result.cause = _syntax_error(stand, scenario, own)
+        config = settings.find(scenario.places.workdir)
+        result.cause = _syntax_error(stand, scenario, config)
         if not result.cause:
-            _run(session, stand, own, result)
+            _run(session, stand, config, result)
     return result
 
 
-def _syntax_error(stand: Stand, scenario: Scenario, own: settings.Settings) -> list[str]:
+def _syntax_error(stand: Stand, scenario: Scenario, answer_config: settings.Settings) -> list[str]:
     places = scenario.places
     plays = [step.play for step in scenario.definition.steps if step.play and step.play.uses_answer]
     if not plays or not places.answer:
@@ -127,30 +127,30 @@ def _syntax_error(stand: Stand, scenario: Scenario, own: settings.Settings) -> l
     playbook = places.file(plays[0].playbook)
     require_playbook(playbook)
     access.write_settings(stand.folder, {})
-    config = access.write_project_config(stand.folder, own.sections)
+    config = access.write_project_config(stand.folder, answer_config.sections)
     environment = stand.environment() | processes.FOR_ANSIBLE | {"ANSIBLE_CONFIG": str(config)}
     argv = [*runner.command(), "--syntax-check", places.shown(playbook), *plays[0].args]
     output = processes.run(argv, places.answer, environment, SYNTAX_SECONDS)
     if not output.exit:
         return []
-    complaint = complaints.from_the_error(output.stderr or output.stdout)
-    paths = ProjectPaths([places.answer], own.collections_path)
-    _require_within_limits(diagnose.explain_load_error(complaint, paths))
-    return causes.of_syntax(complaint, terminal.width())
+    error = console.extract_errors(output.stderr or output.stdout)
+    paths = ProjectPaths([places.answer], answer_config.collections_path)
+    _require_within_limits(diagnose.explain_load_error(error, paths))
+    return causes.explain_syntax_error(error, terminal.width())
 
 
-def _run(session: Session, stand: Stand, own: settings.Settings, result: Grade) -> None:
+def _run(session: Session, stand: Stand, config: settings.Settings, result: Grade) -> None:
     scenario, width = result.run.scenario, terminal.width()
     trial = Trial(stand, session.verbose)
-    paths = ProjectPaths([scenario.places.workdir], own.collections_path)
-    for step in running.run(trial, scenario, own.sections):
+    paths = ProjectPaths([scenario.places.workdir], config.collections_path)
+    for step in running.run(trial, scenario, config.sections):
         result.run.steps.append(step)
         if step.step.play and step.has_crashed:
             _require_within_limits(diagnose.find_obstacle(trial.runs, paths))
         _require_prepared(result.run.steps, width)
         session.show(_lines(step, width, session.verbose))
         if not step.matches and not result.cause:
-            result.cause = causes.of_step(step, result.run.steps, width)
+            result.cause = causes.explain_step(step, result.run.steps, width)
         if step.step.play and step.has_crashed:
             return  # What follows would only fail for the same reason.
 
@@ -158,9 +158,8 @@ def _run(session: Session, stand: Stand, own: settings.Settings, result: Grade) 
 def _require_within_limits(obstacle: LabError | None) -> None:
     """An answer that cannot be used is graded like any other. A limit of ours is not graded."""
     if isinstance(obstacle, CannotMeasure):
-        if (
-            obstacle.hint and obstacle.key != "limit.network"
-        ):  # It names options that grading lacks.
+        # The usual advice names options that grading lacks.
+        if obstacle.hint and obstacle.key != "limit.network":
             obstacle.hint = t("exercise.beyond_limit")
         raise obstacle
 

@@ -45,7 +45,7 @@ class Prepared(Result):
 
 
 def prepare(session: Session, folder: Path) -> Prepared:
-    scenario = grader.for_folder(folder, None)
+    scenario = grader.find_scenario(folder, None)
     running.require_programs(scenario)
     before_the_answer = takewhile(
         lambda step: not step.action.uses_answer, scenario.definition.steps

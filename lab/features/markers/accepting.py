@@ -24,19 +24,21 @@ class Accepted:
     file: TextFile
     text: str
     scenario: Scenario  # As that text defines it.
-    steps: list[StepResult]  # Those that were off.
+    steps: list[StepResult]  # Those whose counters changed.
 
 
 def is_acceptable(result: StepResult) -> bool:
     """Only a count of tasks may move. A failure, an unread value or a broken claim may not."""
-    seen = result.observation
-    if result.verdict is not Verdict.MISMATCH or seen.get(RUN, "evaluated") != "yes":
+    observation = result.observation
+    if result.verdict is not Verdict.MISMATCH or observation.get(RUN, "evaluated") != "yes":
         return False
-    for check in result.checks:
-        if not check.matches and not _is_only_a_count(check, result):
+    for check in result.mismatches:
+        if not _is_only_a_count(check, result):
             return False
-    troubled = [task for task in seen.tasks if task.status in ("failed", "ignored", "unreachable")]
-    return not troubled or "exit" in result.step.expect.equals.get(RUN, {})
+    for task in observation.tasks:
+        if task.status in ("failed", "ignored", "unreachable"):
+            return "exit" in result.step.expect.equals.get(RUN, {})
+    return True
 
 
 def _is_only_a_count(check: Check, result: StepResult) -> bool:
@@ -65,20 +67,20 @@ def accept(scenario: Scenario, run: ScenarioResult) -> Accepted:
     file = read_text(path)
     root = yaml.compose(file.text, yaml.BaseLoader)
     assert root
-    written = {_at(step, "id").value: step for step in _at(root, "steps").value}
-    off = [result for result in run.steps if not result.matches]
+    written = {_child(step, "id").value: step for step in _child(root, "steps").value}
+    mismatches = [result for result in run.steps if not result.matches]
     edits: dict[tuple[int, int], str] = {}
-    for result in off:
-        edits |= _edits(_at(_at(written[result.step.id], "expect"), "equals"), result, file)
+    for result in mismatches:
+        edits |= _edits(_child(_child(written[result.step.id], "expect"), "equals"), result, file)
     text = file.text
     for (start, end), words in sorted(edits.items(), reverse=True):
         text = text[:start] + words + text[end:]
-    return Accepted(file, text, load.load(path, text), off)
+    return Accepted(file, text, load.load(path, text), mismatches)
 
 
-def _at(mapping: yaml.Node, name: str) -> yaml.Node:
-    found: yaml.Node = next(value for key, value in mapping.value if key.value == name)
-    return found
+def _child(mapping: yaml.Node, name: str) -> yaml.Node:
+    node: yaml.Node = next(value for key, value in mapping.value if key.value == name)
+    return node
 
 
 def _edits(equals: yaml.Node, result: StepResult, file: TextFile) -> dict[tuple[int, int], str]:
@@ -86,19 +88,14 @@ def _edits(equals: yaml.Node, result: StepResult, file: TextFile) -> dict[tuple[
     stated = result.step.expect.equals
     edits = {}
     new_rows: dict[str, list[str]] = {}
-    for check in result.checks:
-        if check.matches:
-            continue
+    for check in result.mismatches:
         row = check.row if check.name in stated.get(check.row, {}) else ALL
-        sharing = [
-            each.actual
-            for each in result.checks
-            if each.name == check.name
-            and each.row != RUN
-            and check.name not in stated.get(each.row, {})
-        ]
-        if row != ALL or len(set(sharing)) == 1:
-            scalar = _at(_at(equals, row), check.name)
+        values_under_all = set()
+        for node in result.observation.nodes:
+            if check.name not in stated.get(node, {}):
+                values_under_all.add(result.observation.get(node, check.name))
+        if row != ALL or len(values_under_all) == 1:
+            scalar = _child(_child(equals, row), check.name)
             edits[scalar.start_mark.index, scalar.end_mark.index] = str(check.actual)
         else:
             new_rows.setdefault(check.row, []).append(f"{check.name}: {check.actual}")
@@ -106,7 +103,8 @@ def _edits(equals: yaml.Node, result: StepResult, file: TextFile) -> dict[tuple[
     first = equals.value[0][0].start_mark
     newline = next(LINE_END.finditer(file.text))[0]
     separator = ", " if getattr(equals, "flow_style", False) else newline + " " * first.column
-    rows = [
-        f"{row}: {{{', '.join(cells)}}}" for row, cells in new_rows.items() if row not in stated
-    ]
-    return edits | {(first.index, first.index): "".join(row + separator for row in rows)}
+    inserted = ""
+    for row, cells in new_rows.items():
+        if row not in stated:
+            inserted += f"{row}: {{{', '.join(cells)}}}{separator}"
+    return edits | {(first.index, first.index): inserted}

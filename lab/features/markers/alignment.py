@@ -70,19 +70,22 @@ class _Template:
     def find(self, lines: Sequence[NumberedLine]) -> tuple[int, Sequence[str]] | None:
         """The place of the first line that fits, and its figures as printed."""
         for place, (_, line) in enumerate(lines):
-            if found := self._pattern.fullmatch(line):
-                return place, found.groups()
+            if match := self._pattern.fullmatch(line):
+                return place, match.groups()
         return None
 
 
 def align(mention: Mention, renderer: Renderer) -> Alignment:
     if mention.target.is_block:
-        return _of_block(mention, renderer)
+        return _align_block(mention, renderer)
     line, printed = mention.marker.line, " ".join(mention.content.split())
     stale = [Stale(mention, line, printed, renderer.plainly(mention))]
     if mention.slots:
-        figures = [(each.target.scenario, renderer.figure(each)) for each in mention.slots]
-        return Alignment([each for each in figures if each[1].kind != "exact"], stale=stale)
+        alignment = Alignment(stale=stale)
+        for slot in mention.slots:
+            if (figure := renderer.figure(slot)).kind != "exact":
+                alignment.measured.append((slot.target.scenario, figure))
+        return alignment
     figure = renderer.figure(mention)
     if figure.kind == "exact":
         return Alignment(stale=[] if values.is_exact(mention, figure) else stale)
@@ -92,7 +95,7 @@ def align(mention: Mention, renderer: Renderer) -> Alignment:
     return Alignment(measured, [PrintedFigure(mention, line, figure, mention.content.strip())])
 
 
-def _of_block(mention: Mention, renderer: Renderer) -> Alignment:
+def _align_block(mention: Mention, renderer: Renderer) -> Alignment:
     slots: dict[str, Figure] = {}
 
     def leave_open(figure: Figure) -> str:
@@ -106,20 +109,20 @@ def _of_block(mention: Mention, renderer: Renderer) -> Alignment:
     not_found: list[str] = []
     for line in filter(str.strip, rendered):
         template = _Template(line, slots)
-        found = template.find(remaining)
-        if not found:
+        match = template.find(remaining)
+        if not match:
             not_found.append(template.as_measured.strip())
             continue
-        place, texts = found
-        alignment.stale += _paired(mention, remaining[:place], not_found)
+        place, texts = match
+        alignment.stale += _pair_lines(mention, remaining[:place], not_found)
         for figure, text in zip(template.figures, texts, strict=True):
             alignment.printed.append(PrintedFigure(mention, remaining[place][0], figure, text))
         remaining, not_found = remaining[place + 1 :], []
-    alignment.stale += _paired(mention, remaining, not_found)
+    alignment.stale += _pair_lines(mention, remaining, not_found)
     return alignment
 
 
-def _paired(mention: Mention, printed: list[NumberedLine], measured: list[str]) -> list[Stale]:
+def _pair_lines(mention: Mention, printed: list[NumberedLine], measured: list[str]) -> list[Stale]:
     """What was passed over on both sides belongs together: printed, and measured instead."""
     pairs = []
     for old, new in zip_longest(printed, measured):

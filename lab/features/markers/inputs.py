@@ -19,7 +19,7 @@ _VARIABLES = ("group_vars", "host_vars")
 
 
 def fingerprints(scenario: Scenario) -> dict[str, str]:
-    found = {}
+    by_step = {}
     for step in scenario.definition.steps:
         action = step.action
         assert isinstance(action, BaseModel)
@@ -27,14 +27,14 @@ def fingerprints(scenario: Scenario) -> dict[str, str]:
         digest = hashlib.sha256(json.dumps(keys, sort_keys=True).encode())
         for name in action.files:
             if not name.startswith(WORK_PREFIX):
-                for path in _with_what_it_uses(scenario.places.file(name)):
+                for path in _find_used_files(scenario.places.file(name)):
                     digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-        found[step.id] = digest.hexdigest()[:16]
-    return found
+        by_step[step.id] = digest.hexdigest()[:16]
+    return by_step
 
 
-def _with_what_it_uses(start: Path) -> list[Path]:
-    """Itself, the variables beside it, and the files and roles there that any of those names."""
+def _find_used_files(start: Path) -> list[Path]:
+    """The file, the variables beside it, and the files and roles there that any of those names."""
     nearby = _files_under(start if start.is_dir() else start.parent)
     if start.is_dir():
         return nearby
@@ -51,12 +51,16 @@ def _with_what_it_uses(start: Path) -> list[Path]:
 
 
 def _files_under(folder: Path) -> list[Path]:
-    """Without other scenarios, whose files have the same names."""
+    """Its files, apart from those of other scenarios, which have the same names."""
     files: list[Path] = []
     for root, folders, names in os.walk(folder):
-        inner = (Path(root, name) for name in sorted(folders) if not name.startswith("."))
-        folders[:] = [each.name for each in inner if not (each / "scenario.yml").exists()]
-        files += [Path(root, name) for name in sorted(names) if Path(root, name).is_file()]
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        if root != str(folder) and "scenario.yml" in names:
+            folders.clear()
+            continue
+        for name in sorted(names):
+            if Path(root, name).is_file():
+                files.append(Path(root, name))
         if len(files) > MOST_FILES:
             break
     return files

@@ -39,17 +39,18 @@ class Mention:
 
     @property
     def place(self) -> Place:
-        before, after = (_COMMENT.sub("", each) for each in (self.marker.before, self.marker.after))
-        return Place(self.language, before, after)
+        marker = self.marker
+        return Place(self.language, _COMMENT.sub("", marker.before), _COMMENT.sub("", marker.after))
 
     def printed(self) -> list[tuple[int, str]]:
         """The lines that a reader sees, with their numbers in the file."""
         if not self.target.is_block:
             return [(self.marker.line, self.content.strip())] if self.content.strip() else []
         quotes = re.compile(rf"(?:\s*>){{0,{self.marker.before.count('>')}}}")
-        numbered = enumerate(LINE_END.split(self.content), self.marker.line)
-        lines = [(number, quotes.sub("", line, 1).strip()) for number, line in numbered]
-        lines = [(number, line) for number, line in lines if line]
+        lines = []
+        for number, line in enumerate(LINE_END.split(self.content), self.marker.line):
+            if text := quotes.sub("", line, 1).strip():
+                lines.append((number, text))
         return lines[1:-1] if len(lines) > 1 and lines[0][1].startswith(("```", "~~~")) else lines
 
     def with_value(self, text: str) -> str:
@@ -65,8 +66,8 @@ class Mention:
     def with_lines(self, lines: Sequence[str]) -> str:
         """A new block, in the line ends and indentation of the place."""
         text = self.source.text
-        found = LINE_END.search(text, self.marker.start) or LINE_END.search(text)
-        newline = found[0] if found else "\n"
+        line_end = LINE_END.search(text, self.marker.start) or LINE_END.search(text)
+        newline = line_end[0] if line_end else "\n"
         margin = re.sub(r"[^\s>]", " ", self.marker.before)
         body = [(margin + line).rstrip() for line in markdown.fenced(lines)]
         # The closing marker keeps the indentation that its author gave it.
@@ -86,11 +87,12 @@ def read(path: Path, names: Names) -> Lesson:
     source = read_text(path, 8 * MEBIBYTE)
     marked = syntax.parse(source.text, path)
     lesson = Lesson(source, as_text=marked.as_text)
-    lesson.warnings += [f"{path}:{line}: {t('lesson.indented')}" for line in marked.indented]
+    for line in marked.indented:
+        lesson.warnings.append(f"{path}:{line}: {t('lesson.indented')}")
     for marker in marked.markers:
         mention = Mention(source, marked.language or i18n.language, marker, Target("text"))
         try:
-            lesson.mentions += _resolved(mention, names)
+            lesson.mentions += _resolve(mention, names)
         except BadInput as error:
             if isinstance(error, BadLine):  # A fault in the scenario's own file.
                 raise
@@ -101,13 +103,13 @@ def read(path: Path, names: Names) -> Lesson:
     return lesson
 
 
-def _resolved(mention: Mention, names: Names) -> list[Mention]:
+def _resolve(mention: Mention, names: Names) -> list[Mention]:
     marker, beside = mention.marker, mention.source.path.parent
     if marker.template is not None:
-        return _of_text(mention, marker.template, names)
+        return _resolve_text(mention, marker.template, names)
     target = names.resolve(marker.name, beside)
     if target.is_block and (marker.after.strip() or not _CONTAINERS.fullmatch(marker.before)):
-        target = _as_a_value(marker.name, names, beside)
+        target = _resolve_value(marker.name, names, beside)
     # In both cases its own closing is most likely lost, and we would write over the author's text.
     if target.is_block and syntax.holds_prose(mention.content):
         raise BadInput("lesson.holds_prose", name=marker.name)
@@ -116,51 +118,51 @@ def _resolved(mention: Mention, names: Names) -> list[Mention]:
     return [replace(mention, target=target)]
 
 
-def _as_a_value(name: str, names: Names, beside: Path) -> Target:
-    """A timed step stands for its milliseconds there. No other block has a single value."""
+def _resolve_value(name: str, names: Names, beside: Path) -> Target:
+    """A marker inside a sentence. A timed step stands for its milliseconds there."""
     target = names.resolve(name, beside)
     if not target.is_block:
         return target
     try:
         return names.resolve(f"{name}.ms", beside)
     except BadInput as error:
-        like = error.values["nearest"]
-        raise BadInput("lesson.block_in_sentence", name=name, nearest=like) from error
+        suggestion = error.values["nearest"]
+        raise BadInput("lesson.block_in_sentence", name=name, nearest=suggestion) from error
 
 
-def _of_text(whole: Mention, template: str, names: Names) -> list[Mention]:
+def _resolve_text(whole: Mention, template: str, names: Names) -> list[Mention]:
     """While the content is the template filled in, each value is a mention of its own."""
     slots = list(_SLOT.finditer(template))
     if not slots:
         raise BadInput("lesson.no_values")
-    found = _filled_in(template, whole.content)
+    spans = _find_values(template, whole.content)
     own_lines = set(map(str.strip, LINE_END.split(template)))
     other = [line for line in LINE_END.split(whole.content) if line.strip() not in own_lines]
     is_longer = len(LINE_END.split(whole.content)) > len(LINE_END.split(template)) + 1
-    if not found and is_longer and syntax.holds_prose("\n\n".join(other)):
+    if not spans and is_longer and syntax.holds_prose("\n\n".join(other)):
         raise BadInput("lesson.holds_prose", name=syntax.TEXT)
 
     mentions = []
     for place, slot in enumerate(slots):
-        text, (start, end) = (whole.content, found[place]) if found else (template, slot.span())
+        text, (start, end) = (whole.content, spans[place]) if spans else (template, slot.span())
         earlier, later = LINE_END.split(text[:start]), LINE_END.split(text[end:])
         offset = whole.marker.start
         marker = Marker(
             slot[1],
             line=len(LINE_END.split(whole.source.text[: offset + start])),
-            start=offset + start if found else offset,
-            end=offset + end if found else offset,
+            start=offset + start if spans else offset,
+            end=offset + end if spans else offset,
             before=earlier[-1] if earlier[1:] else whole.marker.before + earlier[0],
             after=later[0] if later[1:] else later[0] + whole.marker.after,
         )
         is_fenced = sum(bool(re.match(r"[\s>]*(```|~~~)", line)) for line in earlier) % 2
         is_code = bool(is_fenced or earlier[-1].count("`") % 2)
-        target = _as_a_value(slot[1], names, whole.source.path.parent)
+        target = _resolve_value(slot[1], names, whole.source.path.parent)
         mentions.append(Mention(whole.source, whole.language, marker, target, is_code))
-    return mentions if found else [replace(whole, slots=mentions)]
+    return mentions if spans else [replace(whole, slots=mentions)]
 
 
-def _filled_in(template: str, content: str) -> list[tuple[int, int]] | None:
+def _find_values(template: str, content: str) -> list[tuple[int, int]] | None:
     """Where each value stands in the content. Spacing within a line is free."""
 
     def lines(text: str) -> list[re.Match[str]]:
@@ -171,13 +173,16 @@ def _filled_in(template: str, content: str) -> list[tuple[int, int]] | None:
     spans = []
     for wanted, printed in zip(lines(template), lines(content), strict=True):
         pieces = _SLOT.split(wanted[0].strip())[::2]
-        literal = [r"[ \t]+".join(map(re.escape, re.split(r"[ \t]+", each))) for each in pieces]
+        literal = []
+        for piece in pieces:
+            words = re.split(r"[ \t]+", piece)
+            literal.append(r"[ \t]+".join(map(re.escape, words)))
         # A number in groups is tried first, or the space in it could pass for the template's.
         value = r"(\d{1,3}(?: \d{3})+|\S(?:.{0,200}?\S)??)"
         pattern = re.compile(rf"\s*{value.join(literal)}\s*")
-        if not (found := pattern.fullmatch(content, *printed.span())):
+        if not (match := pattern.fullmatch(content, *printed.span())):
             return None
-        spans += [found.span(group) for group in range(1, len(pieces))]
+        spans += [match.span(group) for group in range(1, len(pieces))]
     return spans
 
 

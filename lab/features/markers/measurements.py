@@ -19,7 +19,7 @@ from lab.features.sweep import rounds
 from lab.proof.trial import Trial
 from lab.scenario import running
 from lab.scenario.load import Scenario
-from lab.scenario.result import ScenarioResult, judged
+from lab.scenario.result import ScenarioResult, StepResult, judged
 from lab.stand import engine
 from lab.stand.lifecycle import Stand, temporary_stand
 
@@ -53,10 +53,10 @@ def measure(session: Session, scenarios: Sequence[Scenario], repeat: int | None)
     with temporary_stand(session.stand) as stand:
         for scenario in scenarios:
             terminal.note(t("lesson.running", name=scenario.name))
-            measured[scenario.name] = _with_medians(session, stand, _rounds(scenario, repeat))
-        found = versions.describe(engine.describe(stand.containers.api))
+            measured[scenario.name] = _measure_medians(session, stand, _rounds(scenario, repeat))
+        machine = versions.describe(engine.describe(stand.containers.api))
     return Measurements(
-        format=1, versions=found, day=date.today(), scenarios=measured, inputs=prints
+        format=1, versions=machine, day=date.today(), scenarios=measured, inputs=prints
     )
 
 
@@ -66,7 +66,11 @@ def _rounds(scenario: Scenario, repeat: int | None) -> list[Scenario]:
     return [scenario] * ((repeat or 1) if scenario.definition.timing_bases else 1)
 
 
-def _with_medians(
+def holds_apart_from_timing(result: StepResult) -> bool:
+    return all(check.kind == "slower_than" for check in result.mismatches)
+
+
+def _measure_medians(
     session: Session, stand: Stand, scenarios: list[Scenario]
 ) -> dict[str, Observation]:
     """The last round's observations, with the median times of all. A fault ends the rounds."""
@@ -76,8 +80,7 @@ def _with_medians(
         results = list(running.run(trial, scenario))
         for result in results:
             seconds.setdefault(result.step.id, []).append(result.observation.seconds)
-        checks = [check for result in results for check in result.checks]
-        if not all(check.matches or check.kind == "slower_than" for check in checks):
+        if not all(map(holds_apart_from_timing, results)):
             break
     for result in results:
         result.observation.seconds = statistics.median(seconds[result.step.id])

@@ -50,7 +50,7 @@ class Target:
         return self.kind in ("ms", "ratio", "times")
 
 
-OF_NO_SCENARIO = {"versions": Target("versions"), "clean": Target("clean")}
+GLOBAL_TARGETS = {"versions": Target("versions"), "clean": Target("clean")}
 
 
 def targets(scenario: Scenario) -> dict[str, Target]:
@@ -60,26 +60,26 @@ def targets(scenario: Scenario) -> dict[str, Target]:
     nodes = scenario.definition.nodes_by_step()
     # A ratio's block repeats the time that it is measured against.
     whole = tuple(step.id for step in steps if step.expect.is_stated and step.id not in bases)
-    found = {"": Target("block", name, whole)}
+    by_name = {"": Target("block", name, whole)}
     for step in steps:
         at, alone = f".{step.id}", (step.id,)
         if step.expect.is_stated or step.id in bases:
-            found[at] = Target("block", name, alone)
+            by_name[at] = Target("block", name, alone)
         if step.play:
-            found[f"{at}.tasks"] = Target("tasks", name, alone)
+            by_name[f"{at}.tasks"] = Target("tasks", name, alone)
             for node in nodes[step.id]:
-                found[f"{at}.{node}.task.1"] = Target("status", name, alone, (node, "1"))
+                by_name[f"{at}.{node}.task.1"] = Target("status", name, alone, (node, "1"))
         if step.expect.slower_than or step.id in bases:
-            found[f"{at}.ms"] = Target("ms", name, alone)
+            by_name[f"{at}.ms"] = Target("ms", name, alone)
         if step.expect.slower_than:
-            found[f"{at}.ratio"] = Target("ratio", name, alone)
-            found[f"{at}.times"] = Target("times", name, alone)
+            by_name[f"{at}.ratio"] = Target("ratio", name, alone)
+            by_name[f"{at}.times"] = Target("times", name, alone)
         for row, each in _cells(step, nodes[step.id]):
             key = f"{at}.{each}" if row in (RUN, SUMMARY) else f"{at}.{row}.{each}"
-            found[key] = Target("value", name, alone, (row, each))
+            by_name[key] = Target("value", name, alone, (row, each))
             if step.varies(each):
-                found[f"{key}.seconds"] = Target("seconds", name, alone, (row, each))
-    return found
+                by_name[f"{key}.seconds"] = Target("seconds", name, alone, (row, each))
+    return by_name
 
 
 def _cells(step: Step, nodes: list[str]) -> list[tuple[str, str]]:
@@ -106,18 +106,18 @@ class Names:
         self._targets: dict[tuple[str, Path], dict[str, Target]] = {}
 
     def resolve(self, name: str, beside: Path) -> Target:
-        if name in OF_NO_SCENARIO:
-            return OF_NO_SCENARIO[name]
+        if name in GLOBAL_TARGETS:
+            return GLOBAL_TARGETS[name]
         reference, rest = _split(name, beside)
         if (reference, beside) not in self._targets:
             self._targets[reference, beside] = self._load(reference, rest, beside)
-        known = self._targets[reference, beside]
+        by_name = self._targets[reference, beside]
         # How many tasks there are is known only once they have run.
-        if (task := _TASK.fullmatch(rest)) and (first := known.get(f"{task[1]}1")):
+        if (task := _TASK.fullmatch(rest)) and (first := by_name.get(f"{task[1]}1")):
             return Target("status", first.scenario, first.steps, (first.cell[0], task[2]))
-        if rest not in known:
-            raise BadInput("lesson.unknown", name=name, nearest=reference + nearest(rest, known))
-        return known[rest]
+        if rest not in by_name:
+            raise BadInput("lesson.unknown", name=name, nearest=reference + nearest(rest, by_name))
+        return by_name[rest]
 
     def _load(self, reference: str, rest: str, beside: Path) -> dict[str, Target]:
         # The lesson folder that holds the file, wherever the command is run from.
@@ -129,12 +129,12 @@ class Names:
         elif _is_scenario(beside / reference):
             scenario = load.load(beside / reference)
         elif size != reference and 1 <= int(size) <= MAX_NODES:
-            scenario = rounds.for_a_lesson(load.load(built_in["scale"]), int(size))
+            scenario = rounds.lesson_scenario(load.load(built_in["scale"]), int(size))
         else:
-            like = nearest(reference, [*built_in, *OF_NO_SCENARIO])
-            if like in built_in and rest.removeprefix("."):
-                like += nearest(rest, targets(load.load(built_in[like])))
-            raise BadInput("lesson.unknown", name=reference + rest, nearest=like)
+            suggestion = nearest(reference, [*built_in, *GLOBAL_TARGETS])
+            if suggestion in built_in and rest.removeprefix("."):
+                suggestion += nearest(rest, targets(load.load(built_in[suggestion])))
+            raise BadInput("lesson.unknown", name=reference + rest, nearest=suggestion)
         if self.scenarios.setdefault(scenario.name, scenario).folder != scenario.folder:
             raise BadInput("lesson.same_name", name=scenario.name)
         return sweep_targets(scenario) if scenario.swept_nodes else targets(scenario)

@@ -13,22 +13,10 @@ _DIGITS = re.compile(r"(\d{1,3}(?:([ \u00a0\u202f\u2009])\d{3})+|\d{1,12})(?:([.
 _WITH_COMMAS = re.compile(r"\d{1,3}(,\d{3})+")
 _CASES = ("nominative", "genitive", "dative", "accusative", "instrumental", "prepositional")
 # num2words has neither the collective numerals nor the adverbs made from them.
-_COLLECTIVE = dict(
-    enumerate(
-        (
-            "двое",
-            "трое",
-            "четверо",
-            "пятеро",
-            "шестеро",
-            "семеро",
-            "восьмеро",
-            "девятеро",
-            "десятеро",
-        ),
-        2,
-    )
-)
+_COLLECTIVE = {
+    **{2: "двое", 3: "трое", 4: "четверо", 5: "пятеро", 6: "шестеро"},
+    **{7: "семеро", 8: "восьмеро", 9: "девятеро", 10: "десятеро"},
+}
 
 Form = tuple[str, str, str]  # Its kind, case and gender.
 ADVERB: Form = ("adverb", "", "")
@@ -62,8 +50,8 @@ class Numeral:
 def read(text: str, language: str, likely: int = 0) -> Numeral | None:
     if language == "en" and _WITH_COMMAS.fullmatch(text):
         return Numeral(int(text.replace(",", "")), group=",")
-    if found := _DIGITS.fullmatch(text):
-        whole, group, point, fraction = found.groups("")
+    if match := _DIGITS.fullmatch(text):
+        whole, group, point, fraction = match.groups("")
         amount = float(re.sub(r"\D", "", whole) + f".{fraction or 0}")
         return Numeral(amount, group=group, decimals=len(fraction), point=point)
     if not re.fullmatch(r"[^\W\d_]+([\s-]+[^\W\d_]+)*", text):

@@ -30,7 +30,7 @@ class Renderer:
             return mention.with_lines(self.lines(mention))
         texts = []
         for each in mention.slots or [mention]:
-            text = values.as_the_author_would(each, self.figure(each))
+            text = values.reword(each, self.figure(each))
             if text is None:
                 return None
             texts.append(text)
@@ -40,12 +40,11 @@ class Renderer:
         """Its measured values, on one line."""
         if not mention.slots:
             return self.figure(mention).text
-        return " ".join(
-            mention.with_values([self.figure(each).text for each in mention.slots]).split()
-        )
+        texts = [self.figure(slot).text for slot in mention.slots]
+        return " ".join(mention.with_values(texts).split())
 
     def lines(self, block: Mention, write: Write = as_measured) -> list[str]:
-        chosen = self._chosen(block)
+        chosen = self._find_steps(block)
         with i18n.speaking(block.language):
             if block.target.kind == "tasks":
                 return plays.task_table(chosen[0].observation, WIDTH) or [t("result.empty")]
@@ -59,9 +58,9 @@ class Renderer:
                 return Figure("exact", "", f"{versions}, {self.measurements.day}")
             if value.target.kind == "clean":
                 return Figure("exact", "", t("stand.cleaned", stands=f"{DEFAULT_STAND}-*"))
-            return self._of_step(value, self._chosen(value)[0])
+            return self._step_figure(value, self._find_steps(value)[0])
 
-    def _chosen(self, mention: Mention) -> list[StepResult]:
+    def _find_steps(self, mention: Mention) -> list[StepResult]:
         """An old save may lack a step, or the step that its ratio is measured against."""
         target, marker = mention.target, mention.marker
         saved = self.steps[target.scenario]
@@ -72,7 +71,7 @@ class Renderer:
             raise BadLine(path, marker.line, "lesson.marker_not_saved", name=marker.name)
         return chosen
 
-    def _of_step(self, mention: Mention, result: StepResult) -> Figure:
+    def _step_figure(self, mention: Mention, result: StepResult) -> Figure:
         kind, step, (row, name) = mention.target.kind, result.step.id, mention.target.cell
         if kind == "ms":
             return Figure("ms", step, str(result.observation.milliseconds))
@@ -104,11 +103,8 @@ class Renderer:
 def _status(mention: Mention, result: StepResult) -> str:
     """Tasks are numbered as in the table of the marker STEP.tasks."""
     (node, number), marker = mention.target.cell, mention.marker
-    tasks = plays.by_task(result.observation.tasks)
+    tasks = plays.group_by_task(result.observation.tasks)
     if int(number) > len(tasks):
         path = mention.source.path
         raise BadLine(path, marker.line, "lesson.no_task", name=marker.name, count=len(tasks))
-    return (
-        "/".join(dict.fromkeys(each.status for each in tasks[int(number) - 1] if each.host == node))
-        or "-"
-    )
+    return plays.status_on(node, tasks[int(number) - 1])

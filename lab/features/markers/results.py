@@ -28,14 +28,13 @@ class Sources:
     scenarios: list[Scenario]
 
     def fields(self) -> dict[str, Any]:
-        as_text = []
-        for each in self.lessons:
-            as_text += [{"file": str(each.source.path), "line": line} for line in each.as_text]
-        return {
-            "used": [{"name": each.name, "path": str(each.folder)} for each in self.scenarios],
-            "as_text": as_text,
-            "warnings": [warning for each in self.lessons for warning in each.warnings],
-        }
+        as_text, warnings = [], []
+        for lesson in self.lessons:
+            warnings += lesson.warnings
+            for line in lesson.as_text:
+                as_text.append({"file": str(lesson.source.path), "line": line})
+        used = [{"name": each.name, "path": str(each.folder)} for each in self.scenarios]
+        return {"used": used, "as_text": as_text, "warnings": warnings}
 
     def lines(self, width: int) -> list[str]:
         by_home: dict[str, list[str]] = {}
@@ -43,7 +42,9 @@ class Sources:
             is_built_in = each.folder.is_relative_to(assets.SHIPPED / "demo")
             home = t("lesson.built_in") if is_built_in else os.path.relpath(each.folder.parent)
             by_home.setdefault(home, []).append(each.name)
-        lines = [t("lesson.used", home=home, names=", ".join(n)) for home, n in by_home.items()]
+        lines = []
+        for home, names in by_home.items():
+            lines.append(t("lesson.used", home=home, names=", ".join(names)))
         if places := [f"{each['file']}:{each['line']}" for each in self.fields()["as_text"]]:
             lines.append(t("lesson.as_text", count=len(places), places=some_of(places)))
         return layout.fit(lines, width)
@@ -99,17 +100,19 @@ class Updated(Result):
         return Verdict.of(not self.left)
 
     def _left_json(self) -> list[dict[str, Any]]:
-        return [
-            _place_json(mention, mention.marker.line, mention.content.strip(), measured)
-            for mention, measured in self.left
-        ]
+        places = []
+        for mention, measured in self.left:
+            places.append(
+                _place_json(mention, mention.marker.line, mention.content.strip(), measured)
+            )
+        return places
 
     def fields(self) -> dict[str, Any]:
         accepted = []
         for each in self.accepted:
             for step in each.steps:
                 where = {"scenario": each.scenario.name, "step": step.step.id}
-                accepted += [where | check.as_json() for check in step.checks if not check.matches]
+                accepted += [where | check.as_json() for check in step.mismatches]
         updated = [str(file.path) for file in self.texts]
         return {
             "updated": updated,

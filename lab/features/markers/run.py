@@ -40,23 +40,33 @@ def update(session: Session, options: Options) -> Updated | Unfit:
     lessons, scenarios = _read(options)
     for each in lessons:
         require_writable(each.source.path)
-    measured = _measured(session, list(scenarios.values()), options)
+    measured = _measure(session, list(scenarios.values()), options)
     if isinstance(measured, Unfit):
         return measured
     renderer, accepted = measured
 
-    mentions = [mention for each in lessons for mention in each.mentions]
+    mentions = _all_mentions(lessons)
     contents, left = {}, []
-    for mention in Review(mentions, renderer, options.tolerance / 100).to_rewrite(options.force):
+    for mention in Review(mentions, renderer, options.tolerance / 100).choose_rewrites(
+        options.force
+    ):
         content = renderer.content(mention)
         if content is None:
             left.append((mention, renderer.plainly(mention)))
         else:
             contents[mention] = content
     texts = {each.file: each.text for each in accepted}
-    texts |= {each.source: lesson.rewritten(each.source, contents) for each in lessons}
+    for each in lessons:
+        texts[each.source] = lesson.rewritten(each.source, contents)
     changed = _write(texts)
     return Updated(Sources(lessons, list(scenarios.values())), changed, left, accepted)
+
+
+def _all_mentions(lessons: Sequence[Lesson]) -> list[Mention]:
+    mentions = []
+    for each in lessons:
+        mentions += each.mentions
+    return mentions
 
 
 def _write(texts: dict[TextFile, str]) -> dict[TextFile, str]:
@@ -72,13 +82,13 @@ def _write(texts: dict[TextFile, str]) -> dict[TextFile, str]:
 def check(session: Session, options: Options) -> Checked | Unfit:
     lessons, scenarios = _read(options)
     mentions, needed = [], {}
-    for mention in (mention for each in lessons for mention in each.mentions):
+    for mention in _all_mentions(lessons):
         if _is_checked(mention, options):
             mentions.append(mention)
             for each in mention.slots or [mention]:
                 if each.target.scenario:
                     needed[each.target.scenario] = scenarios[each.target.scenario]
-    measured = _measured(session, list(needed.values()), options)
+    measured = _measure(session, list(needed.values()), options)
     if isinstance(measured, Unfit):
         return measured
     review = Review(mentions, measured[0], options.tolerance / 100, options.skip_timings)
@@ -92,15 +102,16 @@ def _is_checked(mention: Mention, options: Options) -> bool:
 
 
 def list_markers(references: Sequence[str]) -> MarkerList:
-    found = dict(names.OF_NO_SCENARIO)
+    targets = dict(names.GLOBAL_TARGETS)
     for reference in references or [each.name for each in load.listed("scenarios")]:
         start = reference.removesuffix(load.FILE_NAME).rstrip("/")
         for rest, target in names.targets(load.find(reference)).items():
-            found[start + rest] = target
+            targets[start + rest] = target
     if not references:
-        sweep = rounds.for_a_lesson(load.find("scale"), 10)
-        found |= {sweep.name + rest: each for rest, each in names.sweep_targets(sweep).items()}
-    return MarkerList(found)
+        sweep = rounds.lesson_scenario(load.find("scale"), 10)
+        for rest, target in names.sweep_targets(sweep).items():
+            targets[sweep.name + rest] = target
+    return MarkerList(targets)
 
 
 def _read(options: Options) -> tuple[list[Lesson], dict[str, Scenario]]:
@@ -108,18 +119,18 @@ def _read(options: Options) -> tuple[list[Lesson], dict[str, Scenario]]:
         require_saveable(options.save, measurements.Measurements)
     if options.repeat and options.source:
         raise BadInput("lesson.repeat_from")
-    known = names.Names()
+    resolver = names.Names()
     lessons: dict[Path, Lesson] = {}
     for given in options.paths:
-        found = [lesson.read(path, known) for path in _markdown_files(given)]
-        if not any(each.mentions for each in found):
+        in_path = [lesson.read(path, resolver) for path in _markdown_files(given)]
+        if not _all_mentions(in_path):
             raise BadInput("lesson.no_markers", path=given)
-        for each in found:
+        for each in in_path:
             lessons.setdefault(each.source.path.resolve(), each)
     for each in lessons.values():
         for warning in each.warnings:
             terminal.note(warning)
-    return list(lessons.values()), known.scenarios
+    return list(lessons.values()), resolver.scenarios
 
 
 def _markdown_files(given: Path) -> list[Path]:
@@ -137,7 +148,7 @@ def _markdown_files(given: Path) -> list[Path]:
     return files
 
 
-def _measured(
+def _measure(
     session: Session, scenarios: list[Scenario], options: Options
 ) -> tuple[Renderer, list[Accepted]] | Unfit:
     if options.source:
@@ -166,7 +177,7 @@ def _measured(
 def _faults(run: ScenarioResult, options: Options) -> list[StepResult]:
     faults = []
     for step in run.steps:
-        counted = [c for c in step.checks if not (options.skip_timings and c.kind == "slower_than")]
-        if not all(check.matches for check in counted):
+        is_excused = options.skip_timings and measurements.holds_apart_from_timing(step)
+        if not (step.matches or is_excused):
             faults.append(step)
     return faults

@@ -40,9 +40,9 @@ class Review:
                 self._read(mention, renderer)
         for group in self._groups.values():
             if not group.is_timings:
-                self.stale += [each.as_stale() for each in _wrong_stamps(group.printed)]
+                self.stale += map(PrintedFigure.as_stale, _wrong_stamps(group.printed))
             elif not (skip_timings or _timings_hold(group, renderer, tolerance)):
-                self.stale += [each.as_stale() for each in group.printed]
+                self.stale += map(PrintedFigure.as_stale, group.printed)
         self.stale.sort(key=lambda each: (mentions.index(each.mention), each.line))
 
     def _read(self, mention: Mention, renderer: Renderer) -> None:
@@ -57,7 +57,7 @@ class Review:
         key = scenario, figure.kind != "stamp"
         return self._groups.setdefault(key, _Group(*key))
 
-    def to_rewrite(self, force: bool) -> list[Mention]:
+    def choose_rewrites(self, force: bool) -> list[Mention]:
         chosen = set(self.mentions) if force else {each.mention for each in self.stale}
         self._add_their_groups(chosen)
         versions = [each for each in self.mentions if each.target.kind == "versions"]
@@ -99,18 +99,18 @@ def _timings_hold(group: _Group, renderer: Renderer, tolerance: float) -> bool:
             return False
         claims.setdefault(step, []).append(claim)
     for step, base in renderer.ratios(group.scenario).items():
-        said = claims.get(step, [])
+        ratios = claims.get(step, [])
         if step in milliseconds and base in milliseconds:
             implied = milliseconds[step] / milliseconds[base]
-            said.append(Ratio(implied, implied))
-        if said and not _ratio_holds(said, renderer.ratio(group.scenario, step), tolerance):
+            ratios.append(Ratio(implied, implied))
+        if ratios and not _ratio_holds(ratios, renderer.ratio(group.scenario, step), tolerance):
             return False
     return True
 
 
-def _ratio_holds(said: Sequence[Ratio], measured: float, tolerance: float) -> bool:
+def _ratio_holds(ratios: Sequence[Ratio], measured: float, tolerance: float) -> bool:
     """Some ratio makes all of the mentions true, and is near the measured one."""
-    low, high = max(each.low for each in said), min(each.high for each in said)
+    low, high = max(each.low for each in ratios), min(each.high for each in ratios)
     printed = measured if low <= measured <= high else (low + high) / 2
     is_near = max(printed, measured) <= min(printed, measured) * (1 + tolerance) + ROUNDING
     return low <= high and is_near

@@ -52,10 +52,10 @@ class Marked:
 
 
 def parse(text: str, path: object) -> Marked:
-    starts = [0, *(found.end() for found in LINE_END.finditer(text))]
+    starts = [0, *(comment.end() for comment in LINE_END.finditer(text))]
     marked = Marked()
     code = _code_ranges(text, [*starts, len(text)], marked, path)
-    opened: re.Match[str] | None = None
+    opening: re.Match[str] | None = None
 
     def line_of(offset: int) -> int:
         return bisect.bisect(starts, offset)
@@ -65,31 +65,31 @@ def parse(text: str, path: object) -> Marked:
         if any(start <= at < end for start, end in code) or text[at - 1 : at] == "\\":
             marked.as_text += [line] if _OPENING.match(text, at) else []
             continue
-        found = _COMMENT.match(text, at)
-        if not found:
+        comment = _COMMENT.match(text, at)
+        if not comment:
             raise BadLine(path, line, "lesson.malformed")
-        if found["close"] and opened:
-            first = line_of(opened.start())
-            before = text[starts[first - 1] : opened.start()]
-            after = LINE_END.split(text[found.end() : found.end() + 1000], 1)[0]
+        if comment["close"] and opening:
+            first = line_of(opening.start())
+            before = text[starts[first - 1] : opening.start()]
+            after = LINE_END.split(text[comment.end() : comment.end() + 1000], 1)[0]
             marked.markers.append(
-                Marker(_name(opened), first, opened.end(), at, before, after, opened["template"])
+                Marker(_name(opening), first, opening.end(), at, before, after, opening["template"])
             )
-            opened = None
-        elif found["close"]:
+            opening = None
+        elif comment["close"]:
             raise BadLine(path, line, "lesson.never_opened")
-        elif opened:
-            first = line_of(opened.start())
-            raise BadLine(path, line, "lesson.nested", name=_name(opened), first=first)
-        elif found["language"] is None:
-            opened = found
+        elif opening:
+            first = line_of(opening.start())
+            raise BadLine(path, line, "lesson.nested", name=_name(opening), first=first)
+        elif comment["language"] is None:
+            opening = comment
         else:
-            language = found["language"].strip().lower()
+            language = comment["language"].strip().lower()
             if language not in LANGUAGES or marked.language not in (None, language):
                 raise BadLine(path, line, "lesson.bad_language")
             marked.language = language
-    if opened:
-        raise BadLine(path, line_of(opened.start()), "lesson.unclosed", name=_name(opened))
+    if opening:
+        raise BadLine(path, line_of(opening.start()), "lesson.unclosed", name=_name(opening))
     return marked
 
 

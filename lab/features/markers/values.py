@@ -7,7 +7,7 @@ from lab.render.results.view import Figure
 
 
 def _whole_number(text: str) -> int | None:
-    """Not 0644, whose zero is part of it."""
+    """The number that the text spells. 0644 is a mode and no number."""
     return int(text) if text.isascii() and text.isdecimal() and str(int(text)) == text else None
 
 
@@ -30,8 +30,8 @@ def is_readable(mention: Mention, measured: Figure) -> bool:
     return wording.read_ratio(printed, mention.place) is not None
 
 
-def as_the_author_would(mention: Mention, measured: Figure) -> str | None:
-    """None where the words around it might no longer agree."""
+def reword(mention: Mention, measured: Figure) -> str | None:
+    """The value in its author's form. None if the words around it might no longer agree."""
     old, place = mention.content.strip(), mention.place
     if measured.kind in ("ratio", "times"):
         return wording.ratio(old, measured.amount, measured.kind == "times", place)

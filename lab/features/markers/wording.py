@@ -39,9 +39,9 @@ class Place:
     @property
     def next_word(self) -> str:
         """One that may have to agree with the number."""
-        found = _NEXT_WORD[self.language].match(self.after)
-        is_free = not found or found[1].lower() in _UNCHANGING or self.before.endswith("=")
-        return "" if is_free or not found else found[1].lower()
+        match = _NEXT_WORD[self.language].match(self.after)
+        is_free = not match or match[1].lower() in _UNCHANGING or self.before.endswith("=")
+        return "" if is_free or not match else match[1].lower()
 
     @property
     def lacks_preposition(self) -> bool:
@@ -82,9 +82,9 @@ def _still_agrees(old: Numeral, amount: float, place: Place) -> bool:
 
 
 def _parts(text: str, place: Place) -> tuple[str, Numeral, str] | None:
-    found = _TIMES.fullmatch(text)
-    numeral = numerals.read(found["number"], place.language) if found else None
-    return (found["start"] or "", numeral, found["noun"] or "") if found and numeral else None
+    match = _TIMES.fullmatch(text)
+    numeral = numerals.read(match["number"], place.language) if match else None
+    return (match["start"] or "", numeral, match["noun"] or "") if match and numeral else None
 
 
 def _noun(amount: float, place: Place) -> str:

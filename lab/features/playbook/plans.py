@@ -53,10 +53,10 @@ class ProjectPlay(PlayAction):
 
 def _words(step: str) -> dict[str, Any]:
     parts = ("title", "explain", "advice")
-    return {part: Text.of_message(f"proof.{step}_{part}") for part in parts}
+    return {part: Text.from_message(f"proof.{step}_{part}") for part in parts}
 
 
-def _on_hosts(step: Step, hosts: list[str]) -> Step:
+def _adapt_to_hosts(step: Step, hosts: list[str]) -> Step:
     """The lesson drifts its second and third node. Here those are the last two of the hosts."""
     if step.local:
         script = step.local.model_copy(update={"args": [hostname(host) for host in hosts]})
@@ -83,7 +83,11 @@ def plan(kind: str, project: Project, hosts: list[str]) -> Scenario:
 
     nodes = ProjectNodes(nodes=len(hosts), hosts=hosts, systemd=not project.options.light)
     blank = Step(id="fresh", fresh=nodes, **_words("fresh"))
-    drifted = [blank, _on_hosts(borrowed["script"], hosts), _on_hosts(borrowed["month"], hosts)]
+    drifted = [
+        blank,
+        _adapt_to_hosts(borrowed["script"], hosts),
+        _adapt_to_hosts(borrowed["month"], hosts),
+    ]
     real = play("apply", Phase.FIRST, Expect(claims=["runs"]))
     if kind == "idempotent":
         first = play("first", Phase.FIRST, Expect(equals={RUN: {"exit": "0"}}))

@@ -23,42 +23,41 @@ from lab.stand.lifecycle import locked_stand
 @dataclass
 class Played(Result):
     stand: str
-    seen: Observation
+    observation: Observation
     is_dry_run: bool
     in_full: bool
 
     @property
     def _outcome(self) -> tuple[Verdict, str]:
-        if self.seen.locked_out:
+        if self.observation.locked_out:
             return Verdict.MISMATCH, "play.locked_out"
-        if self.seen.get(RUN, "exit"):
+        if self.observation.get(RUN, "exit"):
             return Verdict.MISMATCH, "play.failed"
-        if all(
-            each.status == "skipped" or each.module == "gather_facts" for each in self.seen.tasks
-        ):
-            return Verdict.MISMATCH, "play.nothing_ran"
-        return Verdict.MATCH, "play.predicted" if self.is_dry_run else "play.applied"
+        for task in self.observation.tasks:
+            if task.status != "skipped" and task.module != "gather_facts":
+                return Verdict.MATCH, "play.predicted" if self.is_dry_run else "play.applied"
+        return Verdict.MISMATCH, "play.nothing_ran"
 
     @property
     def verdict(self) -> Verdict:
         return self._outcome[0]
 
     def fields(self) -> dict[str, Any]:
-        notes = [note.as_json() for note in note_play(self.seen)]
-        return {"stand": self.stand, **self.seen.as_json(), "notes": notes}
+        notes = [note.as_json() for note in note_play(self.observation)]
+        return {"stand": self.stand, **self.observation.as_json(), "notes": notes}
 
     def lines(self, width: int) -> list[str]:
-        telling = [task for task in self.seen.tasks if task.diff or task.message]
+        notable = [task for task in self.observation.tasks if task.diff or task.message]
         body = layout.paragraphs(
-            (plays.task_table if self.in_full else plays.brief_task_table)(self.seen, width),
-            plays.task_details(telling, width),
-            plays.recap(self.seen),
-            screen.note_lines(note_play(self.seen), width),
+            (plays.task_table if self.in_full else plays.brief_task_table)(self.observation, width),
+            plays.task_details(notable, width),
+            plays.recap(self.observation),
+            screen.note_lines(note_play(self.observation), width),
         )
         verdict, message = self._outcome
-        words = t(message, nodes=some_of(self.seen.locked_out))
+        words = t(message, nodes=some_of(self.observation.locked_out))
         closing = layout.verdict(verdict, words, width, is_crash=True)
-        hint = layout.wrap(diagnose.advise(self.seen), width, style="bold")
+        hint = layout.wrap(diagnose.advise(self.observation), width, style="bold")
         return [*layout.fit(body, width), *closing, *hint]
 
 

@@ -17,7 +17,7 @@ from lab.base.limits import MAX_NODES, PROJECT_SECONDS
 from lab.facts.observation import RUN, SUMMARY
 from lab.facts.secrets import Secrets
 from lab.features.playbook import settings
-from lab.measure.ansible import complaints, events, on_stand
+from lab.measure.ansible import console, events, on_stand
 from lab.measure.ansible.on_stand import Invocation
 from lab.measure.ansible.readable import require_inventory, require_playbook
 from lab.proof import patterns
@@ -72,7 +72,7 @@ class Project:
             defaults["roles_path"] = f"{self.path.resolve().parent}{os.pathsep}{others}"
         self.inventories = list(options.inventories)
         if with_its_inventory and not self.inventories:
-            self.inventories = self._own_inventories()
+            self.inventories = self._configured_inventories()
         for source in self.inventories:
             require_inventory(source)
         for file in options.vault_password_files:
@@ -82,8 +82,8 @@ class Project:
         self.groups = _parse_groups(options.groups)
         self._vault_password = self._ask_for_vault_password()
 
-    def _own_inventories(self) -> list[str]:
-        """A path such as /etc/ansible/hosts is often copied into the file, and is not there."""
+    def _configured_inventories(self) -> list[str]:
+        """The inventories that ansible.cfg names and that exist. /etc/ansible/hosts may not."""
         return [os.path.relpath(each) for each in self.settings.inventories if Path(each).exists()]
 
     def _ask_for_vault_password(self) -> str | None:
@@ -96,7 +96,7 @@ class Project:
         return getpass.getpass(t("play.vault_prompt")) or None
 
     def secrets(self) -> Secrets:
-        """Those among its -e values."""
+        """The secrets among its -e values."""
         secrets = Secrets()
         for text in self.options.extra_vars:
             secrets.mask_variables(text)
@@ -106,13 +106,15 @@ class Project:
 
     def left_out(self) -> list[str]:
         """Lines about what its ansible.cfg holds and the lab does not use."""
-        found, lines = self.settings, []
-        if found.left_out:
+        config, lines = self.settings, []
+        if config.left_out:
             lines += layout.wrap(
-                t("play.left_out", keys=", ".join(found.left_out)), terminal.width()
+                t("play.left_out", keys=", ".join(config.left_out)), terminal.width()
             )
-        if not self.inventories and (own := self._own_inventories()):
-            lines += layout.wrap(t("play.inventory_left_out", path=own[0]), terminal.width())
+        if not self.inventories and (inventories := self._configured_inventories()):
+            lines += layout.wrap(
+                t("play.inventory_left_out", path=inventories[0]), terminal.width()
+            )
         return lines
 
     def require_groups_among(self, nodes: Sequence[str]) -> None:
@@ -122,25 +124,25 @@ class Project:
                 raise BadInput("play.bad_group", text=text, nodes=", ".join(nodes))
 
     def outline(self, stand: Stand) -> Outline:
-        """Has Ansible read the files, which needs no node."""
+        """The inventory's hosts and the plays' patterns, as Ansible reads them. Needs no node."""
         if not stand.folder.ansible_config.exists():
             access.write_settings(stand.folder, {})
         invocation = self.invocation(stand, ["--list-hosts"], with_groups=False)
         invocation.settings["LAB_OUTLINE"] = "yes"
         secrets = self.secrets()
-        ended = on_stand.run(stand, invocation, secrets, OUTLINE_SECONDS, stream=False)
-        events.note_secrets(ended.notes, secrets)
-        found = next((note for note in ended.notes if "plays" in note), None)
-        if ended.exit or not found:
-            error = secrets.mask(complaints.loose_text(ended.events))
+        run = on_stand.run(stand, invocation, secrets, OUTLINE_SECONDS, stream=False)
+        events.note_secrets(run.notes, secrets)
+        outline = next((note for note in run.notes if "plays" in note), None)
+        if run.exit or not outline:
+            error = secrets.mask(console.text_outside_tasks(run.events))
             raise diagnose.explain_load_error(error, self.paths)
-        hosts = found["hosts"] if self.inventories else []
+        hosts = outline["hosts"] if self.inventories else []
         if self.inventories and not 0 < len(hosts) <= MAX_NODES:
             where = ", ".join(self.inventories)
             raise BadInput("play.host_count", path=where, count=len(hosts), most=MAX_NODES)
         for name in {RUN, SUMMARY}.intersection(hosts):
             raise BadInput("play.reserved_host", name=name)
-        return Outline(hosts, patterns.not_made_on_the_way(found["plays"]))
+        return Outline(hosts, patterns.static_patterns(outline["plays"]))
 
     def require_no_obstacle(self, runs: Sequence[Run]) -> None:
         """Raises unless the outcome of the last run is the playbook's own."""
@@ -148,7 +150,7 @@ class Project:
             raise obstacle
 
     def invocation_for(self, stand: Stand, phase: Phase, *flags: str) -> Invocation:
-        """For a run of a proof."""
+        """The call of ansible-playbook for one phase of a proof."""
         invocation = self.invocation(stand, [*_FLAGS.get(phase, []), *flags, _NOT_IN_A_TEST])
         # A diff costs a round trip a file, and only here does it explain a verdict.
         invocation.settings["ANSIBLE_DIFF_ALWAYS"] = str(phase is Phase.SECOND)
@@ -166,7 +168,7 @@ class Project:
             # Without an inventory, all nodes are in web unless --group says otherwise.
             usual = {} if self.inventories else {access.GROUP: list(stand.nodes)}
             text = access.inventory({"all": list(stand.nodes), **usual, **self.groups})
-            arguments += ["-i", str(_written(work / "groups.ini", text))]
+            arguments += ["-i", str(_write_file(work / "groups.ini", text))]
         arguments += [self._playbook(work / "role"), *flags]
         arguments += [f"--extra-vars={each}" for each in options.extra_vars]
         arguments += [f"--skip-tags={each}" for each in options.skip_tags]
@@ -187,10 +189,10 @@ class Project:
             if Path(name).is_dir():
                 (work / name).symlink_to(Path(name).resolve())
         play = {"hosts": "all", "become": True, "roles": [self.path.resolve().name]}
-        return str(_written(work / "role.yml", json.dumps([play], ensure_ascii=False)))
+        return str(_write_file(work / "role.yml", json.dumps([play], ensure_ascii=False)))
 
 
-def _written(path: Path, text: str) -> Path:
+def _write_file(path: Path, text: str) -> Path:
     path.write_text(text, "utf-8")
     return path
 
@@ -198,8 +200,8 @@ def _written(path: Path, text: str) -> Path:
 def _parse_groups(texts: Sequence[str]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for text in texts:
-        name, _, listed = (part.strip() for part in text.partition("="))
-        members = [member.strip() for member in listed.split(",") if member.strip()]
+        name, _, listed = map(str.strip, text.partition("="))
+        members = list(filter(None, re.split(r"\s*,\s*", listed)))
         if not (re.fullmatch(r"\w[\w.-]*", name) and members):
             raise BadInput("play.bad_group", text=text, nodes="node1, node2, node3")
         groups.setdefault(name, []).extend(members)

@@ -64,11 +64,13 @@ def _choose_hosts(stand: Stand, playbook: Project, options: Options, card: Score
         return outline.hosts
     hosts = node_names(options.nodes or DEFAULT_NODES)
     playbook.require_groups_among(hosts)
-    known = (*playbook.groups, *node_names(len(hosts) + 3))
-    unknown = [name for name in patterns.groups_asked_for(outline.patterns) if name not in known]
-    if set(unknown) - {access.GROUP}:
-        playbook.groups |= dict.fromkeys(unknown, hosts)
-        card.joined_groups = unknown
+    names = (*playbook.groups, *node_names(len(hosts) + 3))
+    missing_groups = [
+        name for name in patterns.groups_in_patterns(outline.patterns) if name not in names
+    ]
+    if set(missing_groups) - {access.GROUP}:
+        playbook.groups |= dict.fromkeys(missing_groups, hosts)
+        card.joined_groups = missing_groups
     return hosts
 
 
@@ -110,7 +112,7 @@ def _plan_damage(trial: Trial) -> list[list[Damage]]:
         for damage in planned:
             if trial.secrets.covers(damage.target, set_up[name].text(damage.target)):
                 trial.secrets.paths.add(damage.target)
-        packages_files = trial.find_packages_files(name, planning.paths_to_remove(planned))
-        return planning.without_others_files(planned, set_up[name], packages_files)
+        packaged_files = trial.find_packaged_files(name, planning.paths_to_remove(planned))
+        return planning.keep_safe_removals(planned, set_up[name], packaged_files)
 
     return planning.split_into_runs(in_parallel(plan_node, trial.stand.nodes, trial.stand.verify))

@@ -83,7 +83,7 @@ class Scorecard(Result):
         listed = [note for note in self.notes if note.kind != "skipped"]
         notes = screen.note_lines(listed, width)
         if skipped := len(self.notes) - len(listed):
-            notes = [*layout.wrap(t("prove.tasks_skipped", count=skipped), width), *notes]
+            notes = [*layout.wrap(counted("prove.tasks_skipped", skipped), width), *notes]
         return [*layout.paragraphs(notes, self._table(width)), *self._closing(width)]
 
     def _table(self, width: int) -> list[str]:

@@ -6,6 +6,7 @@ from lab.base.i18n import some_of, t
 from lab.base.terminal import Styled
 from lab.facts.secrets import Secrets
 from lab.proof.damage import repairs
+from lab.proof.damage.repairs import Repair
 from lab.proof.notes import Note
 from lab.proof.predictions import Prediction
 from lab.proof.run import Phase, Run
@@ -16,23 +17,27 @@ MOST_RECAP_LINES = 6
 
 
 def run_lines(runs: Sequence[Run], secrets: Secrets, width: int) -> list[str]:
-    """For the last of the runs."""
+    """The title, the recap and the repairs of the last run."""
     run = runs[-1]
     lines = layout.at_most(plays.recap(run.observation), MOST_RECAP_LINES)
     if run.phase is Phase.FIRST:
         printed = [task for task in run.observation.tasks if task.is_debug_output]
         lines += plays.task_details(printed, width - 2)
-    rows = []
     new_repairs = repairs.find_repairs(runs)[len(repairs.find_repairs(runs[:-1])) :]
-    # What stayed comes first, so that it is never among the lines that are only counted.
-    for damage, outcome in sorted(new_repairs, key=lambda repair: repair.outcome == "healed"):
-        what = f"{damage.node}: {repairs.describe(damage, secrets)}"
-        rows.append([t(f"prove.outcome_{outcome}"), what])
-    if rows:
-        rows.insert(0, t("prove.repair_columns").split("|"))
-    for line in layout.at_most(layout.columns(rows), MOST_ITEMS + 1):
-        lines.append(layout.cut(line, width - 2))
+    lines += _repair_table(new_repairs, secrets, width - 2)
     return [Styled(t(f"prove.title_{run.phase}"), "bold"), *layout.indent(lines, 2)]
+
+
+def _repair_table(tried: Sequence[Repair], secrets: Secrets, width: int) -> list[str]:
+    rows = [t("prove.repair_columns").split("|")]
+    # Failures come first, so that they are never among the lines that are only counted.
+    for damage, outcome in sorted(tried, key=lambda repair: repair.outcome == "healed"):
+        what = f"{damage.node}: {repairs.describe(damage, secrets)}"
+        rows.append([what, t(f"prove.outcome_{outcome}")])
+    room = width - layout.widest(row[1] for row in rows) - 2
+    for row in rows:
+        row[0] = layout.cut(row[0], room)
+    return layout.at_most(layout.columns(rows), MOST_ITEMS + 1) if tried else []
 
 
 def note_lines(notes: Sequence[Note], width: int) -> list[str]:

@@ -56,10 +56,12 @@ def _read(path: Path) -> Settings:
     for section in parser.sections():
         for key, value in parser.items(section):
             if (section, key) == ("defaults", "inventory"):
-                settings.inventories = [_anchored(path, each) for each in value.split(",") if each]
+                settings.inventories = [
+                    _absolute_path(path, each) for each in value.split(",") if each
+                ]
             elif (section, key) == ("defaults", "ask_vault_pass"):
                 settings.asks_vault_password = value.lower() in ("true", "yes", "1", "on")
-            elif (taken := _taken(path, section, key, value)) is not None:
+            elif (taken := _adapt_setting(path, section, key, value)) is not None:
                 key = "collections_path" if key == "collections_paths" else key
                 settings.sections.setdefault(section, {})[key] = taken
             else:
@@ -67,21 +69,24 @@ def _read(path: Path) -> Settings:
     return settings
 
 
-def _taken(path: Path, section: str, key: str, value: str) -> str | None:
+def _adapt_setting(path: Path, section: str, key: str, value: str) -> str | None:
     if key in _AS_WRITTEN.get(section, ()):
         return value
     if section != "defaults" or not value:
         return None
     if key in _SEARCH_PATHS:
-        return os.pathsep.join(_anchored(path, each) for each in value.split(os.pathsep))
+        return os.pathsep.join(_absolute_path(path, each) for each in value.split(os.pathsep))
     if key == "vault_password_file":
-        return _anchored(path, value)
+        return _absolute_path(path, value)
     if key == "vault_identity_list":
-        identities = [each.strip().rpartition("@") for each in value.split(",")]
-        return ",".join(label + at + _anchored(path, source) for label, at, source in identities)
+        identities = []
+        for identity in value.split(","):
+            label, at, source = identity.strip().rpartition("@")
+            identities.append(label + at + _absolute_path(path, source))
+        return ",".join(identities)
     return None
 
 
-def _anchored(config: Path, name: str) -> str:
-    """Our copy of the settings lies elsewhere, so a relative path would lead nowhere."""
+def _absolute_path(config: Path, name: str) -> str:
+    """Resolved from the folder of ansible.cfg, since the lab's copy of it lies elsewhere."""
     return str(config.parent / os.path.expanduser(os.path.expandvars(name.strip())))  # noqa: PTH111

@@ -3,6 +3,7 @@
 import statistics
 import sys
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from lab.base.errors import BadInput
 from lab.scenario.actions.fresh import FreshAction
@@ -28,14 +29,15 @@ class Size:
         return self.median("playbook") / self.median("script")
 
     def record(self, result: StepResult) -> None:
-        seen = result.observation
+        observation = result.observation
         if result.step.id in SIDES:
-            self.milliseconds[result.step.id].append(seen.milliseconds)
+            self.milliseconds[result.step.id].append(observation.milliseconds)
         elif result.step.probe:
-            self.states |= {tuple(seen.values[node].items()) for node in seen.nodes}
+            for node in observation.nodes:
+                self.states.add(tuple(observation.values[node].items()))
 
 
-def _resized(scenario: Scenario, nodes: int, playbook_first: bool) -> Scenario:
+def _resize(scenario: Scenario, nodes: int, playbook_first: bool) -> Scenario:
     """Each side is the run of steps from one `fresh` to the next."""
     halves: list[list[Step]] = []
     for step in scenario.definition.steps:
@@ -50,7 +52,7 @@ def _resized(scenario: Scenario, nodes: int, playbook_first: bool) -> Scenario:
             changes["play"] = step.play.model_copy(update={"inventory": []})
         changes["timeout"] = max(step.timeout, 10 * nodes)
         halves[-1].append(step.model_copy(update=changes))
-    steps = [step for half in (halves[::-1] if playbook_first else halves) for step in half]
+    steps = list(chain(*(reversed(halves) if playbook_first else halves)))
     if not {*SIDES} <= {step.id for step in steps}:
         raise BadInput("sweep.no_sides", path=scenario.folder)
     return scenario.with_steps(steps)
@@ -58,13 +60,13 @@ def _resized(scenario: Scenario, nodes: int, playbook_first: bool) -> Scenario:
 
 def rounds(scenario: Scenario, nodes: int, repeat: int) -> list[Scenario]:
     """Alternating, so that neither side always meets the warmer machine."""
-    return [_resized(scenario, nodes, playbook_first=turn % 2 == 1) for turn in range(repeat)]
+    return [_resize(scenario, nodes, playbook_first=turn % 2 == 1) for turn in range(repeat)]
 
 
-def for_a_lesson(scale: Scenario, nodes: int) -> Scenario:
+def lesson_scenario(scale: Scenario, nodes: int) -> Scenario:
     """One round, with a ratio to print and no bound on it."""
     steps = []
-    for step in _resized(scale, nodes, playbook_first=False).definition.steps:
+    for step in _resize(scale, nodes, playbook_first=False).definition.steps:
         if step.id == SIDES[1]:
             unbound = SlowerThan(step=SIDES[0], times=sys.float_info.min)
             step = step.model_copy(

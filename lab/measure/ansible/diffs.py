@@ -8,11 +8,11 @@ from lab.base.terminal import without_colour
 from lab.facts.diff import changed_lines
 
 
-def of_result(result: Mapping[str, Any]) -> str:
-    found = result.get("diff") if result.get("changed") else None
+def result_diff(result: Mapping[str, Any]) -> str:
+    entries = result.get("diff") if result.get("changed") else None
     texts = []
-    for entry in found if isinstance(found, list) else [found]:
-        if isinstance(entry, dict) and (text := _of_entry(entry)):
+    for entry in entries if isinstance(entries, list) else [entries]:
+        if isinstance(entry, dict) and (text := _entry_diff(entry)):
             texts.append(text)
     return "\n".join(texts)
 
@@ -30,7 +30,7 @@ def sides(outcome: object) -> list[str]:
     return texts
 
 
-def _of_entry(entry: Mapping[str, Any]) -> str:
+def _entry_diff(entry: Mapping[str, Any]) -> str:
     if entry.get("prepared"):
         return without_colour(str(entry["prepared"])).strip()
     before, after = entry.get("before") or "", entry.get("after") or ""

@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import product
 from typing import Any
 
 from lab.base.terminal import one_line, without_colour
-from lab.facts.observation import COUNTERS, TaskResult, TaskStatus, Value
+from lab.facts.observation import COUNTERS, Table, TaskResult, TaskStatus
 from lab.facts.secrets import Secrets
 from lab.measure.ansible import diffs
 
@@ -23,18 +24,16 @@ RESULT_EVENTS: dict[str, TaskStatus] = {
 _STATS_KEYS = {"failed": "failures", "unreachable": "dark"}
 
 
-def recap(events: Iterable[Event]) -> dict[str, dict[str, Value]] | None:
+def recap(events: Iterable[Event]) -> Table | None:
     """Counters by host, zeros included. None when Ansible never got as far as a recap."""
     for event in events:
         if event["event"] == "playbook_on_stats":
             stats = event["event_data"]
-            return {
-                host: {
-                    name: (stats.get(_STATS_KEYS.get(name, name)) or {}).get(host, 0)
-                    for name in COUNTERS
-                }
-                for host in stats.get("processed") or {}
-            }
+            counters: Table = {}
+            for host, name in product(stats.get("processed") or {}, COUNTERS):
+                by_host = stats.get(_STATS_KEYS.get(name, name)) or {}
+                counters.setdefault(host, {})[name] = by_host.get(host, 0)
+            return counters
     return None
 
 
@@ -47,9 +46,8 @@ class _Noted:
     cannot_fail: bool = False
     no_diff: bool = False
     ignores_check: bool = False
-    items: list[Event] = field(
-        default_factory=list
-    )  # One for the task, or for each item of a loop.
+    # One for the task, or one for each item of a loop.
+    items: list[Event] = field(default_factory=list)
 
     def add(self, note: Event) -> None:
         if "on_controller" in note:
@@ -87,11 +85,11 @@ def task_results(events: Iterable[Event], notes: list[Event], secrets: Secrets) 
             if task.secret:
                 secrets.paths.update(task.paths)
     for task, outcome in ran:
-        _hide(task, outcome, secrets)
+        _mask_secrets(task, outcome, secrets)
     return [task for task, _ in ran]
 
 
-def _hide(task: TaskResult, outcome: object, secrets: Secrets) -> None:
+def _mask_secrets(task: TaskResult, outcome: object, secrets: Secrets) -> None:
     task.unmasked = task.message
     task.name, task.message = secrets.mask(task.name), secrets.mask(task.message)
     if task.diff:
@@ -120,15 +118,15 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
         status=status,
         module=module,
         source=data.get("task_path") or "",
-        message=_with_cause(message, event.get("stdout", "")),
-        diff=_joined(map(diffs.of_result, parts)),
+        message=_add_cause(message, event.get("stdout", "")),
+        diff=_joined(map(diffs.result_diff, parts)),
         changed=changed,
         secret=noted.secret or noted.no_diff,
         error_hidden=status in ("ok", "changed") and may_hide_error,
         on_controller=bool(noted.items) and all(item["on_controller"] for item in noted.items),
         delegate=first.get("delegate", ""),
         arguments=[item["arguments"] for item in noted.items],
-        own_report=first.get("own_report", False),
+        has_changed_when=first.get("own_report", False),
         ignores_check=noted.ignores_check,
         becomes=first.get("becomes", False),
         login=first.get("login", ""),
@@ -138,7 +136,7 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
 
 
 def _loop_items(outcome: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """Those that ran. A loop's own result carries little, and a module may have `results` too."""
+    """The items of a loop that ran. A module may have `results` of its own, which are not."""
     results = outcome.get("results")
     items: list[Mapping[str, Any]] = []
     for item in results if isinstance(results, list) else []:
@@ -171,17 +169,20 @@ def plays_without_hosts(events: Iterable[Event]) -> list[tuple[str, str]]:
 
 
 def _hides_error(part: Mapping[str, Any]) -> bool:
-    """`failed_when: false` turns a failure into ok."""
-    failed = part.get("rc") or part.get("failed_when_suppressed_exception")
-    return "failed_when_result" in part and bool(failed)
+    """Whether `failed_when` turned a failure into ok."""
+    has_failed = part.get("rc") or part.get("failed_when_suppressed_exception")
+    return "failed_when_result" in part and bool(has_failed)
 
 
 def _message(part: Mapping[str, Any], status: TaskStatus, module: str) -> str:
     if status in ("failed", "ignored", "unreachable"):
         if part.get("failed") is False:  # A loop's item that went well.
             return ""
-        words = (part.get(key) for key in ("msg", "reason", "stderr", "module_stderr", "censored"))
-        return "\n".join(without_colour(str(word)).strip() for word in words if word)
+        lines = []
+        for key in ("msg", "reason", "stderr", "module_stderr", "censored"):
+            if part.get(key):
+                lines.append(without_colour(str(part[key])).strip())
+        return "\n".join(lines)
     if module == "debug" and status != "skipped":
         return _debug_output(part)
     if status == "changed" and (command := part.get("cmd")):
@@ -189,11 +190,11 @@ def _message(part: Mapping[str, Any], status: TaskStatus, module: str) -> str:
     return ""
 
 
-def _with_cause(message: str, console: str) -> str:
+def _add_cause(message: str, console: str) -> str:
     """A result may say only "Error executing command.", and leave the reason to the console."""
     stem = message.partition("\n")[0].removesuffix(".")
-    found = re.search(rf"^\[ERROR\]: .*?{re.escape(stem)}(: .+)", without_colour(console), re.M)
-    return stem + found[1] + message[len(stem) :].removeprefix(".") if stem and found else message
+    match = re.search(rf"^\[ERROR\]: .*?{re.escape(stem)}(: .+)", without_colour(console), re.M)
+    return stem + match[1] + message[len(stem) :].removeprefix(".") if stem and match else message
 
 
 def _debug_output(part: Mapping[str, Any]) -> str:
@@ -204,13 +205,8 @@ def _debug_output(part: Mapping[str, Any]) -> str:
 
     if "msg" in part:
         return text(part["msg"])
-    about_the_task = (
-        "changed",
-        "failed",
-        "censored",
-        "ansible_loop_var",
-        part.get("ansible_loop_var"),
-    )
+    about_the_task = {"changed", "failed", "censored", "ansible_loop_var"}
+    about_the_task.add(part.get("ansible_loop_var", ""))
     lines = []
     for name, value in part.items():
         if name not in about_the_task and not name.startswith("_ansible"):

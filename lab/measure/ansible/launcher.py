@@ -18,7 +18,7 @@ def note(**facts: object) -> None:
 
 
 def note_what_vaults_hold() -> None:
-    """So that the lab can keep it off the screen."""
+    """Note each decrypted text, so that the lab can keep it off the screen."""
     from ansible.parsing.vault import VaultLib
 
     decrypt = VaultLib.decrypt_and_get_vault_id
@@ -52,7 +52,7 @@ def note_secrets_instead_of_masking() -> None:
 
 
 def groups_made_in(tasks: list[Any]) -> list[str]:
-    """As written, so they may hold variables."""
+    """The groups that `group_by` and `add_host` fill. Their names may hold variables."""
     names = []
     for task in tasks:
         if hasattr(task, "block"):

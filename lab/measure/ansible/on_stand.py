@@ -15,7 +15,7 @@ from lab.facts.observation import (
     TaskResult,
 )
 from lab.facts.secrets import Secrets
-from lab.measure.ansible import complaints, events
+from lab.measure.ansible import console, events
 from lab.measure.ansible.runner import PlayRun, run_ansible
 from lab.stand import access, ssh
 from lab.stand.lifecycle import Stand
@@ -52,36 +52,36 @@ def run(
 def play(
     stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool = False
 ) -> Observation:
-    shown = [_shown(argument, secrets) for argument in invocation.arguments]
+    shown = [_mask_argument(argument, secrets) for argument in invocation.arguments]
     with stand.watched():
-        ended = run(stand, invocation, secrets, seconds, stream)
-        tasks = events.task_results(ended.events, ended.notes, secrets)
+        result = run(stand, invocation, secrets, seconds, stream)
+        tasks = events.task_results(result.events, result.notes, secrets)
         _require_reachable(stand, tasks)
         _wait_for_rebooted(stand, tasks)
-    recap = events.recap(ended.events)
-    observation = Observation({}, list(stand.nodes), ended.seconds, tasks=tasks)
+    recap = events.recap(result.events)
+    observation = Observation({}, list(stand.nodes), result.seconds, tasks=tasks)
     counters = recap or {}
     for host in dict.fromkeys([*stand.nodes, *counters]):
         observation.values[host] = counters.get(host, dict.fromkeys(COUNTERS, 0))
         observation.values[host][IN_RECAP] = "yes" if host in counters else "no"
     observation.values[RUN] = {
-        "exit": ended.exit,
+        "exit": result.exit,
         "changed": sum(int(host["changed"] or 0) for host in counters.values()),
         "evaluated": "yes" if any(task.is_evaluated for task in tasks) else "no",
     }
     observation.commands = [shlex.join(["ansible-playbook", *shown])]
-    unmatched = events.plays_without_hosts(ended.events)
-    observation.plays_without_hosts = [name for name, _ in unmatched]
-    observation.patterns_without_hosts = [pattern for _, pattern in unmatched]
-    if ended.exit:
-        said = complaints.from_the_error(complaints.loose_text(ended.events))
-        observation.last_words = secrets.mask(said)
+    for name, pattern in events.plays_without_hosts(result.events):
+        observation.plays_without_hosts.append(name)
+        observation.patterns_without_hosts.append(pattern)
+    if result.exit:
+        error = console.extract_errors(console.text_outside_tasks(result.events))
+        observation.error_output = secrets.mask(error)
         if recap is None:
-            observation.problems[RUN] = {"exit": observation.last_words}
+            observation.problems[RUN] = {"exit": observation.error_output}
     return observation
 
 
-def _shown(argument: str, secrets: Secrets) -> str:
+def _mask_argument(argument: str, secrets: Secrets) -> str:
     option, _, variables = argument.partition("=")
     return f"{option}={secrets.mask_variables(variables)}" if option == "--extra-vars" else argument
 
@@ -92,10 +92,10 @@ def _require_reachable(stand: Stand, tasks: Sequence[TaskResult]) -> None:
     So a node that it never reached is asked too: if it does not answer us, nothing was measured.
     """
     reached = {task.node for task in tasks if task.is_evaluated}
-    for name in {task.node for task in tasks if task.status == "unreachable"} - reached:
-        if name in stand.nodes:
-            stand.nodes[name].close()
-            stand.nodes[name].connect()
+    for task in tasks:
+        if task.status == "unreachable" and task.node in stand.nodes.keys() - reached:
+            stand.nodes[task.node].close()
+            stand.nodes[task.node].connect()
 
 
 def _wait_for_rebooted(stand: Stand, tasks: Sequence[TaskResult]) -> None:
@@ -107,6 +107,6 @@ def _wait_for_rebooted(stand: Stand, tasks: Sequence[TaskResult]) -> None:
 
 
 def load_failure(observation: Observation) -> BadInput | None:
-    """Ansible gave up with no recap, so the fault is in the files and not on a node."""
-    complaint = observation.problems.get(RUN)
-    return BadInput("play.unusable", complaint["exit"]) if complaint else None
+    """The error of a run with no recap, whose fault is in the files and not on a node."""
+    error = observation.problems.get(RUN)
+    return BadInput("play.unusable", error["exit"]) if error else None

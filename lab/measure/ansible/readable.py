@@ -28,6 +28,5 @@ def require_inventory(source: str) -> None:
     if not is_yaml:
         for number, line in enumerate(saved.unix_text.split("\n"), 1):
             if not line.lstrip().startswith(";"):
-                refuse_lookalikes(
-                    path, number, line.partition("=")[0]
-                )  # A value may hold anything.
+                # Only the name is checked, since a value may hold anything.
+                refuse_lookalikes(path, number, line.partition("=")[0])

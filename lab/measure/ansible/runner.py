@@ -94,12 +94,11 @@ class _Supervisor:
             return
         if self.events and self.events[-1]["event"] == "playbook_on_vars_prompt":
             raise BadInput("play.vars_prompt", name=self.events[-1]["event_data"]["varname"])
-        answered = {
-            event["event_data"].get("task_uuid")
-            for event in self.events
-            if event["event"] in RESULT_EVENTS
-        }
-        if any(note.get("prompt") and note["task"] not in answered for note in self.notes()):
+        unanswered = {note["task"] for note in self.notes() if note.get("prompt")}
+        for event in self.events:
+            if event["event"] in RESULT_EVENTS:
+                unanswered.discard(event["event_data"].get("task_uuid"))
+        if unanswered:
             raise BadInput("play.pause_prompt", task=self.task)
 
 

@@ -32,9 +32,9 @@ def _script(name: str) -> str:
     return "\n".join(line for line in lines if line and not line.startswith("#"))
 
 
-def _for_any_shell(script: str) -> str:
+def _quote_for_any_shell(script: str) -> str:
     """A login shell may be tcsh or fish, which read these characters even inside quotes."""
-    escaped = re.sub(r"[\\'!\n]", lambda found: f"\\0{ord(found[0]):03o}", script)
+    escaped = re.sub(r"[\\'!\n]", lambda match: f"\\0{ord(match[0]):03o}", script)
     return f"""sh -c 'eval "$(printf %b "$1")"' probes '{escaped}'"""
 
 
@@ -51,7 +51,7 @@ class Batch:
         run_all, run_one = map(_script, ("run_all.sh", "run_one.sh"))
         settings = [self.mark, str(self.seconds), str(VALUE_LIMIT + 1), run_one]
         commands = [probe.command for probe in self.probes.values()]
-        return _for_any_shell(f"set -- {shlex.join([*settings, *commands])}\n{run_all}")
+        return _quote_for_any_shell(f"set -- {shlex.join([*settings, *commands])}\n{run_all}")
 
     def observation(
         self, outputs: Mapping[str, bytes | Unread], errors: str = "backslashreplace"
@@ -84,10 +84,10 @@ class Batch:
             return Unread(t("probe.flood", limit=VALUE_LIMIT >> 10))
         if len(parts) != 3:
             return Unread(t("probe.timed_out", seconds=self.seconds))
-        value, complaint, status = (part.decode(errors=errors).strip() for part in parts)
+        value, error, status = (part.decode(errors=errors).strip() for part in parts)
         # `cat missing | sort` succeeds and prints nothing, yet nothing was read.
-        if status != "0" or (complaint and not value):
-            return Unread(t("probe.failed", status=status, words=complaint).rstrip(": "))
+        if status != "0" or (error and not value):
+            return Unread(t("probe.failed", status=status, words=error).rstrip(": "))
         return Unread(t("probe.masked")) if REDACTED in value else value
 
     def read(

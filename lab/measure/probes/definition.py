@@ -27,16 +27,17 @@ Probes = dict[str, Probe]
 
 
 def labels(probes: Probes) -> dict[str, str]:
-    return {
-        name: probe.labels.get(i18n.language) or next(iter(probe.labels.values()), name)
-        for name, probe in probes.items()
-    }
+    """Each probe's label: in the user's language, or in any, or else its name."""
+    by_name = {}
+    for name, probe in probes.items():
+        by_name[name] = probe.labels.get(i18n.language) or next(iter(probe.labels.values()), name)
+    return by_name
 
 
-def from_options(options: list[str], known: Probes) -> Probes:
-    probes = dict(known)
+def from_options(options: list[str], from_files: Probes) -> Probes:
+    probes = dict(from_files)
     for option in options:
-        name, _, command = (part.strip() for part in option.partition("="))
+        name, _, command = map(str.strip, option.partition("="))
         if not name or not command:
             raise BadInput("probe.bad_option", text=option)
         if name in probes:
@@ -51,14 +52,14 @@ def from_file(path: Path) -> Probes:
         line = raw.strip().lstrip("\ufeff")  # A mark in mid-file comes from joining two files.
         if not line or line.startswith("#") or line == "---":
             continue
-        found = _LINE.fullmatch(line)
-        if not found or not found["value"] or found["value"] in ("|", ">", "|-", ">-"):
+        match = _LINE.fullmatch(line)
+        if not match or not match["value"] or match["value"] in ("|", ">", "|-", ">-"):
             raise BadLine(path, number, "probe.bad_line", text=line[:60])
-        name, value = found["name"], found["value"]
-        if found["language"]:
+        name, value = match["name"], match["value"]
+        if match["language"]:
             if name not in probes:
                 raise BadLine(path, number, "probe.label_first", name=name)
-            probes[name].labels[found["language"]] = value
+            probes[name].labels[match["language"]] = value
         elif name in probes:
             raise BadLine(path, number, "probe.twice", name=name)
         else:

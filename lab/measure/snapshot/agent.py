@@ -67,7 +67,7 @@ def start_of_node() -> float:
 
 def entries(only: list[str]) -> dict[str, tuple[object, ...]]:
     started = start_of_node()
-    found: dict[str, tuple[object, ...]] = {}
+    by_path: dict[str, tuple[object, ...]] = {}
     budget = TEXT_BUDGET
     waiting = list(only) or ["/dev/shm", "/"]
     while waiting:
@@ -92,8 +92,8 @@ def entries(only: list[str]) -> dict[str, tuple[object, ...]]:
             budget -= len(text)
             text = text if budget > 0 else None
         owner = f"{info.st_uid}:{info.st_gid}"
-        found[path] = (info.st_mode, owner, info.st_mtime_ns, info.st_ctime_ns, digest, text, acl)
-    return found
+        by_path[path] = (info.st_mode, owner, info.st_mtime_ns, info.st_ctime_ns, digest, text, acl)
+    return by_path
 
 
 def open_for_writing(pid: str) -> list[str]:
@@ -109,16 +109,16 @@ def open_for_writing(pid: str) -> list[str]:
 
 def daemons() -> dict[str, tuple[object, ...]]:
     """Every process that is not part of a login, by its id and the time of its start."""
-    parents, found = {}, {}
+    parents, processes = {}, {}
     for pid in filter(str.isdecimal, os.listdir("/proc")):
         with contextlib.suppress(OSError):
             fields = status_fields(pid)
             words = read(f"/proc/{pid}/cmdline").strip("\0").split("\0")
             uid = int(read(f"/proc/{pid}/status").partition("Uid:")[2].split()[1])
             parents[pid] = (fields[1], words[0].startswith(("sshd", "/usr/sbin/sshd")))
-            found[pid] = (fields[19], uid, words, open_for_writing(pid))
+            processes[pid] = (fields[19], uid, words, open_for_writing(pid))
     background = {}
-    for pid, (began, *details) in found.items():
+    for pid, (began, *details) in processes.items():
         ancestor = pid
         while ancestor in parents and not parents[ancestor][1]:
             ancestor = parents[ancestor][0]

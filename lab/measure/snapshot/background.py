@@ -6,28 +6,31 @@ excused, and neither is a file that a task's own command writes to.
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from lab.facts.observation import TaskResult
-from lab.measure.snapshot.reading import Daemon, Snapshot
-from lab.measure.snapshot.units import SYSTEMDS_OWN
+from lab.measure.snapshot.reading import Snapshot
+from lab.measure.snapshot.units import SYSTEMD_UNIT_PREFIXES
 
 _STATE_FOLDERS = ("/var/lib/", "/var/log/", "/var/cache/", "/var/spool/", "/var/tmp/")
 _SCRATCH_FOLDERS = ("/run/", "/tmp/", "/dev/shm/")
 _SCHEDULES = ("/etc/cron.d/", "/etc/crontab", "/var/spool/cron/")
 FIRST_LOGIN_UID = 1000
-# What a blank node runs.
-_OUR_OWN = re.compile(r"systemd|sd-pam|dbus-daemon|/cron\b|node-entrypoint|^sleep 86400|^$")
+_BLANK_NODE_PROCESSES = re.compile(
+    r"systemd|sd-pam|dbus-daemon|/cron\b|node-entrypoint|^sleep 86400|^$"
+)
 _WRITES = r"(>|\b(tee|touch|truncate|cp|mv|rm|ln|install|dd|sed +-\w*i)\b[^|;&\n]*?)"
 
 
 def writes_to(task: TaskResult, path: str) -> bool:
-    """Whether the task's own words say so."""
+    """Whether the task's arguments or command say that it writes to the path."""
     if task.command:
-        folders = [str(each["chdir"]) for each in task.arguments if "chdir" in each]
-        folders += re.findall(r"\bcd +(/[\w./@-]+)", task.command)
-        spellings = [path, *(posixpath.relpath(path, folder) for folder in folders)]
-        return any(_says_it_writes(task.command, each) for each in spellings)
+        folders = re.findall(r"\bcd +(/[\w./@-]+)", task.command)
+        folders += [str(each["chdir"]) for each in task.arguments if "chdir" in each]
+        for folder in folders:
+            if _says_it_writes(task.command, posixpath.relpath(path, folder)):
+                return True
+        return _says_it_writes(task.command, path)
     return task.changed and path in task.paths
 
 
@@ -43,21 +46,24 @@ class Background:
     def __init__(self, before: Snapshot, after: Snapshot, tasks: Sequence[TaskResult]) -> None:
         self._tasks = tasks
         self._entries = before.entries | after.entries
-        daemons: list[Daemon] = []
         self._open: set[str] = set()
+        self._accounts = set()
+        commands = []
         for key in before.daemons.keys() & after.daemons.keys():
-            self._open.update(before.daemons[key].writes_to, after.daemons[key].writes_to)
-            if not _OUR_OWN.search(" ".join(after.daemons[key].words)):
-                daemons.append(after.daemons[key])
-        self._accounts = {each.uid for each in daemons} - {0, FIRST_LOGIN_UID}
-        commands = [" ".join(each.words) for each in daemons]
+            daemon = after.daemons[key]
+            self._open.update(before.daemons[key].writes_to, daemon.writes_to)
+            command = " ".join(daemon.words)
+            if not _BLANK_NODE_PROCESSES.search(command):
+                commands.append(command)
+                self._accounts.add(daemon.uid)
+        self._accounts -= {0, FIRST_LOGIN_UID}
         commands += _scheduled(after)
         self._is_busy = bool(commands)
-        scripts = [after.text(path) for path in _paths(commands)]
+        scripts = [after.text(path) for path in _find_paths("\n".join(commands))]
         self._words = "\n".join([*commands, *scripts])
-        self._mentioned = _paths([self._words])
+        self._mentioned = _find_paths(self._words)
 
-    def wrote(self, path: str, culprit: TaskResult | None) -> bool:
+    def wrote(self, path: str, writer: TaskResult | None) -> bool:
         # A new pid file is how a restart shows on a light node.
         if path.startswith("/etc/") or path.endswith(".pid"):
             return False
@@ -74,10 +80,10 @@ class Background:
             path.endswith(".log") or _says_it_writes(self._words, path)
         ):
             return True
-        return self._is_busy and not (culprit and culprit.may_write)
+        return self._is_busy and not (writer and writer.may_write)
 
     def _is_mentioned(self, path: str) -> bool:
-        """Itself, or its own folder, for a job that names each file by the time."""
+        """Whether a daemon or a job names the file, or the folder that it keeps files in."""
         folder = posixpath.dirname(path)
         is_shared = f"{folder}/" in _STATE_FOLDERS + _SCRATCH_FOLDERS
         return path in self._mentioned or (folder in self._mentioned and not is_shared)
@@ -91,13 +97,10 @@ def _scheduled(snapshot: Snapshot) -> list[str]:
                 if re.match(r"\s*[\d*@]", line) and "run-parts" not in line:
                     commands.append(line)
     for name, unit in snapshot.units.items():
-        if unit.on_demand and not name.startswith(SYSTEMDS_OWN) and unit.started:
+        if unit.on_demand and not name.startswith(SYSTEMD_UNIT_PREFIXES) and unit.started:
             commands += unit.files
     return commands
 
 
-def _paths(texts: Iterable[str]) -> set[str]:
-    found: set[str] = set()
-    for text in texts:
-        found.update(each.rstrip("/") for each in re.findall(r"/[\w./@-]+", text))
-    return found
+def _find_paths(text: str) -> set[str]:
+    return {path.rstrip("/") for path in re.findall(r"/[\w./@-]+", text)}

@@ -42,7 +42,7 @@ _SETS_ATTRIBUTES = re.compile(r"\b(chmod|chown|chgrp|setfacl|setcap)\b")
 
 
 def is_ignored(path: str, patterns: Sequence[str]) -> bool:
-    """A pattern covers what is below it too, and one without a leading / matches at any depth."""
+    """Whether a glob matches the path or a folder above it. A relative one fits at any depth."""
     for pattern in patterns:
         rooted = (pattern if pattern.startswith(("/", "*")) else f"*/{pattern}").rstrip("/")
         if fnmatch.fnmatchcase(path, rooted) or fnmatch.fnmatchcase(path, f"{rooted}/*"):
@@ -98,25 +98,25 @@ class Comparison:
         self.tasks = ran_on(node, tasks)
 
     def changes(self, ignore: Sequence[str], secrets: Secrets) -> list[FileChange]:
-        return self._of_services(ignore) + self._of_files([*SCRATCH, *ignore], secrets)
+        return self._service_changes(ignore) + self._file_changes([*SCRATCH, *ignore], secrets)
 
-    def _of_services(self, ignore: Sequence[str]) -> list[FileChange]:
-        found = []
+    def _service_changes(self, ignore: Sequence[str]) -> list[FileChange]:
+        changes = []
         for name in sorted(self.before.units.keys() | self.after.units.keys()):
             old, new = self.before.units.get(name), self.after.units.get(name)
             kind = units.change(old, new)
             if not kind or is_ignored(f"/{name}", ignore):
                 continue
-            culprit = None
+            writer = None
             if new and kind != "stopped":
-                culprit = _running_at(max(new.started, new.reloaded), self.after, self.tasks)
+                writer = _running_at(max(new.started, new.reloaded), self.after, self.tasks)
             if any(task.may_write for task in self.tasks):
-                found.append(self._change(name, kind, culprit))
-        return found
+                changes.append(self._change(name, kind, writer))
+        return changes
 
-    def _of_files(self, ignore: Sequence[str], secrets: Secrets) -> list[FileChange]:
+    def _file_changes(self, ignore: Sequence[str], secrets: Secrets) -> list[FileChange]:
         background = Background(self.before, self.after, self.tasks)
-        found = []
+        changes = []
         for path in sorted(self.before.entries.keys() | self.after.entries.keys()):
             old, new = self.before.entries.get(path), self.after.entries.get(path)
             if old == new or is_ignored(path, ignore) or self._was_missed(path):
@@ -124,20 +124,21 @@ class Comparison:
             # Made only to hold Ansible's scratch folder.
             if not old and posixpath.basename(path) == ".ansible":
                 continue
-            culprit = find_writer(path, self.after, self.tasks)
-            kind = _kind_of_change(old, new) or self._kind_of_touch(path, culprit)
-            if not kind or background.wrote(path, culprit):
+            writer = find_writer(path, self.after, self.tasks)
+            kind = _kind_of_change(old, new) or self._kind_of_touch(path, writer)
+            if not kind or background.wrote(path, writer):
                 continue
-            if culprit and culprit.secret:
+            if writer and writer.secret:
                 secrets.paths.add(path)
             is_secret = secrets.covers(path, self.before.text(path), self.after.text(path))
             diff = "" if is_secret else "\n".join(_diff(kind, old, new))
-            found.append(self._change(secrets.mask(path), kind, culprit, diff))
-        return found
+            changes.append(self._change(secrets.mask(path), kind, writer, diff))
+        return changes
 
     def _was_missed(self, path: str) -> bool:
-        """fuse-overlayfs now and then hides a file from one walk. One that really comes or goes
-        moves the times of its folder.
+        """Whether one snapshot only missed the file, as happens on fuse-overlayfs.
+
+        A file that is really created or deleted also changes the times of its folder.
         """
         before, after = self.before.entries, self.after.entries
         folder = path
@@ -146,19 +147,19 @@ class Comparison:
         return folder != path and before.get(folder) == after.get(folder)
 
     def _change(
-        self, path: str, kind: ChangeKind, culprit: TaskResult | None, diff: str = ""
+        self, path: str, kind: ChangeKind, writer: TaskResult | None, diff: str = ""
     ) -> FileChange:
-        is_hidden = bool(culprit and culprit.may_write and not culprit.changed)
-        return FileChange(self.node, path, kind, culprit.name if culprit else "", diff, is_hidden)
+        is_hidden = bool(writer and writer.may_write and not writer.changed)
+        return FileChange(self.node, path, kind, writer.name if writer else "", diff, is_hidden)
 
-    def _kind_of_touch(self, path: str, culprit: TaskResult | None) -> ChangeKind | None:
+    def _kind_of_touch(self, path: str, writer: TaskResult | None) -> ChangeKind | None:
         """For a path that is as it was, apart from its times."""
         old, new = self.before.entries[path], self.after.entries[path]
         if stat.S_ISDIR(new.mode):
             return None  # Its time moves with every temporary file; changes show as its children.
-        if culprit and not culprit.may_write:
+        if writer and not writer.may_write:
             return None  # A module's own way to find out that there is nothing to do.
-        command = culprit.command if culprit else ""
+        command = writer.command if writer else ""
         if old.mtime == new.mtime and not _COPIES.search(command):
             # Only the ctime moved. So it does when a mode is set to what it was, but a file that
             # is put back with its old time also moves the ctime of its folder.
@@ -198,9 +199,10 @@ def find_writer(path: str, snapshot: Snapshot, tasks: Sequence[TaskResult]) -> T
     while surviving not in snapshot.entries and surviving != "/":
         surviving = posixpath.dirname(surviving)
     running = _running_at(snapshot.entries[surviving].ctime / 1e9, snapshot, tasks)
-    if running and writes_to(running, path):
-        return running
-    return next((task for task in reversed(tasks) if writes_to(task, path)), running)
+    for task in [running, *reversed(tasks)]:
+        if task and writes_to(task, path):
+            return task
+    return running
 
 
 def _running_at(

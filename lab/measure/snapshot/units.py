@@ -9,7 +9,7 @@ from lab.facts.observation import ChangeKind
 
 _MOMENT = r"\w+ (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?) UTC"
 # How their names start. With PAM, every login starts the last two.
-SYSTEMDS_OWN = ("systemd-", "user@", "user-runtime-dir@")
+SYSTEMD_UNIT_PREFIXES = ("systemd-", "user@", "user-runtime-dir@")
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,12 @@ class Unit:
     files: tuple[str, ...] = ()  # Its unit file, and those that its command and settings name.
 
 
-def full_name(name: str) -> str:
-    return name if name.endswith(".service") else f"{name}.service"
-
-
 def find(units: Mapping[str, Unit], name: str) -> str | None:
     """The unit that a task means by this name."""
-    return next((key for key, unit in units.items() if full_name(name) in unit.names), None)
+    for key, unit in units.items():
+        if f"{name.removesuffix('.service')}.service" in unit.names:
+            return key
+    return None
 
 
 def parse(output: str) -> dict[str, Unit]:
@@ -62,7 +61,7 @@ def _unit(shown: dict[str, str]) -> Unit:
         started=_latest(_MOMENT, value("InactiveExitTimestamp")),
         reloaded=_latest(rf"start_time=\[{_MOMENT}", value("ExecReload")),
         crashes=value("NRestarts", "Result"),
-        on_demand=".timer" in value("TriggeredBy") or value("Id").startswith(SYSTEMDS_OWN),
+        on_demand=".timer" in value("TriggeredBy") or value("Id").startswith(SYSTEMD_UNIT_PREFIXES),
         files=tuple(
             re.findall(r"/[\w./@-]+", value("FragmentPath", "EnvironmentFiles", "ExecStart"))
         ),

@@ -133,7 +133,9 @@ class Remove(Kind):
         file, state = described.file, described.state
         if not file:  # A command makes a file if it spells out all of it.
             for path in lines.choose_edits(described):
-                if lines.spelt_out(described, path) == lines.added_to(described.node, path):
+                if lines.lines_in_command(described, path) == lines.added_lines(
+                    described.node, path
+                ):
                     yield path
             return
         if described.module in LINE_MODULES:

@@ -26,12 +26,12 @@ _COMMENT = re.compile(r"\s*(#|;|//|<!--|<\?xml|<!DOCTYPE)")
 
 def key_of(line: str) -> str | None:
     """The setting that the line sets, if it plainly sets one."""
-    found = _ASSIGNMENT.match(line) or _DIRECTIVE.match(line)
-    if not found or found[1].lower() in _REPEATABLE:
+    match = _ASSIGNMENT.match(line) or _DIRECTIVE.match(line)
+    if not match or match[1].lower() in _REPEATABLE:
         return None
-    name = re.escape(found[1].split()[-1])
+    name = re.escape(match[1].split()[-1])
     is_added_to = re.search(rf"\$\{{?{name}\b", line)  # As in PATH=$PATH:/opt/bin.
-    return None if is_added_to else found[1]
+    return None if is_added_to else match[1]
 
 
 def harmless_edit(line: str) -> str | None:
@@ -59,8 +59,8 @@ def any_edit(line: str) -> str | None:
     return _replace(line, words[-1], f"{words[-1][0]}x") if words else None
 
 
-def _replace(line: str, found: re.Match[str], text: str) -> str:
-    return line[: found.start()] + text + line[found.end() :]
+def _replace(line: str, match: re.Match[str], text: str) -> str:
+    return line[: match.start()] + text + line[match.end() :]
 
 
 def choose_edits(described: Described) -> dict[str, tuple[str, str]]:
@@ -73,7 +73,7 @@ def choose_edits(described: Described) -> dict[str, tuple[str, str]]:
     elif described.file:
         candidates = {described.path: _lines_in_arguments(described)}
     else:
-        candidates = {path: spelt_out(described, path) for path in described.task.paths}
+        candidates = {path: lines_in_command(described, path) for path in described.task.paths}
     for path, chosen in candidates.items():
         present = node.set_up.lines(path)
         for way, old in itertools.product(ways, chosen):
@@ -103,26 +103,28 @@ def _lines_in_arguments(described: Described) -> list[str]:
 
 def are_all_described(described: Described) -> bool:
     """Whether every line of the task's file comes from some task."""
-    known = []
+    described_lines = []
     for other in described.node.described:
         if other.path == described.path:
-            known += _lines_in_arguments(other)
+            described_lines += _lines_in_arguments(other)
     present = described.node.set_up.lines(described.path)
     for line in filter(str.strip, present):
-        if line not in known and "ANSIBLE" not in line:  # blockinfile's own marks have the word.
+        if (
+            line not in described_lines and "ANSIBLE" not in line
+        ):  # blockinfile's own marks have the word.
             return False
     return bool(present)
 
 
-def added_to(node: NodeState, path: str) -> list[str]:
+def added_lines(node: NodeState, path: str) -> list[str]:
     earlier = node.blank.lines(path)
     return [line for line in node.set_up.lines(path) if line not in earlier]
 
 
-def spelt_out(described: Described, path: str) -> list[str]:
+def lines_in_command(described: Described, path: str) -> list[str]:
     """The lines that a command both writes and holds. A key that it generates is not described."""
     task, file = described.task, described.node.set_up.entries.get(path)
     if not (task.command and file and stat.S_ISREG(file.mode) and writes_to(task, path)):
         return []
-    added = filter(str.strip, added_to(described.node, path))
+    added = filter(str.strip, added_lines(described.node, path))
     return [line for line in added if line.strip() in task.command]

@@ -52,11 +52,11 @@ def paths_to_remove(planned: Sequence[Damage]) -> list[str]:
     return [damage.target for damage in planned if damage.kind == "remove"][:MOST_IN_A_ROUND]
 
 
-def without_others_files(
-    planned: Sequence[Damage], set_up: Snapshot, packages_files: Collection[str]
+def keep_safe_removals(
+    planned: Sequence[Damage], set_up: Snapshot, packaged_files: Collection[str]
 ) -> list[Damage]:
     """Nothing is removed that a package owns, and no folder that holds anything else."""
-    removable = set(paths_to_remove(planned)) - set(packages_files)
+    removable = set(paths_to_remove(planned)) - set(packaged_files)
     for path in set_up.entries.keys() - removable:
         while path := path.rpartition("/")[0]:
             removable.discard(path)
@@ -70,12 +70,12 @@ def split_into_runs(plans: Sequence[Sequence[Damage]]) -> list[list[Damage]]:
         alike.setdefault(tuple(planned), []).append(planned)
     runs: dict[int, list[Damage]] = {}
     for equal_plans in alike.values():
-        needed = [each for each in Round if _in_round(equal_plans[0], each)]
+        needed = [each for each in Round if _select_round(equal_plans[0], each)]
         for place, damage_round in enumerate(needed):
             run, node = divmod(place, len(equal_plans))
-            runs.setdefault(run, []).extend(_in_round(equal_plans[node], damage_round))
+            runs.setdefault(run, []).extend(_select_round(equal_plans[node], damage_round))
     return list(runs.values())
 
 
-def _in_round(planned: Sequence[Damage], damage_round: Round) -> list[Damage]:
+def _select_round(planned: Sequence[Damage], damage_round: Round) -> list[Damage]:
     return [each for each in planned if KINDS[each.kind].round is damage_round][:MOST_IN_A_ROUND]

@@ -35,7 +35,7 @@ def find_repairs(runs: Sequence[Run]) -> list[Repair]:
 
 
 def _is_no_longer_needed(damage: Damage, run: Run) -> bool:
-    """An installer whose download is skipped once it has done its job is no part of the state."""
+    """Whether it is a download or a build file whose task no longer runs, as with an installer."""
     if damage.task.short_module != "get_url" and not damage.target.startswith(_BUILD_FOLDERS):
         return False
     tasks = compare.ran_on(damage.node, run.observation.tasks)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lab.base.errors import BadInput, CannotMeasure, LabError
 from lab.base.i18n import t
 from lab.facts.observation import RUN, Observation, TaskResult
-from lab.measure.ansible import complaints
+from lab.measure.ansible import console
 from lab.proof.diagnosis.problem import Fault, Problem, ProjectPaths, Rule, Symptom, Values, match
 from lab.proof.diagnosis.rules import RULES
 from lab.proof.run import NodeReport, Phase, Run, tasks_of
@@ -29,7 +29,7 @@ def find_obstacle(runs: Sequence[Run], project: ProjectPaths) -> LabError | None
     """The unusable input or the limit of the lab that keeps the last run from being judged."""
     run = runs[-1]
     if RUN in run.observation.problems:  # There was no recap.
-        return explain_load_error(run.observation.last_words, project)
+        return explain_load_error(run.observation.error_output, project)
     earlier_tasks = tasks_of(runs)
 
     def error_for(symptom: Symptom, task: TaskResult) -> LabError | None:
@@ -50,7 +50,7 @@ def _find_symptoms(run: Run) -> Iterator[tuple[Symptom, TaskResult]]:
     exit_code = observation.get(RUN, "exit")
     if exit_code and all(task.command for task in observation.fatal_tasks):
         # An include, a template or group_vars is read only when a task needs it.
-        yield Symptom.LOAD, _outside_any_task(observation.last_words)
+        yield Symptom.LOAD, _outside_any_task(observation.error_output)
     is_idle = observation.get(RUN, "evaluated") == "no" and not (exit_code or is_dry)
     last_on_node = {}
     for task in observation.tasks:
@@ -86,9 +86,9 @@ def _as_error(problem: Problem) -> LabError | None:
 
 def explain_load_error(error: str, project: ProjectPaths) -> LabError:
     """For Ansible's error on a project that it could not start to run."""
-    if known := _as_error(Problem(Symptom.LOAD, _outside_any_task(error), project=project)):
-        return known
-    unusable = BadInput("play.unusable", complaints.from_the_error(error))
+    if obstacle := _as_error(Problem(Symptom.LOAD, _outside_any_task(error), project=project)):
+        return obstacle
+    unusable = BadInput("play.unusable", console.extract_errors(error))
     unusable.hint = advise_on_load_error(unusable.detail)
     return unusable
 
@@ -98,11 +98,11 @@ def advise(observation: Observation) -> str:
     for task in observation.fatal_tasks:
         if advice := _find_mistake(Problem(Symptom.FAILED, task)):
             return f"{task.place}: {advice}"
-    return advise_on_load_error(observation.last_words)
+    return advise_on_load_error(observation.error_output)
 
 
 def advise_on_load_error(error: str) -> str:
-    place = complaints.origin(error)
+    place = console.origin(error)
     advice = _find_mistake(Problem(Symptom.LOAD, _outside_any_task(error)))
     return f"{os.path.relpath(place)}: {advice}" if place and advice else advice
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lab.facts.observation import TaskResult
 from lab.facts.secrets import MASK
-from lab.measure.ansible import complaints
+from lab.measure.ansible import console
 from lab.proof.run import NodeReport
 
 Values = dict[str, str]
@@ -73,7 +73,7 @@ def match(rule: Rule, problem: Problem) -> Values | None:
     task = problem.task
     if problem.symptom not in rule.symptoms or (rule.when and not rule.when(problem)):
         return None
-    error = complaints.reasons(task.unmasked) if problem.symptom is Symptom.LOAD else task.unmasked
+    error = console.reasons(task.unmasked) if problem.symptom is Symptom.LOAD else task.unmasked
     in_words = re.search(rule.words, error, re.MULTILINE) if rule.words else None
     in_module = rule.modules and re.fullmatch(rule.modules, task.short_module)
     if (rule.words or rule.modules) and not (in_words or in_module):

@@ -19,7 +19,7 @@ from lab.stand.access import COLLECTIONS_PATH
 
 _LISTS = ("requirements.yml", "roles/requirements.yml", "collections/requirements.yml")
 # ansible.biultin.copy is a typo: the namespace has only these besides.
-_ANSIBLES_OWN = ("posix", "utils", "netcommon", "windows", "mysql", "mariadb", "scm")
+_ANSIBLE_COLLECTIONS = ("posix", "utils", "netcommon", "windows", "mysql", "mariadb", "scm")
 _GALAXY = "lab exec ansible-galaxy"
 
 
@@ -29,7 +29,7 @@ def confirm_collection(problem: Problem, values: Values) -> Values | None:
     parts = _follow_redirect(kind, name).split(".")
     if len(parts) < 3 or parts[1] == "builtin":
         return None
-    if parts[0] == "ansible" and parts[1] not in _ANSIBLES_OWN:
+    if parts[0] == "ansible" and parts[1] not in _ANSIBLE_COLLECTIONS:
         return None
     places = [*(problem.project.collections_path or COLLECTIONS_PATH).split(os.pathsep), *sys.path]
     for folder in problem.project.folders:
@@ -42,7 +42,7 @@ def confirm_collection(problem: Problem, values: Values) -> Values | None:
 
 
 def _follow_redirect(kind: str, name: str) -> str:
-    """Many short names, such as ufw, stand for a collection's module."""
+    """The full name behind a short one, such as community.general.ufw for ufw."""
     spec = importlib.util.find_spec("ansible")
     runtime = Path(str(spec and spec.origin)).parent / "config/ansible_builtin_runtime.yml"
     short = re.sub(r"^ansible\.(builtin|legacy)\.", "", name)

@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from lab.facts.observation import SERVICE_MODULES, TaskResult
-from lab.measure.ansible import complaints
+from lab.measure.ansible import console
 from lab.proof.diagnosis import requirements
 from lab.proof.diagnosis.problem import Fault, Problem, Rule, Symptom, Values
 from lab.proof.run import NodeReport
@@ -37,7 +37,7 @@ _HOST_SERVICES = re.compile(
 
 
 def _is_ansibles_error(problem: Problem) -> bool:
-    """A command's output may say anything."""
+    """Whether the error comes from Ansible. A command's own output may say anything."""
     return not problem.task.command
 
 
@@ -50,7 +50,7 @@ def _uses_systemd(problem: Problem) -> bool:
 
 
 def _follows_a_package_or_job(problem: Problem) -> bool:
-    """With systemd, a package would have started its service, and cron would have run the job."""
+    """Whether an earlier task installed a package or a cron job, which systemd would start."""
     for task in problem.earlier_tasks:
         by_module = task.short_module in ("apt", "package", "cron")
         if task.changed and (by_module or re.search(r"\b(apt|dpkg)\b", task.command)):
@@ -69,7 +69,7 @@ def _is_host_service(problem: Problem) -> bool:
 
 
 def _admits_projects_login(problem: Problem) -> bool:
-    """An sshd set up for the user or the port that we replaced would let the project in."""
+    """Whether sshd admits the project's own user or port, which the lab replaced with its own."""
     user, port = problem.task.given_login.get("user"), problem.task.given_login.get("port")
     settings = problem.node.sshd_settings
     by_name = f"allowusers {user}" in settings
@@ -80,7 +80,7 @@ def _admits_projects_login(problem: Problem) -> bool:
 
 def _locate_inventory(problem: Problem, _: Values) -> Values:
     tool = "lab exec ansible-inventory"
-    return complaints.locate_inventory(problem.task.message, problem.project.inventories, tool)
+    return console.locate_inventory(problem.task.message, problem.project.inventories, tool)
 
 
 def example(
@@ -88,9 +88,9 @@ def example(
 ) -> Problem:
     """`facts` are fields of the node's report or of the task. `after` is an earlier module."""
     earlier = TaskResult("", "", "", "changed", facts.pop("after", ""), changed=True)
-    of_node = {name: facts.pop(name) for name in vars(NodeReport()).keys() & facts}
+    node_facts = {name: facts.pop(name) for name in vars(NodeReport()).keys() & facts}
     task = TaskResult("", "", "", "failed", module, message=error, unmasked=error, **facts)
-    return Problem(symptom, task, NodeReport(**of_node), [earlier])
+    return Problem(symptom, task, NodeReport(**node_facts), [earlier])
 
 
 def _load(error: str) -> Problem:
@@ -159,7 +159,7 @@ RULES = (
         "play.vault",
         Fault.INPUT,
         symptoms=_ANY_ERROR,
-        words=complaints.VAULT_WORDS,
+        words=console.VAULT_WORDS,
         when=_is_ansibles_error,
         examples=[_load("Attempting to decrypt but no vault secrets found")],
         counterexamples=[_load("YAML parsing failed\n5 name: Decryption failed")],
@@ -168,7 +168,7 @@ RULES = (
         "audit.bad_inventory",
         Fault.INPUT,
         symptoms=[Symptom.LOAD],
-        words=complaints.INVENTORY_WORDS,
+        words=console.INVENTORY_WORDS,
         confirm=_locate_inventory,
         examples=[_load("Unable to parse /hosts.ini as an inventory source")],
         counterexamples=[_load("Unable to parse site.yml")],

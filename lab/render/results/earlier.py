@@ -3,18 +3,19 @@
 from lab.base.i18n import counted, t
 from lab.facts.verdict import Verdict
 from lab.render import layout
-from lab.render.results.view import Figure, View, flagged, wrong
+from lab.render.results.view import Figure, View, flagged, mismatches
 
 
-def since(view: View, kind: str) -> None:
+def comparison_lines(view: View, kind: str) -> None:
     step, checks = view.result.step, view.checks(kind)
     if not checks:
         return
     comparison, should_stay = getattr(step.expect, kind), kind == "same_as"
     if should_stay and not comparison.values:  # Everything is compared: show only what moved.
-        moved = wrong(checks)
-        wanted, found = (t("result.compared", count=len(checks), moved=n) for n in (0, len(moved)))
-        view.add([wanted], [flagged(found, ["0"] if moved else [])])
+        moved = mismatches(checks)
+        wanted = t("result.compared", count=len(checks), moved=0)
+        line = t("result.compared", count=len(checks), moved=len(moved))
+        view.add([wanted], [flagged(line, ["0"] if moved else [])])
         checks = moved
     changed = str(comparison.means or t("result.changed"))
     stayed = t("result.stayed_rightly" if should_stay else "result.stayed")
@@ -23,7 +24,8 @@ def since(view: View, kind: str) -> None:
         name = view.title(check.row, check.name)
         outcome = stayed if str(check.expected) == str(check.actual) else changed
         outcome = t("result.not_read") if check.verdict is Verdict.UNMEASURED else outcome
-        before, after = (view.value(at, check.row, check.name) for at in (comparison.step, step.id))
+        before = view.value(comparison.step, check.row, check.name)
+        after = view.value(step.id, check.row, check.name)
         if should_stay and not step.varies(check.name):
             expected.append([f"{name}:", before])
             actual.append([f"{name}:", after, f"({outcome})"])
@@ -45,9 +47,7 @@ def timing(view: View) -> None:
             rows.append([f"{step.label or step.title}, {nodes}:", time])
     view.add([], layout.columns(rows, 3))
     for check in view.checks("slower_than"):
-        least, found = (
-            counted("result.times", float(n or 0)) for n in (check.expected, check.actual)
-        )
-        wanted = t("result.at_least", times=least)
-        line = t("result.slower", times=view.write(Figure("times", result.step.id, found)))
-        view.add([wanted], [flagged(line, [wanted] if wrong([check]) else [])])
+        times = counted("result.times", float(check.actual or 0))
+        wanted = t("result.at_least", times=counted("result.times", float(check.expected or 0)))
+        line = t("result.slower", times=view.write(Figure("times", result.step.id, times)))
+        view.add([wanted], [flagged(line, [wanted] if mismatches([check]) else [])])

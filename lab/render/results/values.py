@@ -1,45 +1,43 @@
 """Results that are held against stated values: plain ones, a recap, a probe's table."""
 
 from collections.abc import Iterable, Mapping
+from itertools import product
 
-from lab.base.i18n import some_of, t
+from lab.base.i18n import t
 from lab.facts import drift
 from lab.facts.observation import (
     COUNTERS,
-    FILES_CHANGED,
-    HIDDEN_CHANGES,
     IN_RECAP,
     LOGIN,
     SUMMARY,
     Observation,
+    Table,
     Value,
 )
 from lab.render import layout, plays, properties
-from lab.render.results.view import View, flagged, wrong
+from lab.render.results.view import View, flagged, mismatches
 from lab.scenario.judge import Check
 
 
 def plain(view: View, checks: Iterable[Check]) -> None:
     for check in checks:
-        both = [check.expected, check.actual]
+        expected, actual = check.expected, check.actual
         if check.name in ("evaluated", LOGIN) and not view.result.step.probe:
-            both = [t(f"result.{value}") for value in both]
-        expected, actual = (_named(view.title(check.row, check.name), value) for value in both)
+            expected, actual = t(f"result.{expected}"), t(f"result.{actual}")
+        title = view.title(check.row, check.name)
+        lines = _named(title, actual)
         if not check.matches:
-            actual[0] = flagged(actual[0], [properties.brief(str(both[0]))])
-        view.add(expected, actual)
+            lines[0] = flagged(lines[0], [properties.brief(str(expected))])
+        view.add(_named(title, expected), lines)
 
 
 def contained(view: View) -> None:
     for check in view.checks("contains"):
         start = f"{view.title(check.row, check.name)} "
-        wanted = t("result.has", text=properties.brief(str(check.expected)))
-        found = (
-            wanted
-            if check.matches
-            else t("result.lacks", text=properties.brief(str(check.expected)))
-        )
-        view.add([start + wanted], [start + found])
+        text = properties.brief(check.expected)
+        wanted = t("result.has", text=text)
+        outcome = wanted if check.matches else t("result.lacks", text=text)
+        view.add([start + wanted], [start + outcome])
         if not (check.matches or view.result.step.show):
             view.add([], layout.indent(_named("", check.actual)[1:] or [str(check.actual)], 2))
 
@@ -52,23 +50,31 @@ def _named(name: str, value: Value | float) -> list[str]:
 
 
 def recap(view: View, checks: list[Check]) -> None:
-    label, seen = view.result.step.label, view.result.observation
-    for node in seen.nodes:
-        if mine := [c for c in checks if c.row == node and c.name in (*COUNTERS, IN_RECAP)]:
-            start = f"{label}:  {node}: " if label else f"{node} : "
-            stated = {check.name: check.expected for check in mine}
-            expected = plays.counters(stated) or f"{IN_RECAP}={stated[IN_RECAP]}"
-            actual = plays.counters(plays.telling(seen.values[node], stated))
-            instead = (f"{check.name}={check.expected}" for check in wrong(mine))
-            view.add([start + expected], [flagged(start + actual, instead)])
-    plain(view, (check for check in checks if check.name in (FILES_CHANGED, HIDDEN_CHANGES, LOGIN)))
+    label, observation = view.result.step.label, view.result.observation
+    counters: dict[str, list[Check]] = {}
+    others = []
+    for check in checks:
+        if check.name in (*COUNTERS, IN_RECAP):
+            counters.setdefault(check.row, []).append(check)
+        else:
+            others.append(check)
+    for node, node_checks in counters.items():
+        start = f"{label}:  {node}: " if label else f"{node} : "
+        stated = {check.name: check.expected for check in node_checks}
+        expected = plays.counters(stated) or f"{IN_RECAP}={stated[IN_RECAP]}"
+        actual = plays.counters(plays.notable(observation.values[node], stated))
+        instead = [f"{check.name}={check.expected}" for check in mismatches(node_checks)]
+        view.add([start + expected], [flagged(start + actual, instead)])
+    plain(view, others)
 
 
 def probe(view: View, cells: list[Check], totals: list[Check]) -> None:
     expect = view.result.step.expect
     if totals:
         _agreement(view, cells, totals)
-    elif any(properties.is_long(str(side)) for c in cells for side in (c.expected, c.actual)):
+    elif any(
+        properties.is_long(cell.expected) or properties.is_long(cell.actual) for cell in cells
+    ):
         plain(view, cells)
     elif cells:
         actual = _table(view, _side(cells, "actual"), _flags(cells))
@@ -78,54 +84,60 @@ def probe(view: View, cells: list[Check], totals: list[Check]) -> None:
 
 
 def _agreement(view: View, cells: list[Check], totals: list[Check]) -> None:
-    seen = view.result.observation
-    states = drift.states(seen)
+    observation = view.result.observation
+    states = drift.states(observation)
     # Nodes that agree on the stated values need no table, and the lesson prints none.
-    if wrong(view.result.checks) or not cells or {*states.values()} != {"same"}:
+    if view.result.mismatches or not cells or {*states.values()} != {"same"}:
         wanted = _side(cells, "expected")
         expected = _table(view, wanted, properties.marks(drift.states(wanted)))
         actual = _readings(view, properties.marks(states) | _flags(cells))
         view.add([*expected, ""] if expected else [], [*actual, ""])
-    instead = {
-        t(f"result.count_{check.name}", count=check.actual): [str(check.expected)]
-        for check in wrong(totals)
-    }
-    view.add(
-        properties.counts({check.name: int(check.expected or 0) for check in totals}),
-        [flagged(line, instead.get(line, [])) for line in properties.counts(seen.values[SUMMARY])],
-    )
+    expected_counts, instead = {}, {}
+    for check in totals:
+        expected_counts[check.name] = int(check.expected or 0)
+        if not check.matches:
+            instead[t(f"result.count_{check.name}", count=check.actual)] = [str(check.expected)]
+    view.add(properties.counts(expected_counts), [])
+    for line in properties.counts(observation.values[SUMMARY]):
+        view.add([], [flagged(line, instead.get(line, []))])
 
 
 def _side(cells: list[Check], side: str) -> Observation:
-    table = Observation({}, list(dict.fromkeys(check.row for check in cells)))
+    """The expected or the actual values, as a table."""
+    values: Table = {}
     for check in cells:
-        table.values.setdefault(check.row, {})[check.name] = getattr(check, side)
-    return table
+        values.setdefault(check.row, {})[check.name] = getattr(check, side)
+    return Observation(values, list(values))
 
 
-def _table(view: View, seen: Observation, marked: Mapping[str, str]) -> list[str]:
-    return properties.table(seen, view.labels, marked, view.width) if seen.properties else []
+def _table(view: View, observation: Observation, marked: Mapping[str, str]) -> list[str]:
+    return (
+        properties.table(observation, view.labels, marked, view.width)
+        if observation.properties
+        else []
+    )
 
 
 def _readings(view: View, marked: Mapping[str, str]) -> list[str]:
     """Values that vary stand below the table, whose layout must be the same in every run."""
-    step, seen = view.result.step, view.result.observation
-    steady = {
-        node: {name: value for name, value in seen.values[node].items() if not step.varies(name)}
-        for node in seen.nodes
-    }
-    varying = [
-        [f"{view.title(node, name)}:", view.value(step.id, node, name)]
-        for name in filter(step.varies, seen.properties)
-        for node in seen.nodes
-    ]
-    return _table(view, Observation(steady, seen.nodes), marked) + layout.columns(varying)
+    step, observation = view.result.step, view.result.observation
+    steady = Observation({}, observation.nodes)
+    varying = []
+    for name, node in product(observation.properties, observation.nodes):
+        row = steady.values.setdefault(node, {})
+        if step.varies(name):
+            varying.append([f"{view.title(node, name)}:", view.value(step.id, node, name)])
+        else:
+            row[name] = observation.get(node, name)
+    return _table(view, steady, marked) + layout.columns(varying)
 
 
 def _flags(cells: list[Check]) -> dict[str, str]:
+    """For each property with a wrong value: what was expected, and on which nodes."""
+    expected: dict[str, dict[str, Value]] = {}
+    for check in mismatches(cells):
+        expected.setdefault(check.name, {})[check.row] = str(check.expected)
     flags = {}
-    for name in {check.name for check in wrong(cells)}:
-        wanted = drift.groups({c.row: str(c.expected) for c in wrong(cells) if c.name == name})
-        parts = (f"{properties.brief(value)} ({some_of(on)})" for value, on in wanted)
-        flags[name] = t("result.wanted", value="; ".join(parts))
+    for name, column in expected.items():
+        flags[name] = t("result.wanted", value=properties.values_with_nodes(column))
     return flags

@@ -1,6 +1,6 @@
 """What the parts of a step's result are drawn with."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -42,8 +42,12 @@ class View:
         self.expected += expected
         self.actual += actual
 
-    def checks(self, kind: str) -> list[Check]:
-        return [check for check in self.result.checks if check.kind == kind]
+    def checks(self, kind: str, rows: Container[str] | None = None) -> list[Check]:
+        checks = []
+        for check in self.result.checks:
+            if check.kind == kind and (rows is None or check.row in rows):
+                checks.append(check)
+        return checks
 
     @property
     def labels(self) -> dict[str, str]:
@@ -62,7 +66,7 @@ class View:
         return self.write(Figure("stamp", step, brief(value), (row, name)))
 
 
-def wrong(checks: Iterable[Check]) -> list[Check]:
+def mismatches(checks: Iterable[Check]) -> list[Check]:
     return [check for check in checks if not check.matches]
 
 

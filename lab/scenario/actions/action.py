@@ -62,7 +62,7 @@ class Action(ABC):
 
     @property
     def files(self) -> list[str]:
-        """The names of those that it reads."""
+        """The names of the files that it reads."""
         return []
 
     @property
@@ -70,9 +70,11 @@ class Action(ABC):
         """In an exercise: whether it reads the student's files."""
         return False
 
-    def implied(self, seen: Observation) -> dict[str, dict[str, str]]:
-        """What goes without saying, by row: commands succeed."""
-        return {row: {"exit": "0"} for row, values in seen.values.items() if "exit" in values}
+    def implied(self, observation: Observation) -> dict[str, dict[str, str]]:
+        """The values that are expected by default, by row: commands succeed."""
+        return {
+            row: {"exit": "0"} for row, values in observation.values.items() if "exit" in values
+        }
 
     def named_nodes(self) -> list[tuple[Location, str]]:
         """The nodes that it names, each with its place under the action's key."""
@@ -88,7 +90,7 @@ class Action(ABC):
             return None
         return "scenario.need_number"
 
-    def obstacle(self, seen: Observation, title: str, advice: str) -> LabError | None:
+    def obstacle(self, observation: Observation, title: str, advice: str) -> LabError | None:
         """After a mismatch: what kept it from doing its work, if that is no verdict on nodes."""
         return None
 
@@ -104,7 +106,7 @@ def observe_outputs(outputs: dict[str, Output], began: float) -> Observation:
     return observation
 
 
-def over_ssh(nodes: list[str], command: str) -> str:
+def ssh_command_line(nodes: list[str], command: str) -> str:
     """The line to paste, to run a command on these nodes."""
     # Double quotes read better around a command that holds single ones, where they are safe.
     plain = "'" in command and not set(command) & set('"$`\\!')

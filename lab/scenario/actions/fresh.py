@@ -33,7 +33,7 @@ class FreshAction(Action, Strict):
     def measures(self, nodes: list[str]) -> Shape:
         return {RUN: ("nodes",)}
 
-    def implied(self, seen: Observation) -> dict[str, dict[str, str]]:
+    def implied(self, observation: Observation) -> dict[str, dict[str, str]]:
         return {} if self.keep else {RUN: {"nodes": str(self.nodes)}}
 
     def names(self) -> list[str]:
@@ -53,10 +53,10 @@ class FreshAction(Action, Strict):
         observation = Observation({RUN: {"nodes": len(stand.nodes)}}, [], time.monotonic() - began)
         # `lab up` knows only the standard image, and would reset the wrong stand.
         if not (context.image or stand.is_temporary or self.restart):
-            observation.commands = [self._by_hand()]
+            observation.commands = [self._manual_command()]
         return observation
 
-    def _by_hand(self) -> str:
+    def _manual_command(self) -> str:
         command = "lab up" if self.nodes == DEFAULT_NODES else f"lab up --nodes {self.nodes}"
         command += "" if self.systemd else " --light"
         return command if self.keep else f"lab clean && {command}"

@@ -53,10 +53,10 @@ class LocalAction(Action, Strict):
     def names_the_starter(self) -> bool:
         return bool(re.search(rf"(?<![\w./-]){STARTER}/", " ".join([self.run or "", *self.args])))
 
-    def obstacle(self, seen: Observation, title: str, advice: str) -> LabError | None:
-        if seen.get(RUN, "exit") != os.EX_UNAVAILABLE:
+    def obstacle(self, observation: Observation, title: str, advice: str) -> LabError | None:
+        if observation.get(RUN, "exit") != os.EX_UNAVAILABLE:
             return None
-        detail = f"{seen.problems[RUN]['exit']}\n{advice}"
+        detail = f"{observation.problems[RUN]['exit']}\n{advice}"
         return CannotMeasure("scenario.unavailable", detail, step=title)
 
     def perform(self, context: Context, seconds: int) -> Observation:

@@ -19,7 +19,7 @@ from lab.scenario.fields import FileName, Scalar, Strict
 from lab.scenario.places import STARTER
 from lab.stand import access
 
-_OF_A_SNAPSHOT = (FILES_CHANGED, HIDDEN_CHANGES)
+_SNAPSHOT_COUNTERS = (FILES_CHANGED, HIDDEN_CHANGES)
 
 
 class PlayAction(Action, Strict):
@@ -35,7 +35,7 @@ class PlayAction(Action, Strict):
     """Globs of paths for the snapshot to pass over."""
 
     def measures(self, nodes: list[str]) -> Shape:
-        on_a_node = (*COUNTERS, IN_RECAP, *(_OF_A_SNAPSHOT if self.snapshot else []))
+        on_a_node = (*COUNTERS, IN_RECAP, *(_SNAPSHOT_COUNTERS if self.snapshot else []))
         return dict.fromkeys(nodes, on_a_node) | {RUN: ("exit", "changed", "evaluated")}
 
     @property
@@ -47,15 +47,17 @@ class PlayAction(Action, Strict):
         return any(name.startswith(f"{STARTER}/") for name in self.files)
 
     def why_not_measured(self, name: str) -> str | None:
-        return "scenario.needs_snapshot" if name in _OF_A_SNAPSHOT and not self.snapshot else None
+        return (
+            "scenario.needs_snapshot" if name in _SNAPSHOT_COUNTERS and not self.snapshot else None
+        )
 
     def why_impossible(self, row: str, name: str, value: str) -> str | None:
         if name in (IN_RECAP, "evaluated"):
             return None if value in ("yes", "no") else "scenario.need_yes_or_no"
         return super().why_impossible(row, name, value)
 
-    def obstacle(self, seen: Observation, title: str, advice: str) -> LabError | None:
-        return on_stand.load_failure(seen)
+    def obstacle(self, observation: Observation, title: str, advice: str) -> LabError | None:
+        return on_stand.load_failure(observation)
 
     def invocation(self, context: Context) -> Invocation:
         arguments = []

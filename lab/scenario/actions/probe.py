@@ -11,7 +11,7 @@ from lab.facts.observation import SUMMARY, Observation
 from lab.measure.probes import definition
 from lab.measure.probes.batch import Batch
 from lab.measure.probes.definition import Probe, Probes
-from lab.scenario.actions.action import Action, Context, Shape, over_ssh
+from lab.scenario.actions.action import Action, Context, Shape, ssh_command_line
 from lab.scenario.document import Location
 from lab.scenario.fields import Command, FileName, Name, Strict, Text, fault
 
@@ -59,7 +59,7 @@ class ProbeAction(Action, Strict):
     def measures(self, nodes: list[str]) -> Shape:
         return dict.fromkeys(self.nodes or nodes, tuple(self._probes)) | {SUMMARY: drift.COUNTS}
 
-    def implied(self, seen: Observation) -> dict[str, dict[str, str]]:
+    def implied(self, observation: Observation) -> dict[str, dict[str, str]]:
         return {}  # The author names the properties, so one called exit is no exit code.
 
     def named_nodes(self) -> list[tuple[Location, str]]:
@@ -72,14 +72,14 @@ class ProbeAction(Action, Strict):
         stand = context.stand
         nodes = {name: stand.nodes[name] for name in self.nodes or stand.nodes}
         with stand.watched():
-            seen = Batch(self._probes).read(nodes, watch=stand.verify)
-        seen.values[SUMMARY] = drift.summarise(drift.states(seen))
+            observation = Batch(self._probes).read(nodes, watch=stand.verify)
+        observation.values[SUMMARY] = drift.summarise(drift.states(observation))
 
         one_by_one = list(self._probes)
         if self.file and len(nodes) == len(stand.nodes) > 1:
             shown = context.places.shown(context.places.file(self.file))
-            seen.commands.append(f"lab audit --probes {shlex.quote(shown)}")
+            observation.commands.append(f"lab audit --probes {shlex.quote(shown)}")
             one_by_one = list(self.read)
         for name in one_by_one:
-            seen.commands.append(over_ssh(list(nodes), self._probes[name].command))
-        return seen
+            observation.commands.append(ssh_command_line(list(nodes), self._probes[name].command))
+        return observation

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field, RootModel
 
 from lab.base.parallel import in_parallel
+from lab.facts import drift
 from lab.facts.observation import Observation
 from lab.scenario.actions.action import (
     EXIT_AND_OUTPUT,
@@ -13,7 +14,7 @@ from lab.scenario.actions.action import (
     Context,
     Shape,
     observe_outputs,
-    over_ssh,
+    ssh_command_line,
 )
 from lab.scenario.document import Location
 from lab.scenario.fields import ALL, Command
@@ -41,7 +42,6 @@ class ShellAction(Action, RootModel[Annotated[dict[str, Command], Field(min_leng
                 lambda node: stand.nodes[node].run(commands[node], seconds), commands, stand.verify
             )
         observation = observe_outputs(dict(zip(commands, outputs, strict=True)), began)
-        for command in dict.fromkeys(commands.values()):
-            nodes = [node for node in commands if commands[node] == command]
-            observation.commands.append(over_ssh(nodes, command))
+        for command, nodes in drift.group_by_value(commands).items():
+            observation.commands.append(ssh_command_line(nodes, command))
         return observation

@@ -39,7 +39,10 @@ class _Guard:
 
         def given(*names: str) -> str:
             """The value of the last of these that is set, as Ansible takes it."""
-            return resolved(next((variables[n] for n in reversed(names) if n in variables), ""))
+            for name in reversed(names):
+                if name in variables:
+                    return resolved(variables[name])
+            return ""
 
         port = given("ansible_port", "ansible_ssh_port")
         node = self._node(host.name, given("ansible_host", "ansible_ssh_host"), port)

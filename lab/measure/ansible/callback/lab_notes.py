@@ -60,7 +60,7 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
             on_controller=connection.rpartition(".")[2] == "local" or delegate in _THIS_MACHINE,
             delegate=delegate,
             arguments=arguments,
-            own_report=bool(task.changed_when),
+            has_changed_when=bool(task.changed_when),
             becomes=bool(variables.get("ansible_become", task.become)),
             login=variables.get("ansible_user", ""),
             given_login=variables.get("lab_given_login", {}),

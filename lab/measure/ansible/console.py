@@ -1,4 +1,4 @@
-"""What Ansible says outside any task, and the causes that show in it. Pure."""
+"""Reading the errors that Ansible prints outside any task. Pure."""
 
 import re
 import shlex
@@ -14,34 +14,37 @@ VAULT_WORDS = (
 INVENTORY_WORDS = r"[Ff]ailed to parse inventory|Unable to parse .* as an inventory"
 
 
-def loose_text(events: Iterable[Event]) -> str:
-    loose = (each for each in events if not each["event"].startswith(("runner", "playbook")))
-    return without_colour("\n".join(each.get("stdout", "") for each in loose))
+def text_outside_tasks(events: Iterable[Event]) -> str:
+    lines = []
+    for event in events:
+        if not event["event"].startswith(("runner", "playbook")):
+            lines.append(event.get("stdout", ""))
+    return without_colour("\n".join(lines))
 
 
-def from_the_error(text: str) -> str:
-    """Its errors, or else its warnings."""
+def extract_errors(text: str) -> str:
+    """The text from its first error on. Without an error, all of it."""
     start = re.search(r"^(\[ERROR\]|ERROR|.*: error: )", text, re.MULTILINE)
     return text[start.start() if start else 0 :].strip()
 
 
-def origin(complaint: str) -> str:
+def origin(error: str) -> str:
     """The file and line that Ansible points at, if it does."""
-    place = re.search(r"^Origin: (.+?:\d+)", complaint, re.MULTILINE)
+    place = re.search(r"^Origin: (.+?:\d+)", error, re.MULTILINE)
     return place[1] if place else ""
 
 
-def reasons(complaint: str) -> str:
+def reasons(error: str) -> str:
     """As one line, without the user's lines that Ansible quotes, which may say anything."""
-    own = [line for line in complaint.splitlines() if not re.match(r"\s*\d+ ", line)]
-    return " ".join(" ".join(own).split())
+    lines = [line for line in error.splitlines() if not re.match(r"\s*\d+ ", line)]
+    return " ".join(" ".join(lines).split())
 
 
 def inventory_command(start: str, inventories: Sequence[str]) -> str:
     return " -i ".join([start, *map(shlex.quote, inventories)])
 
 
-def locate_inventory(complaint: str, inventories: Sequence[str], tool: str) -> dict[str, str]:
+def locate_inventory(error: str, inventories: Sequence[str], tool: str) -> dict[str, str]:
     """The fields of audit.bad_inventory. Ansible's own words may quote a password."""
     command = inventory_command(f"{tool} --list", inventories)
-    return {"path": origin(complaint) or ", ".join(inventories), "command": f"{command} >/dev/null"}
+    return {"path": origin(error) or ", ".join(inventories), "command": f"{command} >/dev/null"}
