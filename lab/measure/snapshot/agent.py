@@ -127,14 +127,9 @@ def daemons() -> dict[str, tuple[object, ...]]:
     return background
 
 
-def units() -> str:
-    if not os.path.isdir("/run/systemd/system"):
-        return ""
-    command = f"systemctl show --all --timestamp=us+utc --property={UNIT_PROPERTIES} '*.service'"
-    with os.popen(command) as output:
-        return output.read()
-
-
 if __name__ == "__main__":
-    state = {"units": units(), "daemons": daemons(), "entries": entries(sys.argv[1:])}
+    show = f"systemctl show --all --timestamp=us+utc --property={UNIT_PROPERTIES} '*.service'"
+    # systemd answers while the files are read.
+    with os.popen(f"[ -d /run/systemd/system ] && {show}") as units:
+        state = {"daemons": daemons(), "entries": entries(sys.argv[1:]), "units": units.read()}
     print(json.dumps(state))
