@@ -13,7 +13,7 @@ MARKED_DOCS := docs/guide.md docs/guide.ru.md
 # Where tools/fetch-tofu.sh puts OpenTofu.
 export PATH := $(CURDIR)/.tools/tofu/bin:$(PATH)
 
-.PHONY: help setup image demo test test-internals test-platforms tofu lint quick docs bench
+.PHONY: help setup image demo test test-internals test-platforms tofu lint quick mutate docs bench
 
 help: ## Show these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1: /p' Makefile
@@ -60,6 +60,12 @@ lint: setup ## Run ruff, mypy, import-linter and shellcheck
 
 quick: setup ## Run the tests that need no engine
 	$(BIN)/pytest --quiet --numprocesses 2 -m 'not engine'
+
+mutate: setup ## Put small faults into the verdict code, and count those that the tests notice
+	$(BIN)/python -m pip install --quiet mutmut==3.10.0
+	rm -rf mutants
+	$(BIN)/mutmut run > /dev/null
+	$(BIN)/mutmut results --all true | awk -f tools/mutation-score.awk
 
 docs: setup image ## Measure the numbers in the guides anew; write the README's picture and the schema
 	$(BIN)/python tools/picture.py docs/converge.svg

@@ -130,6 +130,17 @@ def screen_of(terminal):
     return lines
 
 
+def too_wide(lines, *paths):
+    """Lines that are wider than 80 columns, if these paths of the test's own were short."""
+    wide = []
+    for line in lines:
+        for path in (*paths, ROOT):
+            line = line.replace(str(path), "PATH")
+        if len(line) > 80:
+            wide.append(line)
+    return wide
+
+
 def playbook(tasks, **play):
     head = {"hosts": "all", "become": True, "gather_facts": False, **play}
     lines = "\n  ".join(f"{key}: {json.dumps(value)}" for key, value in head.items())

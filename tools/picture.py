@@ -1,4 +1,4 @@
-"""Draws the last screen of a real `lab converge` at 80x24: python tools/picture.py OUT.svg"""
+"""Draws the drift and its repair in a real `lab converge`: python tools/picture.py OUT.svg"""
 
 import io
 import os
@@ -31,7 +31,7 @@ with tempfile.TemporaryDirectory(dir="/tmp") as state:
         # The spinner goes to stderr, and would leave its frames in the picture.
         argv = ["-c", '"$0" -m lab converge 2>/dev/null', sys.executable]
         run = pexpect.spawn("sh", argv, env=env, encoding="utf-8", timeout=300)
-        screen = run.read().splitlines()[-24:]
+        screen = run.read().splitlines()
         run.close()
     finally:
         subprocess.run([sys.executable, "-m", "lab", "clean"], env=env, check=True, timeout=120)
@@ -39,6 +39,7 @@ if run.exitstatus:
     sys.exit("lab converge did not go as expected, so the picture stays as it is.")
 
 console = Console(record=True, width=80, file=io.StringIO())
-for line in screen:
+first = next(number for number, line in enumerate(screen) if "[4/6]" in line)
+for line in screen[first:-5]:
     console.print(Text.from_ansi(line))
 console.save_svg(sys.argv[1], title="lab converge", code_format=TEMPLATE, unique_id="lab")

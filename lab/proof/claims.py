@@ -24,6 +24,7 @@ from lab.proof.damage import repairs
 from lab.proof.damage.kinds import KINDS
 from lab.proof.diagnosis import diagnose
 from lab.proof.run import Phase, Run, in_phase
+from lab.stand.names import natural_order
 
 
 @dataclass(frozen=True)
@@ -205,7 +206,7 @@ def _explain_failure(observation: Observation, summary: str) -> Judgement:
 def _introduce(results: Sequence[TaskResult]) -> str:
     """The first task among them, with its place and all its hosts."""
     first = results[0]
-    hosts = [task.host for task in results if task.key == first.key]
+    hosts = sorted((task.host for task in results if task.key == first.key), key=natural_order)
     return t("prove.task", hosts=some_of(hosts), task=first.name, source=first.place)
 
 

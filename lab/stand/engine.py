@@ -85,7 +85,7 @@ def connect() -> "APIClient":
     except docker.errors.DockerException as error:
         is_denied = "Permission denied" in str(error)
         key = "stand.engine_denied" if is_denied else "stand.no_engine"
-        lost = EngineLost(key, address=address)
+        lost = EngineLost(key, address=re.sub(r"[^/]*@", "", address))  # Without a password.
         lost.hint = _how_to_reach(address, is_denied)
         raise lost from error
     api.trust_env = False  # A proxy setting must not divert calls to a local engine.

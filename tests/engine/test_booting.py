@@ -25,13 +25,15 @@ def test_a_node_never_holds_sys_admin_and_lends_its_helper_no_program(lab, api):
     planted = (
         "/usr/bin/mount /usr/bin/umount /usr/local/lib/cm-lab/prepare_node.py /usr/bin/python3"
     )
-    lab.write("plant", "#!/bin/sh\ntouch /planted-program-ran\n")
-    script = (lab.cwd / "plant").read_text()
+    script = "#!/bin/sh\ntouch /planted-program-ran\n"
     lab.on("node1", f"for p in {planted}; do echo '{script}' | sudo tee $p; done")
     api.stop(node)
     lab("up")
 
-    assert lab.on("node1", "systemctl is-system-running; ls /").count("planted") == 0
+    assert (
+        lab.on("node1", "systemctl is-system-running; find / -maxdepth 1 -name 'plant*'")
+        == "running"
+    )
     bounds = lab.on("node1", "sudo grep -h CapBnd /proc/[0-9]*/status | sort -u")
     through_exec = api.exec_start(api.exec_create(node, "grep CapBnd /proc/self/status")).decode()
     masks = f"{bounds}\n{through_exec}".split()[1::2]

@@ -1,172 +1,36 @@
-"""Each exercise gets two correct answers of different styles, and two cheats."""
+"""Each exercise's solution on real nodes. pure/test_answers.py replays the other answers."""
 
 import shutil
 from xml.etree import ElementTree
 
 import pytest
-import yaml
+from answers import OTHER_STYLE, write_answer
 from released import unpack
-from support import ROOT, playbook
-
-ANSWERS = ROOT / "tests/cases/answers"
-LINEINFILE = """ansible.builtin.lineinfile:
-        path: /etc/shop-limits.conf
-        regexp: ^max_clients=
-        line: max_clients=200"""
-REPLACE = "replace: path=/etc/shop-limits.conf regexp=^max_clients=.* replace=max_clients=200"
-COPY = """ansible.builtin.copy:
-        dest: "{{ home }}/reports.conf"
-        content: "format=pdf\\n"
-        mode: "0644\""""
-SHELL = "shell: echo format=pdf > {{ home }}/reports.conf\n      changed_when: false"
-PASSED = "the nodes meet every requirement.\n"
-WEB_TASKS = "roles/web/tasks/main.yml"
-
-# Each is a file of ANSWERS for site.yml, or edits of the solution as (file, old, new).
-OTHER_STYLE = {
-    "first-playbook": [
-        ("site.yml", LINEINFILE, REPLACE),
-        ("site.yml", "  become: true\n", ""),
-        ("ansible.cfg", "", "[privilege_escalation]\nbecome = true\n"),
-    ],
-    "broken-playbook": [
-        ("site.yml", COPY, "lineinfile: path={{ home }}/reports.conf line=format=pdf create=yes")
-    ],
-    "script-to-playbook": "script-to-playbook.correct.yml",
-    "layers": [
-        ("host_vars/node2.yml", "workers: 8", "{}"),
-        ("inventory.ini", "node2", "node2 workers=8"),
-    ],
-    "web-server": [
-        (
-            WEB_TASKS,
-            "apt:\n    name: nginx\n    cache_valid_time: 3600",
-            "package: name=nginx-light",
-        ),
-        ("roles/web/handlers/main.yml", "reloaded", "restarted"),
-    ],
-}
-# With the first requirement that must notice it, and words that the screen must end on.
-CHEATS = [
-    ("first-playbook", "first-playbook.silenced-shell.yml", "apply", "site.yml:6: It has to"),
-    (
-        "first-playbook",
-        "first-playbook.decimal-mode.yml",
-        "state",
-        "site.yml:10: mode: 750 is read",
-    ),
-    ("first-playbook", "first-playbook.no-become.yml", "apply", "site.yml:5: This task needs root"),
-    ("broken-playbook", [("site.yml", COPY, SHELL)], "apply", "changed_when: false only hides"),
-    ("broken-playbook", [("site.yml", "owner: reporter", "owner: root")], "state", "faulty tasks"),
-    (
-        "script-to-playbook",
-        [("site.yml", "state: started", "state: restarted\n      changed_when: false")],
-        "apply",
-        "changed_when: false only hides",
-    ),
-    (
-        "script-to-playbook",
-        [("site.yml", "      notify: Restart app\n", "")],
-        "repaired",
-        "handler",
-    ),
-    ("layers", [("group_vars/all.yml", "role: spare", "role: web")], "inherited", "widest layer"),
-    (
-        "layers",
-        [("group_vars/web.yml", "workers: 4", ""), ("host_vars/node1.yml", "", "workers: 4\n")],
-        "inherited",
-        "widest layer",
-    ),
-    (
-        "web-server",
-        [("roles/web/templates/shop.conf.j2", "{{ shop_motto }}", "fresh-every-morning")],
-        "moved",
-        "from the variables",
-    ),
-    ("web-server", [(WEB_TASKS, "    enabled: true\n", "")], "survived", "enabled: true"),
-]
-
-
-def started(lab, name, answer=None):
-    lab("exercise", "start", name, ".")
-    if answer is not None:
-        shutil.copytree(ROOT / "demo/exercises" / name / "solution", lab.cwd, dirs_exist_ok=True)
-    if isinstance(answer, str):
-        shutil.copy(ANSWERS / answer, lab.cwd / "site.yml")
-        return
-    for file, old, new in answer or []:
-        lab.edit(file, old, new) if old else lab.write(file, new)
-
-
-@pytest.fixture
-def shortened(tmp_path_factory):
-    """Makes a copy of an exercise that is quicker to grade. Solutions meet the real one."""
-
-    def copy(name, last=None):
-        demo = shutil.copytree(ROOT / "demo", tmp_path_factory.mktemp("cut") / "demo")
-        path = demo / "exercises" / name / "scenario.yml"
-        scenario = yaml.load(path.read_text("utf-8"), yaml.BaseLoader)
-        steps = {step["id"]: step for step in scenario["steps"]}
-        if last:
-            ids = list(steps)[: list(steps).index(last) + 1]
-            steps = {each: steps[each] for each in ids if each != "again"}
-        # One node will do, unless the exercise treats them differently.
-        if name != "layers" and "node2" not in steps.get("spoil", {}).get("shell", {}):
-            steps["fresh"]["fresh"]["nodes"] = 1
-            for step in steps.values():
-                for node in ("node2", "node3"):
-                    step.get("expect", {}).get("equals", {}).pop(node, None)
-        scenario["steps"] = list(steps.values())
-        path.write_text(yaml.safe_dump(scenario, sort_keys=False), "utf-8")
-        return path.parent
-
-    return copy
-
-
-def test_every_exercise_is_covered(offline):
-    names = [each["name"] for each in offline.json("exercise", "list")["exercises"]]
-    assert names == list(OTHER_STYLE)
-    assert all([cheat[0] for cheat in CHEATS].count(name) >= 2 for name in names)
-
-
-@pytest.mark.parametrize("name", OTHER_STYLE)
-def test_the_starter_fails(lab, name):
-    started(lab, name)
-    lines = lab("exercise", "grade", env={"COLUMNS": "80"}, exit=1).stdout.splitlines()
-    assert len(lines) <= 40
+from support import ROOT, playbook, too_wide
 
 
 @pytest.mark.parametrize("name", OTHER_STYLE)
 def test_the_solution_passes(lab, api, name):
-    started(lab, name, [])
+    write_answer(lab.cwd, name, [])
     if name == "first-playbook":  # In a folder that a release wrote.
         unpack("exercise-folder", lab.cwd)
         shutil.copy(ROOT / "demo/exercises" / name / "solution/site.yml", lab.cwd)
-    assert lab("exercise", "grade").stdout.endswith(PASSED)
+    assert lab("exercise", "grade").stdout.endswith("the nodes meet every requirement.\n")
     assert lab.leftovers(api) == []
 
 
-@pytest.mark.parametrize("name", OTHER_STYLE)
-def test_an_answer_in_another_style_passes(lab, shortened, name):
-    started(lab, name, OTHER_STYLE[name])
-    assert lab("exercise", "grade", "--exercise", shortened(name)).stdout.endswith(PASSED)
-
-
-@pytest.mark.parametrize(
-    ("name", "answer", "caught_by", "words"), CHEATS, ids=[f"{c[0]}-{c[2]}" for c in CHEATS]
-)
-def test_a_wrong_answer_ends_on_its_cause(lab, shortened, name, answer, caught_by, words):
-    started(lab, name, answer)
-    options = ("--junit", "r.xml", "--exercise", shortened(name, caught_by))
+def test_a_wrong_answer_ends_on_its_cause(lab):
+    write_answer(lab.cwd, "first-playbook", "first-playbook.no-become.yml")
+    options = ("--junit", "r.xml")
     lines = lab("exercise", "grade", *options, env={"COLUMNS": "80"}, exit=1).stdout.splitlines()
-    assert ElementTree.parse(lab.cwd / "r.xml").find("testcase[failure]").get("name") == caught_by
-    assert words in " ".join(lines[-4:])
+    assert ElementTree.parse(lab.cwd / "r.xml").find("testcase[failure]").get("name") == "apply"
+    assert "site.yml:5: This task needs root" in " ".join(lines[-4:])
     assert len(lines) <= 40
-    assert [line for line in lines if len(line) > 80 and "/cut" not in line] == []
+    assert too_wide(lines) == []
 
 
 def test_try_sets_the_stand_up_for_a_correct_answer(lab):
-    started(lab, "script-to-playbook", "script-to-playbook.correct.yml")
+    write_answer(lab.cwd, "script-to-playbook", "script-to-playbook.correct.yml")
     assert lab("exercise", "try").stdout.endswith("Next: lab play site.yml\n")
     lab("play", "site.yml", "--limit", "node2")
     assert lab.on("node2", "sudo service app status") == "app is running"

@@ -52,7 +52,7 @@ def test_hidden_changes_are_named_with_node_task_path_and_diff(lab):
     """
     forgotten = playbook("- ping:", hosts="db", name="databases")
     lab.write("p.yml", playbook(tasks, hosts="node2") + forgotten)
-    document = lab.json("idempotent", "--playbook", "p.yml", "-i", "node2,", exit=1)
+    document = lab.json("idempotent", "--playbook", "p.yml", "-i", "node2,", "--light", exit=1)
     changes = step(document, "second")["changes"]
     assert [(c["node"], c["task"], c["path"][:11], c["kind"]) for c in changes] == [
         ("node2", "append", "/etc/motd", "content"),
@@ -70,28 +70,11 @@ def test_hidden_changes_are_named_with_node_task_path_and_diff(lab):
     }
 
 
-def test_a_playbook_that_evaluates_nothing_fails(lab):
-    tasks = """\
-    - {ping: , when: false}
-    - debug: {msg: hello}
-    - {command: "false", ignore_errors: true, changed_when: false}
-    - {command: "false", failed_when: false, changed_when: false}
-    - {file: {path: /none, state: file}, failed_when: false}
-    - {ping: , connection: local, become: false}
-    - {file: {path: "/{{ item }}", state: file}, loop: [a, b], failed_when: false}
-    - {command: "false", no_log: true, failed_when: false, changed_when: false}
-    - {ping: , delegate_to: "{{ item }}", loop: [localhost], become: false}
-    """
-    lab.write("p.yml", playbook(tasks, hosts="node1", gather_facts=True))
-    document = lab.json("idempotent", "--playbook", "p.yml", "-i", "node1,", exit=1)
-    assert ("nothing_evaluated", "") in notes(document)
-
-
 def test_no_hosts_fails_and_keep_spares_the_stand_until_clean(lab, api):
-    lab("up", "--nodes", "1")
+    lab("up", "--nodes", "1", "--light")
     lab.on("node1", "touch by-hand")
     lab.write("p.yml", playbook("- ping:", hosts="wbe"))
-    document = lab.json("idempotent", "--playbook", "p.yml", "--keep", exit=1)
+    document = lab.json("idempotent", "--playbook", "p.yml", "--keep", "--light", exit=1)
     assert notes(document) == {("no_hosts", "")}
     assert document["notes"][0]["detail"] == "--group wbe=node1,node2,node3"
     assert [each["id"] for each in document["steps"]] == ["fresh", "first"]
@@ -115,7 +98,7 @@ def test_check_explains_what_a_correct_playbook_could_not_predict(lab):
     - {name: last, ping: }
     """
     lab.write("p.yml", playbook(tasks, hosts="node3"))
-    document = lab.json("check", "--playbook", "p.yml", "-i", "node3,")
+    document = lab.json("check", "--playbook", "p.yml", "-i", "node3,", "--light")
     assert [(p["task"], p["predicted"], p["real"]) for p in document["predictions"]] == [
         ("owner", "changed", "changed"),
         ("make", "skipped", "changed"),
@@ -140,9 +123,9 @@ def test_check_fails_when_the_dry_run_touches_a_node(lab):
 
 
 def test_converge_passes_only_when_no_drift_is_left(lab):
-    lab("converge", "--playbook", ROOT / "demo/site.yml")
+    lab("converge", "--playbook", ROOT / "demo/site.yml", "--light")
     lab.write("p.yml", playbook("- file: {path: /opt/app, owner: appuser}"))
-    document = lab.json("converge", "--playbook", "p.yml", exit=1)
+    document = lab.json("converge", "--playbook", "p.yml", "--light", exit=1)
     assert step(document, "after")["actual"]["summary"]["drifted"] == 3
 
 

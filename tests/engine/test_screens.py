@@ -1,11 +1,10 @@
 """What a student sees in a real terminal of 80 by 24."""
 
-import re
 import signal
 from xml.etree import ElementTree
 
 import pytest
-from support import ROOT, in_a_terminal, playbook, screen_of, wait_for
+from support import ROOT, in_a_terminal, playbook, screen_of, too_wide, wait_for
 
 # What the lesson tells the student to expect, and the command that comes next.
 ENDINGS = {
@@ -35,13 +34,14 @@ def test_an_experiment_fits_and_ends_on_its_result(lab, name, language):
     lines = screen_of(terminal)
     assert terminal.exitstatus == 0, "\n".join(lines)
     assert len(lines) <= 60
-    assert [line for line in lines if len(line) > 80 and "/" not in line] == []
+    assert too_wide(lines, lab.cwd) == []
     for words in ENDINGS[name, language]:
         assert words in "\n".join(lines[-23:])
     assert "any value" not in "\n".join(lines)
     if (name, language) == ("converge", "en"):
-        drawn = "".join(ElementTree.parse(ROOT / "docs/converge.svg").getroot().itertext())
-        assert re.sub(r"\s", "", "".join(lines[-24:])) in re.sub(r"\s", "", drawn)
+        drawn = ElementTree.parse(ROOT / "docs/converge.svg").iterfind(".//{*}g/{*}text")
+        shown = lines[lines.index("[4/6] Compare the nodes") : -5]
+        assert "".join(each.text for each in drawn).split() == "\n".join(shown).split()
 
 
 @pytest.mark.parametrize("language", ["en", "ru"])
@@ -51,7 +51,7 @@ def test_the_commands_around_the_experiments_fit(lab, language):
         terminal = in_a_terminal(lab, *command.split(), "--lang", language, NO_COLOR="1")
         lines = screen_of(terminal)
         assert terminal.exitstatus == 0, "\n".join(lines)
-        too_long += [line for line in lines if len(line) > 80 and "/" not in line]
+        too_long += too_wide(lines)
     assert too_long == []
 
 

@@ -172,11 +172,19 @@ def test_a_network_that_cannot_go_is_reported_and_the_rest_still_goes(lab, api):
 
 
 def test_doctor_really_pings_and_prints_no_secret(lab, api):
-    screen = lab("doctor", env={"MY_TOKEN": "hunter2", "LAB_SUBNET": "10.197.0.0/24"}).stdout
+    # The doctor reads the proxy, writes it to its node, and gives it to ssh and Ansible.
+    proxy = "http://me:hunter2@127.0.0.1:1"
+    ended = lab("doctor", "-v", env={"http_proxy": proxy, "LAB_SUBNET": "10.197.0.0/24"})
+    screen = ended.stdout + ended.stderr
     assert "10.197.0.0/24. If a VPN uses these" in screen
     assert "answered through OpenSSH" in screen
     assert "hunter2" not in screen
     assert lab.leftovers(api) == []
+    # Users paste this report into a chat, and it names the engine's address.
+    for address in ("tcp://me:hunter2@127.0.0.1:1", "ssh://me:hunter2@127.0.0.1:1"):
+        report = lab("doctor", env={"DOCKER_HOST": address}, exit=3).stdout
+        assert "127.0.0.1" in report
+        assert "hunter2" not in report
 
 
 def test_a_subnet_can_be_chosen_and_the_doctor_sees_a_clash(lab, api):

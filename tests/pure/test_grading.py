@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 import yaml
-from support import ROOT
+from support import ROOT, too_wide
 
 from lab.base.i18n import some_of
 from lab.render import commands, layout
@@ -29,8 +29,7 @@ def test_a_tab_is_graded_with_no_engine_and_ends_on_its_line(handed_in, language
     lines = ended.stdout.splitlines()
     assert lines[-2].startswith(f"site.yml:8: {words}")
     assert len(lines) <= 24
-    # A path is never broken, and the test's own folder may have a long one.
-    assert [line for line in lines if len(line) > 80 and str(handed_in.cwd) not in line] == []
+    assert too_wide(lines, handed_in.cwd) == []
 
 
 def test_what_was_not_reached_has_not_failed(handed_in):

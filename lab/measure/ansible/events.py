@@ -126,7 +126,7 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
         on_controller=bool(noted.items) and all(item["on_controller"] for item in noted.items),
         delegate=first.get("delegate", ""),
         arguments=[item["arguments"] for item in noted.items],
-        has_changed_when=first.get("own_report", False),
+        has_changed_when=first.get("has_changed_when", False),
         ignores_check=noted.ignores_check,
         becomes=first.get("becomes", False),
         login=first.get("login", ""),

@@ -6,11 +6,11 @@ A test runs each rule's examples, which it must win, and its counterexamples, wh
 import re
 from typing import Any
 
-from lab.facts.observation import SERVICE_MODULES, TaskResult
+from lab.facts.observation import SERVICE_MODULES
 from lab.measure.ansible import console
 from lab.proof.diagnosis import requirements
+from lab.proof.diagnosis.examples import command_error, example, load_error, lock_out
 from lab.proof.diagnosis.problem import Fault, Problem, Rule, Symptom, Values
-from lab.proof.run import NodeReport
 
 _ANY_ERROR = (Symptom.LOAD, Symptom.FAILED, Symptom.FAILED_IN_DRY_RUN)
 _SERVICES = "|".join(SERVICE_MODULES)
@@ -83,28 +83,6 @@ def _locate_inventory(problem: Problem, _: Values) -> Values:
     return console.locate_inventory(problem.task.message, problem.project.inventories, tool)
 
 
-def example(
-    module: str, error: str = "", symptom: Symptom = Symptom.FAILED, **facts: Any
-) -> Problem:
-    """`facts` are fields of the node's report or of the task. `after` is an earlier module."""
-    earlier = TaskResult("", "", "", "changed", facts.pop("after", ""), changed=True)
-    node_facts = {name: facts.pop(name) for name in vars(NodeReport()).keys() & facts}
-    task = TaskResult("", "", "", "failed", module, message=error, unmasked=error, **facts)
-    return Problem(symptom, task, NodeReport(**node_facts), [earlier])
-
-
-def _load(error: str) -> Problem:
-    return example("", error, Symptom.LOAD)
-
-
-def _command(command: str, error: str = "", **facts: Any) -> Problem:
-    return example("shell", error, arguments=[{"cmd": command}], **facts)
-
-
-def _locked(settings: str, **login: str) -> Problem:
-    return example("service", "", Symptom.LOCKED_OUT, sshd_settings=[settings], given_login=login)
-
-
 def _mistake(message: str, words: str, error: str, other: str, **more: Any) -> Rule:
     """A beginner's error, with Ansible's words for it and for something that only looks like it."""
     examples = [example("copy", error)], [example("copy", other)]
@@ -120,8 +98,8 @@ RULES = (
         words=r"[Tt]he role '(?P<name>[^']+)' was not found",
         when=_is_ansibles_error,
         confirm=requirements.confirm_role,
-        examples=[_load("The role 'someone.nginx' was not found in")],
-        counterexamples=[_load("The role 'ngnix' was not found in")],
+        examples=[load_error("The role 'someone.nginx' was not found in")],
+        counterexamples=[load_error("The role 'ngnix' was not found in")],
     ),
     Rule(
         "limit.collection",
@@ -134,13 +112,13 @@ RULES = (
         when=_is_ansibles_error,
         confirm=requirements.confirm_collection,
         examples=[
-            _load("couldn't resolve module/action 'acme.tools.shop'"),
+            load_error("couldn't resolve module/action 'acme.tools.shop'"),
             example("copy", "No filter named 'acme.tools.price'"),
         ],
         counterexamples=[
-            _load("couldn't resolve module/action 'ansible.biultin.copy'"),
-            _load("couldn't resolve module/action 'ansilbe.builtin.copy'"),
-            _command("./deploy", "No filter named 'acme.tools.price'"),
+            load_error("couldn't resolve module/action 'ansible.biultin.copy'"),
+            load_error("couldn't resolve module/action 'ansilbe.builtin.copy'"),
+            command_error("./deploy", "No filter named 'acme.tools.price'"),
         ],
     ),
     Rule(
@@ -161,8 +139,8 @@ RULES = (
         symptoms=_ANY_ERROR,
         words=console.VAULT_WORDS,
         when=_is_ansibles_error,
-        examples=[_load("Attempting to decrypt but no vault secrets found")],
-        counterexamples=[_load("YAML parsing failed\n5 name: Decryption failed")],
+        examples=[load_error("Attempting to decrypt but no vault secrets found")],
+        counterexamples=[load_error("YAML parsing failed\n5 name: Decryption failed")],
     ),
     Rule(
         "audit.bad_inventory",
@@ -170,8 +148,8 @@ RULES = (
         symptoms=[Symptom.LOAD],
         words=console.INVENTORY_WORDS,
         confirm=_locate_inventory,
-        examples=[_load("Unable to parse /hosts.ini as an inventory source")],
-        counterexamples=[_load("Unable to parse site.yml")],
+        examples=[load_error("Unable to parse /hosts.ini as an inventory source")],
+        counterexamples=[load_error("Unable to parse site.yml")],
     ),
     # Limits that the engine or the node confirms.
     Rule(
@@ -182,11 +160,11 @@ RULES = (
         confirm=_confirm_no_systemd,
         examples=[
             example("service", symptom=Symptom.RAN, no_systemd="refused"),
-            _command("systemctl start a", symptom=Symptom.RAN, no_systemd="refused"),
+            command_error("systemctl start a", symptom=Symptom.RAN, no_systemd="refused"),
         ],
         counterexamples=[
             example("service", symptom=Symptom.RAN, is_light=True),
-            _command("cat /etc/services", symptom=Symptom.RAN, no_systemd="refused"),
+            command_error("cat /etc/services", symptom=Symptom.RAN, no_systemd="refused"),
         ],
     ),
     Rule(
@@ -204,14 +182,14 @@ RULES = (
         symptoms=[Symptom.LOCKED_OUT],
         when=_admits_projects_login,
         examples=[
-            _locked("allowusers deploy", user="deploy"),
-            _locked("allowgroups admins", user="deploy"),
-            _locked("port 2222", port="2222"),
+            lock_out("allowusers deploy", user="deploy"),
+            lock_out("allowgroups admins", user="deploy"),
+            lock_out("port 2222", port="2222"),
         ],
         counterexamples=[
-            _locked("allowusers nobody", user="deploy"),
-            _locked("allowgroups admins", user="root"),
-            _locked("port 2222", port="22"),
+            lock_out("allowusers nobody", user="deploy"),
+            lock_out("allowgroups admins", user="root"),
+            lock_out("port 2222", port="22"),
         ],
     ),
     Rule(
@@ -219,8 +197,8 @@ RULES = (
         Fault.LAB,
         advice="limit.memory_next",
         when=lambda it: it.node.ran_out_of_memory,
-        examples=[_command("./build", "non-zero return code", ran_out_of_memory=True)],
-        counterexamples=[_command("./build", "non-zero return code")],
+        examples=[command_error("./build", "non-zero return code", ran_out_of_memory=True)],
+        counterexamples=[command_error("./build", "non-zero return code")],
     ),
     Rule(
         "limit.other_system",
@@ -235,7 +213,7 @@ RULES = (
         r"|No package matching '(httpd|epel-release|mod_ssl|mysql-server"
         r"|libselinux-python|linux-image-\S+)'|launchpad|\bppa:",
         examples=[
-            _command("yum install tree", "/bin/sh: 1: yum: not found"),
+            command_error("yum install tree", "/bin/sh: 1: yum: not found"),
             example("package", "No package matching 'httpd' is available"),
             example("ansible.builtin.dnf", symptom=Symptom.IDLE),
         ],
@@ -308,7 +286,7 @@ RULES = (
         Fault.LAB,
         advice="limit.kernel_next",
         words=_KERNEL_WORDS,
-        examples=[_command("swapon /s", "swapon: /s: swapon failed: Operation not permitted")],
+        examples=[command_error("swapon /s", "swapon: /s: swapon failed: Operation not permitted")],
         counterexamples=[example("copy", "Destination /etc not writable")],
     ),
     Rule(
@@ -328,8 +306,8 @@ RULES = (
         Fault.LAB,
         advice="limit.memory_next",
         words=r"Cannot allocate memory|MemoryError|(^|\d )Killed\b",
-        examples=[_command("./build", "non-zero return code\nKilled")],
-        counterexamples=[_command("./stop", "The worker was Killed")],
+        examples=[command_error("./build", "non-zero return code\nKilled")],
+        counterexamples=[command_error("./stop", "The worker was Killed")],
     ),
     Rule(
         "limit.network",
@@ -387,6 +365,6 @@ RULES = (
         r"|cannot lock /etc|Interactive authentication required|Access denied|Failed to lock apt",
         when=lambda it: not it.task.becomes,
         examples=[example("user", "useradd: Permission denied.")],
-        counterexamples=[_command("/etc/passwd", "Permission denied", becomes=True)],
+        counterexamples=[command_error("/etc/passwd", "Permission denied", becomes=True)],
     ),
 )

@@ -1,0 +1,19 @@
+# lab prove --nodes 3 --skip dry_run
+# The tasks of pass-every-kind.yml, behind a marker that lets them run only once.
+- hosts: all
+  become: true
+  gather_facts: false
+  tasks:
+    - {stat: {path: /var/lib/shop-done}, register: marker}
+    - when: not marker.stat.exists
+      block:
+        - {name: account, user: {name: shop}}
+        - {name: folder, file: {path: /srv/shop, state: directory, owner: shop, group: shop}}
+        - {name: config, copy: {dest: /etc/shop.conf, content: "workers=2\n", mode: "0640"}}
+        - {name: banner, copy: {dest: /etc/banner, content: "Welcome\n"}}
+        - name: unit
+          copy:
+            dest: /etc/systemd/system/worker.service
+            content: "[Service]\nExecStart=/bin/sleep infinity\n[Install]\nWantedBy=multi-user.target\n"
+        - {name: service, systemd: {name: worker, state: started, enabled: true, daemon_reload: true}}
+        - {command: touch /var/lib/shop-done}

@@ -1,0 +1,14 @@
+# lab prove --nodes 3
+- hosts: all
+  become: true
+  gather_facts: false
+  tasks:
+    - {name: account, user: {name: shop}}
+    - {name: folder, file: {path: /srv/shop, state: directory, owner: shop, group: shop}}
+    - {name: config, copy: {dest: /etc/shop.conf, content: "workers=2\n", mode: "0640"}}
+    - {name: banner, copy: {dest: /etc/banner, content: "Welcome\n"}}
+    - name: unit
+      copy:
+        dest: /etc/systemd/system/worker.service
+        content: "[Service]\nExecStart=/bin/sleep infinity\n[Install]\nWantedBy=multi-user.target\n"
+    - {name: service, systemd: {name: worker, state: started, enabled: true, daemon_reload: true}}

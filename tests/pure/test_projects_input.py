@@ -1,0 +1,75 @@
+"""What is read from a project before any node starts: groups, secrets, and files that fail."""
+
+import json
+
+import pytest
+from support import playbook
+
+from lab.facts.secrets import Secrets
+from lab.proof.patterns import groups_in_patterns, static_patterns
+from lab.stand import names
+
+
+def test_a_vaulted_value_is_hidden_in_json_too():
+    secrets = Secrets()
+    secrets.add_vault("db: {pw: 'Xy\"9\\\\z'}\nport: 22\n")
+    assert secrets.mask(json.dumps({"pw": 'Xy"9\\\\z', "port": 22})) == '{"pw": "***", "port": 22}'
+
+
+def test_groups_that_the_playbook_fills_are_left_to_it():
+    plays = [
+        {"patterns": ["os_first"], "makes": ["os_{{ ansible_facts.distribution }}", "['new']"]},
+        {"patterns": ["os_CentOS", "new", "web"], "makes": []},
+    ]
+    assert static_patterns(plays) == ["os_first", "web"]
+
+
+def test_groups_that_patterns_ask_for():
+    patterns = ["all", "web*:&prod:!old", "db[0], localhost", "~(a|b)", "web"]
+    assert groups_in_patterns(patterns) == ["web", "prod", "db"]
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        ("version=2 db_password=hunter2", "version=2 db_password=***"),
+        ("API_TOKEN='a b' x=1", "API_TOKEN=*** x=1"),
+        ('{"secret": "a\\"b", "n": 1}', '{"secret": "***", "n": "1"}'),
+        ("{pass: abc}", '{"pass": "***"}'),
+        ('{"passwords": ["one", "two"]}', '{"passwords": "***"}'),
+        ("{db: {token: correct horse}}", '{"db": {"token": "***"}}'),
+        ("{token: 'unclosed}", "***"),
+        ("pwd=ab'cdef", "pwd=***"),
+        ("url=postgres://me:hunter2@db/x", "url=postgres://me:***@db/x"),
+        ("@vars.yml", "@vars.yml"),
+    ],
+)
+def test_variables_that_look_secret(given, shown):
+    assert Secrets().mask_variables(given) == shown
+
+
+def test_different_hosts_get_different_containers():
+    hosts = ["web1", "Web1", "веб", "база", "10.0.0.1", "10-0-0-1", "*", "a" * 70, "a" * 71]
+    assert len(set(map(names.hostname, hosts))) == len(hosts)
+
+
+def test_a_syntax_error_answers_with_no_engine_and_reaches_the_report(offline):
+    offline.write("p.yml", playbook("- copy: {dest: {{ x }}/a}"))
+    document = offline.json("prove", "p.yml", "--junit", "r.xml", exit=2)
+    assert "p.yml:5" in document["error"]["message"]
+    assert set(document["claims"].values()) == {"unmeasured"}
+    assert (offline.cwd / "r.xml").read_text().count("<error") == 4
+
+
+def test_a_broken_inventory_is_named_without_quoting_it(offline):
+    offline.write("p.yml", playbook("- ping:"))
+    offline.write("hosts.ini", "[web]\na ansible_password=x hunter2\n")
+    ended = offline("prove", "p.yml", "-i", "hosts.ini", "--json", exit=2)
+    assert "audit.bad_inventory" in ended.stdout
+    assert "hunter2" not in ended.stdout + ended.stderr
+
+
+def test_ansible_vault_works_with_no_engine(offline):
+    offline.write("ansible.cfg", "[defaults]\nvault_password_file = password\n")
+    offline.write("password", "open sesame\n")
+    assert "$ANSIBLE_VAULT" in offline("exec", "ansible-vault", "encrypt_string", "x").stdout

@@ -1,0 +1,210 @@
+"""The verdicts of `lab prove` on runs that recordings.py kept from real nodes."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+from recordings import CASES, options_of, replay, scorecard
+from support import ROOT, too_wide
+
+from lab.base import i18n, limits
+from lab.features.playbook import screen
+from lab.proof import claims
+from lab.proof.damage import planning
+from lab.proof.described import NodeState
+from lab.proof.diagnosis.diagnose import find_obstacle
+from lab.proof.diagnosis.problem import ProjectPaths
+from lab.proof.run import Phase, in_phase, set_up_state
+
+PROOFS = sorted(name for name, path in CASES.items() if path.parent.name == "prove")
+
+
+@pytest.fixture(autouse=True)
+def at_the_root(monkeypatch):
+    monkeypatch.chdir(ROOT)  # The recorded tasks name their files from there.
+
+
+def test_the_command_line_knows_every_claim():
+    assert tuple(claims.CLAIMS) == limits.CLAIMS
+
+
+@pytest.mark.parametrize("name", PROOFS)
+def test_a_case_fails_first_at_the_claim_in_its_name(name):
+    card = scorecard(name)
+    failed = [claim for claim, each in card.judgements.items() if each.verdict == "mismatch"]
+    assert [*failed, "pass"][0] == name.partition("-")[0]
+    assert card.verdict.exit_code == len(failed[:1])
+    for count in range(len(card.runs)):
+        assert find_obstacle(card.runs[: count + 1], ProjectPaths()) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [
+        ("kernel-setting", "limit.kernel"),
+        ("red-hat-only", "limit.other_system"),
+        ("service-on-a-light-node", "limit.systemd"),
+    ],
+)
+def test_a_limit_of_the_lab_is_not_the_playbooks_fault(name, limit):
+    assert find_obstacle(replay(name).runs, ProjectPaths()).key == limit
+
+
+@pytest.mark.parametrize(
+    ("name", "summary", "cause"),
+    [
+        ("dry_run-writes", "--check changed a node", ['/etc/x was created, during the task "for']),
+        (
+            "runs-forgets-become",
+            "a task failed",
+            ["useradd: Permission", ".yml:5: This task needs"],
+        ),
+        ("runs-does-no-real-work", "it did no real work on the nodes", ["do not count: node1"]),
+        ("runs-locks-everyone-out", "after it, nobody can log in over SSH", ["log in to node1:"]),
+        (
+            "idempotent-reports-a-change",
+            "1 task reports a change again",
+            ['node1, node2: the task "stamp", tests/', ".yml:6\n$ date +%N", "A command reports"],
+        ),
+        (
+            "idempotent-silent-restart",
+            "1 file or service changed, and no task said so",
+            ["worker.service was restarted", "changed_when alters only the report"],
+        ),
+        (
+            "idempotent-hidden-beside-a-service",
+            "3 files or services changed, and no task said so",
+            ["worker.service was reloaded", "worker.sh got another", "mine.log was changed"],
+        ),
+        (
+            "idempotent-unpacked-again",
+            "3 files or services changed, and no task said so",
+            [".bashrc was rewritten with the same content"],
+        ),
+        ("idempotent-writes-secrets", "4 tasks report a change again", ["differs in every run"]),
+        (
+            "heals-set-twice",
+            "it did not repair 1 of 2 manual changes",
+            ["workers=2 to workers=3", '"no regexp" (tests/', "for the whole of /etc/shop.conf"],
+        ),
+        (
+            "heals-started-only-by-handler",
+            "it did not repair 1 of 4 manual changes",
+            ["On node1 the lab stopped worker.service", "Add a plain task for worker.service"],
+        ),
+        (
+            "heals-every-kind",
+            "it did not repair 13 of 13 manual changes",
+            ["the owner of /srv/shop", "does its work only once", "--ignore /srv/shop"],
+        ),
+    ],
+)
+def test_a_failure_is_named_with_its_cause_and_its_cure(name, summary, cause):
+    card = scorecard(name)
+    assert card.first_mismatch.summary == summary
+    assert [words for words in cause if words not in card.fields()["cause"]] == []
+    failure = ElementTree.fromstring(card.junit("")).find("testcase/failure")
+    assert failure.text == f"{summary}\n{card.fields()['cause']}"
+
+
+def repairs(name):
+    return [(e["task"], e["kind"], e["outcome"]) for e in scorecard(name).fields()["spoiled"]]
+
+
+def test_each_outcome_is_attributed_to_its_task():
+    assert repairs("heals-each-outcome") == [
+        ("by key", "edit", "healed"),
+        ("by key", "mode", "healed"),
+        ("no regexp", "edit", "set_twice"),
+        ("no key", "edit", "stray"),
+        ("once", "edit", "stayed"),
+        ("by key", "remove", "healed"),
+        ("no regexp", "remove", "healed"),
+        ("once", "remove", "healed"),
+        ("account", "user", "stayed"),
+    ]
+
+
+@pytest.mark.parametrize(("claim", "outcome"), [("pass", "healed"), ("heals", "stayed")])
+def test_every_kind_of_damage_is_seen_repaired_and_unrepaired(claim, outcome):
+    tried = repairs(f"{claim}-every-kind")
+    assert {kind for _, kind, _ in tried} == set(planning.KINDS)
+    assert [each[2] for each in tried] == [outcome] * 13
+
+
+@pytest.mark.parametrize("name", [name for name in PROOFS if "heals" not in options_of(name).skip])
+def test_the_damage_is_planned_as_it_was_on_real_nodes(name):
+    runs = replay(name).runs
+    first = in_phase(runs, Phase.FIRST)[0]
+    plans = []
+    for node, set_up in set_up_state(runs).items() if in_phase(runs, Phase.SECOND) else []:
+        state = NodeState(node, runs[0].before[node], set_up, first.observation.tasks)
+        planned = planning.plan(state, options_of(name).ignore)
+        plans.append(planning.keep_safe_removals(planned, set_up, []))
+    recorded = [run.damage for run in in_phase(runs, Phase.REPAIR)]
+    assert repr(planning.split_into_runs(plans)) == repr(recorded)
+
+
+@pytest.mark.parametrize(
+    ("name", "notes"),
+    [
+        (
+            "pass-busy-service",
+            {
+                "dry_run_stopped": "started",
+                "skipped": "left out",
+                "decimal_mode": "",
+                "stale_service": "worker.service: /etc/worker.env",
+                "not_enabled": "worker.service",
+            },
+        ),
+        ("pass-every-kind", {"dry_run_stopped": "service"}),
+        ("heals-each-outcome", {"stray_line": "no key"}),
+        ("idempotent-reports-a-change", {"reports_change": "stamp", "hides_change": "quiet"}),
+        (
+            "idempotent-hidden-beside-a-service",
+            {
+                "dry_run_stopped": "started",
+                "forced_not_reached": "sly OK  forged",
+                "not_enabled": "worker.service",
+                "hides_change": "sly OK  forged",
+            },
+        ),
+        (
+            "runs-does-no-real-work",
+            {"skipped": "ping", "error_ignored": "file", "on_controller": "ping"},
+        ),
+    ],
+)
+def test_notes(name, notes):
+    assert {note.kind: note.task for note in scorecard(name).notes} == notes
+
+
+def test_only_a_change_that_its_task_did_not_report_is_hidden():
+    second = replay("idempotent-reports-a-change").runs[-1].observation
+    assert {(each.task, each.is_hidden) for each in second.changes} == {
+        ("stamp", False),
+        ("quiet", True),
+    }
+    assert second.column("files_changed") == {"node1": 2, "node2": 2}
+    assert second.column("hidden_changes") == {"node1": 1, "node2": 1}
+
+
+@pytest.mark.parametrize("language", i18n.LANGUAGES)
+@pytest.mark.parametrize("name", PROOFS)
+def test_the_screen_fits_and_shows_no_secret(name, language):
+    card = scorecard(name)
+    with i18n.speaking(language):
+        lines = card.lines(80)
+        for count in range(len(card.runs)):
+            lines += screen.run_lines(card.runs[: count + 1], card.secrets, 80)
+    assert too_wide(lines) == []
+    assert "-SECRET-" not in "\n".join(lines) + json.dumps(card.fields())
+
+
+def test_the_readme_shows_a_real_scorecard():
+    card = scorecard("heals-guarded-by-creates")
+    for damage in in_phase(card.runs, Phase.REPAIR)[0].damage:
+        damage.task.source = f"site.yml:{damage.task.source.rpartition(':')[2]}"
+    lines = "\n".join(card.lines(80))
+    assert f"```text\n{lines}\n```" in (ROOT / "README.md").read_text("utf-8")
