@@ -38,7 +38,7 @@ demo: image ## Run the lesson's five experiments, then clean up
 
 test: setup ## Lint, type-check, and run every test on real containers
 	$(MAKE) --no-print-directory --jobs lint quick image tofu
-	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 10 -m 'engine and not alone'
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 25 -m 'engine and not alone'
 	$(BIN)/pytest -m alone
 	$(if $(OLDEST_PYTHON),$(MAKE) --no-print-directory test-internals PYTHON=$(OLDEST_PYTHON) VENV=.tools/oldest)
 

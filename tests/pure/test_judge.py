@@ -6,7 +6,7 @@ from lab.facts import drift
 from lab.facts.observation import Observation
 from lab.facts.verdict import worst
 from lab.render import properties
-from lab.scenario.judge import judge
+from lab.scenario.judge import Check, judge, named_cells
 from lab.scenario.model import Step
 
 PROBE = {"probe": {"read": {"x": {"command": "true"}}}}
@@ -57,6 +57,50 @@ def ended(code):
 def test_verdicts(action, expect, seen, verdict):
     step = Step.model_validate({"id": "s", "title": {"en": "s"}, "expect": expect, **action})
     assert worst(each.verdict for each in judge(step, seen, {"before": nodes("a", "b")})) == verdict
+
+
+def test_each_check_says_what_was_compared_with_what():
+    expect = {
+        "equals": {"node1": {"x": "7"}},
+        "contains": {"node2": {"x": "b"}},
+        "differs_from": {"step": "before", "values": ["node2.x"]},
+        "slower_than": {"step": "before", "times": 2},
+    }
+    step = Step.model_validate({"id": "s", "title": {"en": "s"}, "expect": expect, **PROBE})
+    checks = judge(step, nodes(7, "abc", None, seconds=6), {"before": nodes(1, 2, seconds=2)})
+    fields = ("kind", "row", "name", "expected", "actual", "verdict")
+    assert [check.as_json() for check in checks] == [
+        dict(zip(fields, values, strict=True))
+        for values in (
+            ("equals", "node1", "x", 7, 7, "match"),
+            ("contains", "node2", "x", "b", "abc", "match"),
+            ("differs_from", "node2", "x", 2, "abc", "match"),
+            ("slower_than", "run", "ratio", 2, 3, "match"),
+            ("readable", "node3", "x", None, None, "unmeasured"),
+        )
+    ]
+
+
+def test_a_locked_node_fails_its_step_whatever_else_holds():
+    step = Step.model_validate({"id": "s", "title": {"en": "s"}, **LOCAL})
+    (check,) = judge(step, Observation({"run": {"exit": 0}}, [], locked_out=["node2"]), {})
+    assert check == Check("equals", "node2", "login", "yes", "no", "mismatch")
+
+
+@pytest.mark.parametrize(
+    ("names", "rows", "cells"),
+    [
+        ([], {"a": ["x", "y"], "summary": ["z"]}, [("a", "x"), ("a", "y")]),
+        ([], {"run": ["exit"]}, [("run", "exit")]),
+        (
+            ["x", "web.example.y"],
+            {"a": [], "b": []},
+            [("a", "x"), ("b", "x"), ("web.example", "y")],
+        ),
+    ],
+)
+def test_the_cells_that_a_comparison_names(names, rows, cells):
+    assert named_cells(names, rows) == cells
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from lab.facts.observation import Observation, TaskResult
 from lab.facts.secrets import Secrets
 from lab.measure.snapshot import units
-from lab.measure.snapshot.compare import Comparison
+from lab.measure.snapshot.compare import Comparison, add_changes, remember_secret_files
 from lab.measure.snapshot.reading import Daemon, Entry, Snapshot
 from lab.measure.snapshot.units import Unit
 from lab.proof import predictions
@@ -68,7 +68,7 @@ def test_what_is_ignored(path, ignore, counts):
     assert bool(compared(path, None, FILE, ignore=ignore)) == counts
 
 
-def test_a_change_is_laid_to_the_task_that_was_running_despite_another_clock():
+def test_a_change_is_attributed_to_the_task_that_was_running_despite_another_clock():
     tasks = [
         TaskResult("", name, "node1", "ok", started=at)
         for name, at in (("a", 110), ("b", 120), ("c", 130))
@@ -102,7 +102,7 @@ def test_password_hashes_are_never_shown(path):
 
 
 @pytest.mark.parametrize(
-    ("culprit", "counts"),
+    ("writer", "counts"),
     [
         (task("shell", cmd="rm -rf /srv/r && tar -xf r.tar"), True),
         (task("command", cmd="cp -p /a /f"), True),
@@ -110,8 +110,8 @@ def test_password_hashes_are_never_shown(path):
         (task("unarchive", dest="/"), False),
     ],
 )
-def test_a_file_put_back_with_its_old_time(culprit, counts):
-    assert bool(compared("/f", FILE, FILE._replace(ctime=2), [culprit])) == counts
+def test_a_file_put_back_with_its_old_time(writer, counts):
+    assert bool(compared("/f", FILE, FILE._replace(ctime=2), [writer])) == counts
 
 
 NGINX = {"7@1": Daemon(33, ["nginx: worker"], ["/var/log/nginx/access.log"])}
@@ -123,7 +123,7 @@ CURL = task("shell", cmd="curl localhost && grep -q GET /var/log/nginx/access.lo
 
 
 @pytest.mark.parametrize(
-    ("path", "owner", "culprit", "daemons", "others", "counts"),
+    ("path", "owner", "writer", "daemons", "others", "counts"),
     [
         ("/var/log/nginx/access.log", 0, CURL, NGINX, {}, False),
         ("/var/log/nginx/access.log", 0, CURL, {}, {}, True),
@@ -156,10 +156,10 @@ CURL = task("shell", cmd="curl localhost && grep -q GET /var/log/nginx/access.lo
         ("/run/app.pid", 105, CURL, DATABASE, {}, True),
     ],
 )
-def test_a_services_writes_are_not_the_playbooks(path, owner, culprit, daemons, others, counts):
+def test_a_services_writes_are_not_the_playbooks(path, owner, writer, daemons, others, counts):
     old = FILE._replace(owner=f"{owner}:0")
     new = old._replace(mtime=2, ctime=2, digest="b")
-    assert bool(compared(path, old, new, [culprit], daemons=daemons, others=others)) == counts
+    assert bool(compared(path, old, new, [writer], daemons=daemons, others=others)) == counts
 
 
 def test_a_file_that_holds_a_secret_is_not_shown_even_where_other_lines_differ():
@@ -193,3 +193,48 @@ def test_a_file_that_one_walk_missed_is_no_change(missed):
     rest = {"/": FOLDER, "/a": FOLDER}
     for walks in ((rest | missed, rest), (rest, rest | missed)):
         assert Comparison("node1", *map(Snapshot, walks), []).changes([], Secrets()) == []
+
+
+@pytest.mark.parametrize(
+    ("new", "writer", "ignore", "changes"),
+    [
+        (replace(RUNNING, invocation="b", started=5), "shell", [], [("restarted", "shell")]),
+        (replace(RUNNING, reloaded=5), "shell", [], [("reloaded", "shell")]),
+        (replace(RUNNING, is_active=False, started=5), "shell", [], [("stopped", "")]),
+        (None, "shell", [], [("stopped", "")]),
+        (None, "shell", ["a.service"], []),
+        (None, "ping", [], []),
+    ],
+)
+def test_a_change_to_a_service_is_attributed_to_a_task_that_may_write(new, writer, ignore, changes):
+    before = Snapshot({}, units={"0.service": RUNNING, "a.service": RUNNING})
+    after = Snapshot({}, units={"0.service": RUNNING} | ({"a.service": new} if new else {}))
+    tasks = [replace(task(writer), started=5), replace(task("ping"), started=6)]
+    found = Comparison("node1", before, after, tasks).changes(ignore, Secrets())
+    assert [(each.kind, each.task) for each in found] == changes
+
+
+def test_a_task_that_only_sorts_hosts_is_no_change():
+    tasks = [replace(task(name), status="changed", changed=True) for name in ("group_by", "copy")]
+    values = {"node1": {"changed": 2}, "run": {"changed": 2}}
+    observation, nodes = Observation(values, ["node1"], tasks=tasks), {"node1": Snapshot({})}
+    add_changes(observation, nodes, nodes, [], Secrets())
+    assert [(each.status, each.changed) for each in tasks] == [("ok", False), ("changed", True)]
+    assert (values["node1"]["changed"], values["run"]["changed"]) == (1, 1)
+
+
+def test_a_file_that_a_secret_task_wrote_in_an_earlier_run_stays_secret():
+    tasks = [
+        replace(task("copy", dest=path), changed=True, secret=path != "/open")
+        for path in ("/secret", "/open", "/untouched")
+    ]
+    before = Snapshot(dict.fromkeys(("/secret", "/open", "/untouched"), FILE))
+    after = Snapshot(before.entries | dict.fromkeys(("/secret", "/open"), FILE._replace(ctime=2)))
+    secrets = Secrets()
+    remember_secret_files({"node1": before}, {"node1": after}, tasks, secrets)
+    assert secrets.paths == {"/secret"}
+
+
+def test_a_file_that_a_secret_task_writes_has_no_diff():
+    writer = replace(task("shell", cmd="make-key > /f"), secret=True)
+    assert [each.diff for each in compared("/f", None, FILE, [writer])] == [""]
