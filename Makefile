@@ -8,12 +8,13 @@ OLDEST_PYTHON ?=
 BIN := $(VENV)/bin
 LAB := $(BIN)/lab
 INSTALL := PIP_USE_PEP517=1 $(BIN)/python -m pip install --quiet $(if $(CONSTRAINTS),--constraint $(CONSTRAINTS)) --editable
+ON_THE_OLDEST := $(MAKE) --no-print-directory PYTHON=$(OLDEST_PYTHON) VENV=.tools/oldest
 EXPERIMENTS := drift converge idempotent check scale
 MARKED_DOCS := docs/guide.md docs/guide.ru.md
 # Where tools/fetch-tofu.sh puts OpenTofu.
 export PATH := $(CURDIR)/.tools/tofu/bin:$(PATH)
 
-.PHONY: help setup image demo test test-internals test-platforms tofu lint quick mutate docs bench
+.PHONY: help setup image demo test oldest test-internals test-platforms tofu lint quick mutate docs bench
 
 help: ## Show these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1: /p' Makefile
@@ -37,10 +38,13 @@ demo: image ## Run the lesson's five experiments, then clean up
 	@$(LAB) run $(EXPERIMENTS); status=$$?; $(LAB) clean; exit $$status
 
 test: setup ## Lint, type-check, and run every test on real containers
-	$(MAKE) --no-print-directory --jobs lint quick image tofu
+	$(MAKE) --no-print-directory --jobs lint quick image tofu $(if $(OLDEST_PYTHON),oldest)
 	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 25 -m 'engine and not alone'
 	$(BIN)/pytest -m alone
-	$(if $(OLDEST_PYTHON),$(MAKE) --no-print-directory test-internals PYTHON=$(OLDEST_PYTHON) VENV=.tools/oldest)
+	$(if $(OLDEST_PYTHON),$(ON_THE_OLDEST) test-internals)
+
+oldest:
+	$(ON_THE_OLDEST) setup
 
 test-internals: setup image ## Run the tests that lean on ansible-core's internals
 	$(BIN)/pytest --numprocesses 3 --dist worksteal -m internals

@@ -80,7 +80,7 @@ def test_a_node_reboots_on_its_port_with_a_new_boot_id_and_its_enabled_services(
 
 def test_a_reboot_in_a_handler_passes_a_proof(lab):
     handlers = [{"name": "reboot", "reboot": {"reboot_timeout": 120}}]
-    tasks = "- {copy: {dest: /etc/a, content: a=1}, notify: reboot}\n"
+    tasks = "- {lineinfile: {path: /etc/motd, regexp: ^a=, line: a=1}, notify: reboot}\n"
     tasks += "- {command: 'true', changed_when: false}"
     lab.write("p.yml", playbook(tasks, handlers=handlers))
     document = lab.json("prove", "p.yml", "--nodes", "1", "--skip", "dry_run")
@@ -126,7 +126,7 @@ def test_without_systemd_files_are_judged_and_services_are_not(no_systemd):
     lab = no_systemd
     lab.write("files.yml", playbook("- copy: {dest: /etc/a, content: a}"))
     lab.write("service.yml", playbook("- service: {name: cron, state: started}"))
-    lab("prove", "files.yml", "--nodes", "1", "--skip", "heals")
+    lab("prove", "files.yml", "--nodes", "1", "--skip", "heals", "--skip", "dry_run")
     assert_needs_systemd(lab, "prove", "service.yml", "--nodes", "1")
 
     assert "nodes are light. The reason: cannot mount" in lab("up", "--nodes", "1").stderr

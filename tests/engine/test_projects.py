@@ -163,7 +163,7 @@ def test_no_network_is_not_a_missing_package(node):
 
 def test_a_proof_takes_an_inventory_and_the_projects_settings(lab):
     document = lab.json(
-        "idempotent", "--playbook", "site.yml", "-i", "hosts.ini", cwd=CASES / "project"
+        "idempotent", "--playbook", "site.yml", "-i", "hosts.ini", "--light", cwd=CASES / "project"
     )
     assert list(step(document, "second")["actual"]) == ["base", "shop1", "shop2", "run"]
 

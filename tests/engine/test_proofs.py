@@ -28,7 +28,7 @@ def test_a_good_playbook_with_roles_passes_and_its_gaps_are_listed(lab, api):
     - {name: log, shell: date >> /var/log/own.log, changed_when: false}
     """
     lab.write("plays/site.yml", playbook(tasks, roles=["base"], gather_facts=True))
-    options = ("--group", "db=node1", "-e", "size=2", "--ignore", "/var/log/own.*")
+    options = ("--group", "db=node1", "-e", "size=2", "--ignore", "/var/log/own.*", "--light")
     document = lab.json("idempotent", "--playbook", "plays/site.yml", "-i", "node1,node2", *options)
     assert notes(document) == {
         ("skipped", "only db"),
@@ -86,7 +86,7 @@ def test_no_hosts_fails_and_keep_spares_the_stand_until_clean(lab, api):
 
 def test_a_syntax_error_gives_file_and_line(lab, api):
     lab.write("p.yml", playbook("- ping:\n- copy: {dest: {{ x }}/a}"))
-    assert "p.yml:6" in lab("idempotent", "--playbook", "p.yml", exit=2).stderr
+    assert "p.yml:6" in lab("idempotent", "--playbook", "p.yml", "--light", exit=2).stderr
     assert lab.leftovers(api) == []
 
 

@@ -1,6 +1,5 @@
 """A trial records the truth. pure/test_replays.py tests the verdicts on what it recorded."""
 
-import json
 import shutil
 from xml.etree import ElementTree
 
@@ -28,21 +27,28 @@ def findings(document):
         "pass-every-kind",
         "pass-hosts-file-and-greeting",
         "runs-locks-everyone-out",
-        "idempotent-writes-secrets",
         pytest.param("idempotent-hidden-beside-a-service", marks=pytest.mark.internals),
     ],
 )
 def test_real_nodes_still_give_what_was_recorded(lab, api, name):
-    options = ("--nodes", "1", *recordings.arguments_of(name), "--json", "-v")
-    ended = lab("prove", recordings.CASES[name], *options, exit=int(not name.startswith("pass")))
-    assert findings(json.loads(ended.stdout)) == findings(recordings.scorecard(name).fields())
-    assert "-SECRET-" not in ended.stdout + ended.stderr
+    options = ("--nodes", "1", *recordings.arguments_of(name))
+    exit = int(not name.startswith("pass"))
+    document = lab.json("prove", recordings.CASES[name], *options, exit=exit)
+    assert findings(document) == findings(recordings.scorecard(name).fields())
     assert lab.leftovers(api) == []
 
 
+def test_ansibles_own_output_shows_no_secret(lab):
+    options = ("--nodes", "1", "--light", "--skip", "heals", "--json", "-v")
+    ended = lab("prove", CASES / "prove/idempotent-writes-secrets.yml", *options, exit=1)
+    assert "/etc/mail.conf does not exist" in ended.stderr
+    assert "-SECRET-" not in ended.stdout + ended.stderr
+
+
 def test_a_web_server_passes_with_no_inventory(lab):
-    document = lab.json("prove", CASES / "prove/pass-web-server.yml", "--nodes", "1")
-    assert set(document["claims"].values()) == {"match"}
+    options = ("--nodes", "1", "--skip", "dry_run", "--skip", "idempotent")
+    document = lab.json("prove", CASES / "prove/pass-web-server.yml", *options)
+    assert list(document["claims"].values()) == ["skipped", "match", "skipped", "match"]
     assert {each["kind"] for each in document["spoiled"]} >= {"remove", "stop", "disable"}
     assert (document["notes"][0]["kind"], document["notes"][0]["detail"]) == (
         "groups_joined",

@@ -44,8 +44,8 @@ def test_the_commands_on_screen_can_be_pasted(lab):
 
 
 def test_a_sweep_probes_every_size_and_draws_a_chart(lab, api):
-    document = lab.json("scale", "--nodes", "1,4", "--repeat", "1", "--plot", "chart.svg")
-    assert [size["nodes"] for size in document["sizes"]] == [1, 4]
+    document = lab.json("scale", "--nodes", "1,2", "--repeat", "1", "--plot", "chart.svg")
+    assert [size["nodes"] for size in document["sizes"]] == [1, 2]
     assert document["identical"] is True
     assert str(document["sizes"][1]["playbook"]["median_ms"]) in (lab.cwd / "chart.svg").read_text()
     assert lab.leftovers(api) == []

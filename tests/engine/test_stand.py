@@ -118,11 +118,18 @@ def test_a_wrong_host_key_is_refused_by_both_clients(lab):
     assert lab.on("node1", "id appuser || echo untouched") == "untouched"
 
 
+def test_a_light_node_is_found_on_its_new_port_after_a_restart(up, api):
+    api.restart(f"{up.stand}-node3", timeout=1)
+    wait_for(lambda: up.start("ssh", "node3", "true").wait(30) == 0)
+    up("audit", "--probe", "me=id -un")
+
+
 def test_up_grows_and_revives_without_a_reset_even_with_the_files_lost(lab, api):
     lab("up", "--nodes", "2")
     lab.on("node1", "touch kept")
     api.restart(f"{lab.stand}-node1", timeout=2)
-    wait_for(lambda: lab.start("ssh", "node1", "true").wait(30) == 0)
+    assert "Run lab up" in lab("ssh", "node1", "true", exit=3).stderr
+    lab("up")
     lab("audit")
     lab("play", lab.write("p.yml", playbook("- service: {name: ssh, state: restarted}")))
 

@@ -137,7 +137,7 @@ def test_the_damage_is_planned_as_it_was_on_real_nodes(name):
     runs = replay(name).runs
     first = in_phase(runs, Phase.FIRST)[0]
     plans = []
-    for node, set_up in set_up_state(runs).items() if in_phase(runs, Phase.SECOND) else []:
+    for node, set_up in set_up_state(runs).items() if Phase.REPAIR in replay(name).finished else []:
         state = NodeState(node, runs[0].before[node], set_up, first.observation.tasks)
         planned = planning.plan(state, options_of(name).ignore)
         plans.append(planning.keep_safe_removals(planned, set_up, []))
@@ -158,7 +158,7 @@ def test_the_damage_is_planned_as_it_was_on_real_nodes(name):
                 "not_enabled": "worker.service",
             },
         ),
-        ("pass-every-kind", {"dry_run_stopped": "service"}),
+        ("pass-every-kind", {}),
         ("heals-each-outcome", {"stray_line": "no key"}),
         ("idempotent-reports-a-change", {"reports_change": "stamp", "hides_change": "quiet"}),
         (

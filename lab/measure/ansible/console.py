@@ -34,10 +34,14 @@ def origin(error: str) -> str:
     return place[1] if place else ""
 
 
+def without_excerpts(error: str) -> str:
+    """Without the lines of the user's files that Ansible quotes, which may say anything."""
+    return re.sub(r"(?m)^ *(\d+ .*|\^ column \d+)\n?", "", error)
+
+
 def reasons(error: str) -> str:
-    """As one line, without the user's lines that Ansible quotes, which may say anything."""
-    lines = [line for line in error.splitlines() if not re.match(r"\s*\d+ ", line)]
-    return " ".join(" ".join(lines).split())
+    """Ansible's own words, as one line."""
+    return " ".join(without_excerpts(error).split())
 
 
 def inventory_command(start: str, inventories: Sequence[str]) -> str:

@@ -75,6 +75,8 @@ def play(
         observation.patterns_without_hosts.append(pattern)
     if result.exit:
         error = console.extract_errors(console.text_outside_tasks(result.events))
+        if any(task.secret for task in tasks):
+            error = console.without_excerpts(error)
         observation.error_output = secrets.mask(error)
         if recap is None:
             observation.problems[RUN] = {"exit": observation.error_output}

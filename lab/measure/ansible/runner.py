@@ -16,6 +16,7 @@ from lab.base.limits import PLAY_SECONDS
 from lab.base.parallel import Watch
 from lab.base.processes import OWNER_VARIABLE
 from lab.facts.secrets import Secrets
+from lab.measure.ansible import console
 from lab.measure.ansible.events import RESULT_EVENTS, Event, note_secrets
 
 # A `pause` with no duration that has not returned by now is waiting for a person.
@@ -63,13 +64,14 @@ class _Supervisor:
     def _show(self, event: Event, secrets: Secrets) -> None:
         notes = self.notes()
         note_secrets(notes, secrets)
+        text = terminal.without_colour(event["stdout"])
+        has_secret_tasks = any(note.get("secret") or note.get("no_diff") for note in notes)
+        if has_secret_tasks:  # An error quotes the lines above its task, which may be theirs.
+            text = console.without_excerpts(text)
         # Which file a diff is of is known only later, so with any secret about, none is shown.
-        has_secrets = any(note.get("secret") or note.get("no_diff") for note in notes)
-        if event["event"].endswith("file_diff") and (
-            has_secrets or secrets.values or secrets.paths
-        ):
-            return
-        terminal.note(secrets.mask(terminal.without_colour(event["stdout"])))
+        may_hold_secrets = has_secret_tasks or secrets.values or secrets.paths
+        if not (event["event"].endswith("file_diff") and may_hold_secrets):
+            terminal.note(secrets.mask(text))
 
     def notes(self) -> list[Event]:
         lines = self.notes_file.read_text("utf-8").split("\n") if self.notes_file.exists() else [""]

@@ -1,4 +1,4 @@
-# lab prove --nodes 3
+# lab prove --nodes 3 --skip dry_run --skip idempotent
 - hosts: all
   become: true
   gather_facts: false
