@@ -1,6 +1,7 @@
 """The parts of a proof on the screen: a run, notes, and predicted beside real."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from lab.base.i18n import some_of, t
 from lab.base.terminal import Styled
@@ -29,14 +30,15 @@ def run_lines(runs: Sequence[Run], secrets: Secrets, width: int) -> list[str]:
 
 
 def _repair_table(tried: Sequence[Repair], secrets: Secrets, width: int) -> list[str]:
-    rows = [t("prove.repair_columns").split("|")]
+    heading = t("prove.repair_columns").split("|")
+    words = {outcome: t(f"prove.outcome_{outcome}") for _, outcome in tried}
+    room = width - layout.widest([heading[1], *words.values()]) - 2
+    rows = [heading]
     # Failures come first, so that they are never among the lines that are only counted.
     for damage, outcome in sorted(tried, key=lambda repair: repair.outcome == "healed"):
-        what = f"{damage.node}: {repairs.describe(damage, secrets)}"
-        rows.append([what, t(f"prove.outcome_{outcome}")])
-    room = width - layout.widest(row[1] for row in rows) - 2
-    for row in rows:
-        row[0] = layout.cut(row[0], room)
+        lines = layout.wrap(repairs.describe(damage, secrets), room, f"{damage.node}: ")
+        for line, word in zip_longest(lines, [words[outcome]], fillvalue=""):
+            rows.append([layout.cut(line, room), word])
     return layout.at_most(layout.columns(rows), MOST_ITEMS + 1) if tried else []
 
 
