@@ -29,6 +29,6 @@ install -D -m 644 service.conf /etc/systemd/system/service.d/lab.conf
 systemctl mask getty.target console-getty.service \
     systemd-remount-fs.service systemd-modules-load.service systemd-sysctl.service \
     dev-hugepages.mount sys-kernel-config.mount sys-kernel-debug.mount sys-kernel-tracing.mount \
-    sys-fs-fuse-connections.mount e2scrub_reap.service e2scrub_all.timer fstrim.timer \
+    sys-fs-fuse-connections.mount tmp.mount e2scrub_reap.service e2scrub_all.timer fstrim.timer \
     apt-daily.timer apt-daily-upgrade.timer dpkg-db-backup.timer systemd-tmpfiles-clean.timer
 systemctl set-default multi-user.target
