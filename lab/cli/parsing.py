@@ -96,9 +96,18 @@ def repeatable(*names: str, metavar: str, help_key: str) -> Decorator:
     return click.option(*names, metavar=metavar, multiple=True, help=help_key)
 
 
+def _require_text(ctx: click.Context, _: click.Parameter, values: tuple[str, ...]) -> Any:
+    """An unset shell variable gives an empty glob, which would excuse everything."""
+    if not all(map(str.strip, values)):
+        raise click.BadParameter("", ctx)
+    return values
+
+
 light_option = click.option("--light", is_flag=True, help="help.option_light")
 keep_option = click.option("--keep", is_flag=True, help="help.option_keep")
-ignore_option = repeatable("--ignore", metavar="GLOB", help_key="help.option_ignore")
+ignore_option = click.option(
+    "--ignore", metavar="GLOB", multiple=True, callback=_require_text, help="help.option_ignore"
+)
 # Of every command that takes the user's own playbook.
 project_options = together(
     repeatable("-i", "--inventory", "inventories", metavar="FILE", help_key="help.option_hosts"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lab.base.errors import BadInput, LabError
 from lab.base.files import require_writable, write_atomically
+from lab.base.i18n import t
 from lab.features.result import Result, carrying
 
 
@@ -14,6 +15,8 @@ def reporting(result: Result, path: Path | None, junit: Callable[[str], bytes]) 
     """Like `carrying`. `junit` is told the error, if there was one."""
     if path:
         _require_replaceable(path)
+        # If the run is killed, a pipeline must not show the last run's green report.
+        write_atomically({path: junit(t("cli.interrupted"))})
     with carrying(result):
         try:
             yield

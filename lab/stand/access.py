@@ -72,6 +72,10 @@ def _write_tools(folder: StandFolder) -> None:
     folder.tools.mkdir(exist_ok=True)
     scripts = Path(processes.scripts_folder())
     settings = "".join(f"{name}={value} " for name, value in processes.FOR_ANSIBLE.items())
+    # The user's own values of these two would win over ansible.cfg, and switch the guard off.
+    plugins = "ANSIBLE_CALLBACK_PLUGINS"
+    settings += f'{plugins}={shlex.quote(str(GUARD))}"${{{plugins}:+:${plugins}}}" '
+    settings += "ANSIBLE_LOAD_CALLBACK_PLUGINS=True "
     for program in (*ANSIBLE_TOOLS, "lab", "cm-lab"):
         start = settings if program.startswith("ansible") else ""
         wrapper = folder.tools / program

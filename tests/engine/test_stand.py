@@ -90,6 +90,13 @@ def test_a_prompt_or_an_endless_task_meets_a_deadline(up, text, exit, code):
     assert up.processes() == []
 
 
+@pytest.mark.internals
+def test_plays_and_tasks_may_be_named_by_numbers(up):
+    text = playbook("- {name: 1.1, ping: }", name=1) + playbook("- ping:", name=2, hosts="db")
+    document = up.json("play", up.write("p.yml", text), "--limit", "node1")
+    assert (document["tasks"][0]["name"], document["notes"][0]["task"]) == ("1.1", "2")
+
+
 def test_a_playbook_cannot_leave_the_stand_over_ssh(up):
     text = playbook("- {ping: , delegate_to: 127.0.0.2}", hosts="node1")
     assert "not a running node of the stand" in up("play", up.write("p.yml", text), exit=1).stdout

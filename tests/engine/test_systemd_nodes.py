@@ -92,7 +92,8 @@ def test_exec_gives_ansibles_tools_and_leaves_python_alone(server):
         "real ansible_host=127.0.0.1 ansible_port=1 ansible_ssh_common_args=-oProxyCommand=false\n"
     )
     server.write("typed.ini", typed + real)
-    ended = server("exec", "ansible", "-i", "typed.ini", "all", "-a", "hostname", exit=4)
+    own = {"ANSIBLE_CALLBACK_PLUGINS": str(server.cwd), "ANSIBLE_LOAD_CALLBACK_PLUGINS": "False"}
+    ended = server("exec", "ansible", "-i", "typed.ini", "all", "-a", "hostname", exit=4, env=own)
     assert "mine | CHANGED | rc=0 >>\nnode1" in ended.stdout
     assert "not a running node" in ended.stdout
 

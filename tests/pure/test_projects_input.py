@@ -1,9 +1,11 @@
 """What is read from a project before any node starts: groups, secrets, and files that fail."""
 
 import json
+import shutil
+import signal
 
 import pytest
-from support import playbook
+from support import ROOT, playbook, wait_for
 
 from lab.facts.secrets import Secrets
 from lab.proof.patterns import groups_in_patterns, static_patterns
@@ -73,3 +75,50 @@ def test_ansible_vault_works_with_no_engine(offline):
     offline.write("ansible.cfg", "[defaults]\nvault_password_file = password\n")
     offline.write("password", "open sesame\n")
     assert "$ANSIBLE_VAULT" in offline("exec", "ansible-vault", "encrypt_string", "x").stdout
+
+
+@pytest.mark.parametrize("command", [("prove",), ("idempotent", "--playbook")])
+def test_an_empty_glob_is_refused(offline, command):
+    error = offline.error(
+        *command, offline.write("p.yml", playbook("- ping:")), "--ignore=", exit=2
+    )
+    assert error["message"].startswith("--ignore has a missing or wrong value")
+
+
+def test_an_inventory_that_ansible_cfg_names_has_to_exist(offline):
+    offline.write("p.yml", playbook("- ping:"))
+    offline.write("ansible.cfg", "[defaults]\ninventory = hots.ini\n")
+    assert (
+        "inventory hots.ini, which does not" in offline.error("prove", "p.yml", exit=2)["message"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("start", "mode", "code"),
+    [
+        ("", 0o777, "play.vault_file_executable"),
+        ("\ufeff", 0o600, "play.vault_file_marked"),
+        ("wrong", 0o600, "play.vault"),
+        ("#!/bin/sh\necho ", 0o700, "stand.no_engine"),
+    ],
+)
+def test_a_vault_password_file_that_cannot_work_gets_its_cause(offline, start, mode, code):
+    project = ROOT / "tests/cases/project"
+    shutil.copy(project / "group_vars/all/vault.yml", offline.cwd)
+    password = offline.write("password", start + (project / "throwaway-vault-password").read_text())
+    password.chmod(mode)
+    offline.write("ansible.cfg", "[defaults]\nvault_password_file = password\n")
+    offline.write("p.yml", playbook("- ping:"))
+    exit = 3 if code == "stand.no_engine" else 2
+    assert offline.error("prove", "p.yml", "-e", "@vault.yml", exit=exit)["code"] == code
+
+
+def test_a_proof_that_is_ended_leaves_no_green_report(offline):
+    offline.write("p.yml", playbook("- ping:"))
+    offline.write("hosts", "#!/bin/sh\nexec sleep 60\n").chmod(0o755)
+    report = offline.write("r.xml", '<testsuite><testcase name="runs"/></testsuite>')
+    running = offline.start("prove", "p.yml", "-i", "hosts", "--junit", report)
+    wait_for(lambda: any("sleep" in title for title in offline.processes()))
+    running.send_signal(signal.SIGTERM)
+    offline.finish(running, exit=130)
+    assert report.read_text().count("<error") == 4

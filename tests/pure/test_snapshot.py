@@ -203,6 +203,7 @@ def test_a_file_that_one_walk_missed_is_no_change(missed):
         (replace(RUNNING, is_active=False, started=5), "shell", [], [("stopped", "")]),
         (None, "shell", [], [("stopped", "")]),
         (None, "shell", ["a.service"], []),
+        (None, "shell", ["a"], []),
         (None, "ping", [], []),
     ],
 )

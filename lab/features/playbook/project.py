@@ -1,5 +1,6 @@
 """The user's own playbook or role, with its inventory and settings, made ready for the stand."""
 
+import codecs
 import getpass
 import json
 import os
@@ -19,7 +20,7 @@ from lab.facts.secrets import Secrets
 from lab.features.playbook import settings
 from lab.measure.ansible import console, events, on_stand
 from lab.measure.ansible.on_stand import Invocation
-from lab.measure.ansible.readable import require_inventory, require_playbook
+from lab.measure.ansible.readable import require_inventory, require_password_file, require_playbook
 from lab.proof import patterns
 from lab.proof.diagnosis import diagnose
 from lab.proof.diagnosis.problem import ProjectPaths
@@ -72,19 +73,27 @@ class Project:
             defaults["roles_path"] = f"{self.path.resolve().parent}{os.pathsep}{others}"
         self.inventories = list(options.inventories)
         if with_its_inventory and not self.inventories:
-            self.inventories = self._configured_inventories()
+            self.inventories = [os.path.relpath(each) for each in self.settings.inventories]
+            for source in self.inventories:
+                if not Path(source).exists():
+                    raise BadInput("play.no_inventory", config=self.settings.path, path=source)
         for source in self.inventories:
             require_inventory(source)
-        for file in options.vault_password_files:
-            if not Path(file).expanduser().is_file():
-                raise BadInput("files.missing", path=file)
-        self.paths = ProjectPaths(folders, self.settings.collections_path, self.inventories)
+        password_files = [Path(each).expanduser() for each in self._vault_password_files()]
+        marked = []
+        for path in password_files:
+            require_password_file(path)
+            if path.read_bytes().startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE)):
+                marked.append(str(path))
+        collections = self.settings.collections_path
+        self.paths = ProjectPaths(folders, collections, self.inventories, marked)
         self.groups = _parse_groups(options.groups)
         self._vault_password = self._ask_for_vault_password()
 
-    def _configured_inventories(self) -> list[str]:
-        """The inventories that ansible.cfg names and that exist. /etc/ansible/hosts may not."""
-        return [os.path.relpath(each) for each in self.settings.inventories if Path(each).exists()]
+    def _vault_password_files(self) -> list[str]:
+        in_config = self.settings.sections.get("defaults", {}).get("vault_password_file")
+        default = os.environ.get(VAULT_VARIABLES[0]) or in_config
+        return [*self.options.vault_password_files, *filter(None, [default])]
 
     def _ask_for_vault_password(self) -> str | None:
         options = self.options
@@ -111,10 +120,9 @@ class Project:
             lines += layout.wrap(
                 t("play.left_out", keys=", ".join(config.left_out)), terminal.width()
             )
-        if not self.inventories and (inventories := self._configured_inventories()):
-            lines += layout.wrap(
-                t("play.inventory_left_out", path=inventories[0]), terminal.width()
-            )
+        if config.inventories and not self.inventories:
+            words = t("play.inventory_left_out", path=os.path.relpath(config.inventories[0]))
+            lines += layout.wrap(words, terminal.width())
         return lines
 
     def require_groups_among(self, nodes: Sequence[str]) -> None:

@@ -107,7 +107,7 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
     status = _status(event, changed)
     # Under no_log nobody can tell whether `failed_when: false` hid an error, so assume it.
     may_hide_error = noted.cannot_fail or all(map(_hides_error, parts))
-    name, role = data.get("task", ""), data.get("role")
+    name, role = str(data.get("task", "")), data.get("role")  # `name: 1.1` is a number.
     module = re.sub(r"^ansible\.(builtin|legacy)\.", "", data.get("task_action", ""))
     message = _joined(_message(part, status, module) for part in parts)
     first = noted.items[0] if noted.items else {}
@@ -164,7 +164,9 @@ def plays_without_hosts(events: Iterable[Event]) -> list[tuple[str, str]]:
     for event in events:
         if event["event"] == "playbook_on_no_hosts_matched":
             data = event["event_data"]
-            unmatched.append((one_line(data.get("play", "")), data.get("play_pattern", "")))
+            unmatched.append(
+                (one_line(str(data.get("play", ""))), str(data.get("play_pattern", "")))
+            )
     return unmatched
 
 

@@ -55,7 +55,7 @@ class _Supervisor:
         self.heard = time.monotonic()
         self.events.append(event)
         if event["event"].endswith("task_start"):
-            self.task = terminal.one_line(event["event_data"].get("task", ""))
+            self.task = terminal.one_line(str(event["event_data"].get("task", "")))
             terminal.progress(self.task)
         if self.stream and event.get("stdout"):
             self._show(event, self.stream)

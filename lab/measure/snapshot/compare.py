@@ -50,6 +50,14 @@ def is_ignored(path: str, patterns: Sequence[str]) -> bool:
     return False
 
 
+def is_excused(target: str, ignore: Sequence[str]) -> bool:
+    """Whether --ignore names a path, a user or a service. `.service` may be left off."""
+    if target.startswith("/"):
+        return is_ignored(target, ignore)
+    short_name = target.removesuffix(".service")
+    return is_ignored(f"/{target}", ignore) or is_ignored(f"/{short_name}", ignore)
+
+
 def ran_on(node: str, tasks: Sequence[TaskResult]) -> list[TaskResult]:
     return [task for task in tasks if task.node == node and task.status != "skipped"]
 
@@ -105,7 +113,7 @@ class Comparison:
         for name in sorted(self.before.units.keys() | self.after.units.keys()):
             old, new = self.before.units.get(name), self.after.units.get(name)
             kind = units.change(old, new)
-            if not kind or is_ignored(f"/{name}", ignore):
+            if not kind or is_excused(name, ignore):
                 continue
             writer = None
             if new and kind != "stopped":

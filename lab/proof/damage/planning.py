@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from lab.base.errors import CannotMeasure
 from lab.facts.secrets import REDACTED
-from lab.measure.snapshot.compare import is_ignored
+from lab.measure.snapshot.compare import is_excused, is_ignored
 from lab.measure.snapshot.reading import Snapshot
 from lab.proof.damage.kinds import KINDS, Round
 from lab.proof.described import NodeState
@@ -42,10 +42,8 @@ def plan(node: NodeState, ignore: Sequence[str]) -> list[Damage]:
 
 
 def _is_left_alone(target: str, ignore: Sequence[str]) -> bool:
-    if target.startswith("/"):
-        return target in _NEEDED_FOLDERS or is_ignored(target, [*_LEFT_ALONE, *ignore])
-    short_name = target.removesuffix(".service")
-    return is_ignored(f"/{target}", ignore) or is_ignored(f"/{short_name}", ignore)
+    is_needed = target in _NEEDED_FOLDERS or is_ignored(target, _LEFT_ALONE)
+    return is_needed or is_excused(target, ignore)
 
 
 def paths_to_remove(planned: Sequence[Damage]) -> list[str]:

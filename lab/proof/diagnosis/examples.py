@@ -1,9 +1,10 @@
 """Short ways to write the examples and counterexamples of a rule."""
 
+from dataclasses import replace
 from typing import Any
 
 from lab.facts.observation import TaskResult
-from lab.proof.diagnosis.problem import Problem, Symptom
+from lab.proof.diagnosis.problem import Problem, ProjectPaths, Symptom
 from lab.proof.run import NodeReport
 
 
@@ -17,8 +18,8 @@ def example(
     return Problem(symptom, task, NodeReport(**node_facts), [earlier])
 
 
-def load_error(error: str) -> Problem:
-    return example("", error, Symptom.LOAD)
+def load_error(error: str, **paths: Any) -> Problem:
+    return replace(example("", error, Symptom.LOAD), project=ProjectPaths(**paths))
 
 
 def command_error(command: str, error: str = "", **facts: Any) -> Problem:

@@ -37,6 +37,7 @@ class ProjectPaths:
     folders: Sequence[Path] = ()
     collections_path: str | None = None
     inventories: Sequence[str] = ()
+    password_files_with_bom: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -134,6 +134,16 @@ RULES = (
         ],
     ),
     Rule(
+        "play.vault_file_marked",
+        Fault.INPUT,
+        symptoms=_ANY_ERROR,
+        words=console.VAULT_WORDS,
+        when=lambda it: _is_ansibles_error(it) and it.project.password_files_with_bom,
+        confirm=lambda it, _: {"path": it.project.password_files_with_bom[0]},
+        examples=[load_error("Decryption failed", password_files_with_bom=["password"])],
+        counterexamples=[load_error("Decryption failed")],
+    ),
+    Rule(
         "play.vault",
         Fault.INPUT,
         symptoms=_ANY_ERROR,
