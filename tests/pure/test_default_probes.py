@@ -57,3 +57,8 @@ def test_dns_servers_are_seen_through_systemd_resolved(tmp_path, listed, behind_
     if behind_resolved:
         files["run/systemd/resolve/resolv.conf"] = behind_resolved
     assert read("dns", tmp_path, files) == servers
+
+
+def test_the_order_of_a_groups_members_is_no_drift(tmp_path):
+    files = {"etc/group": "wheel:x:10:\nusers:x:100:eve\nsudo:x:27:boris,anna\n"}
+    assert read("admins", tmp_path, files) == "sudo:anna,boris\nwheel:"
