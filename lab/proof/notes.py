@@ -66,13 +66,11 @@ def _note_tasks(kind: NoteKind, tasks: Iterable[TaskResult]) -> list[Note]:
 def note_proof(runs: Sequence[Run]) -> list[Note]:
     """All the notes of `lab prove`, on the runs so far."""
     notes = []
-    dry_runs = in_phase(runs, Phase.DRY_RUN)
-    for dry in dry_runs:
-        notes += _note_tasks("dry_run_stopped", dry.observation.fatal_tasks)
     for first in in_phase(runs, Phase.FIRST):
-        notes += note_unverified(first.observation, first.observation.tasks)
-        for dry in dry_runs:
+        for dry in in_phase(runs, Phase.DRY_RUN):
+            notes += _note_harmless_stop(dry.observation, first.observation)
             notes += note_forced_tasks(dry.observation, first.observation)
+        notes += note_unverified(first.observation, first.observation.tasks)
         notes += _note_services(first)
     for second in in_phase(runs, Phase.SECOND):
         notes += note_repeated_changes(second.observation)
@@ -81,6 +79,13 @@ def note_proof(runs: Sequence[Run]) -> list[Note]:
         if outcome == "stray":
             strays.append(("stray_line", damage.task.name, damage.node))
     return notes + _group_by_task(strays)
+
+
+def _note_harmless_stop(dry: Observation, real: Observation) -> list[Note]:
+    """Where a dry run that changed nothing stopped at a task that the real run got past."""
+    passed = {(task.source, task.host) for task in real.tasks if task.status != "failed"}
+    stops = [task for task in dry.fatal_tasks if (task.source, task.host) in passed]
+    return [] if dry.changes else _note_tasks("dry_run_stopped", stops)
 
 
 def _note_services(first: Run) -> list[Note]:

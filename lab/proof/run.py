@@ -40,6 +40,7 @@ class NodeReport:
     ran_out_of_memory: bool = False
     lacks_package_index: bool = False
     sshd_settings: list[str] = field(default_factory=list)
+    stand_addresses: list[str] = field(default_factory=list)  # Every node's names and address.
 
 
 @dataclass

@@ -24,6 +24,7 @@ from lab.proof.run import Damage, NodeReport, Phase, Run, tasks_of
 from lab.stand import ssh
 from lab.stand.boot import Kind, NoSystemd
 from lab.stand.lifecycle import Stand
+from lab.stand.names import hostname
 
 COMMAND_SECONDS = 60
 # A restarted sshd may take a moment to listen again.
@@ -99,8 +100,11 @@ class Trial:
         """Ask the nodes and the engine for what Ansible's result does not say."""
         observation, containers = run.observation, self.stand.containers
         by_name = containers.find()
+        addresses: list[str] = []
         for name, container in by_name.items():
-            run.nodes[name] = report = NodeReport(is_light=container.kind is Kind.LIGHT)
+            addresses += [name, hostname(name), container.name, container.address]
+            is_light = container.kind is Kind.LIGHT
+            run.nodes[name] = report = NodeReport(is_light, stand_addresses=addresses)
             if reason := container.fallback_reason:
                 report.no_systemd = f"{reason}\n{NoSystemd(containers.platform, reason).hint}"
         if run.phase is Phase.DRY_RUN:  # It may fail on any server.

@@ -120,6 +120,8 @@ def test_a_vault_opens_by_option_variable_and_prompt_and_is_never_shown(node):
         (playbook("- {yum: {name: a}, when: false}"), 3, "Debian 12"),
         (playbook("- command: python3 -c 'b\"x\" * (3 << 30)'"), 3, "memory"),
         (playbook("- command: yum install tree"), 3, "Debian 12"),
+        (playbook("- shell: echo a > /etc/hostname", become=False), 1, "needs root"),
+        (playbook("- command: curl -sS {{ ansible_host }}"), 1, "Fix the task"),
         (playbook("- command: 'false'"), 1, "Fix the task"),
         (playbook("- ping:", hosts="db"), 1, "--group db=node1"),
     ],

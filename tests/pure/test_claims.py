@@ -203,3 +203,12 @@ def test_a_service_that_only_its_package_started(state, noted):
 def test_every_kind_of_note_is_documented():
     section = (ROOT / "docs/proofs.md").read_text("utf-8").partition("| `kind` |")[2]
     assert set(re.findall(r"^\| `(\w+)` \|", section, re.M)) == set(get_args(notes.NoteKind))
+
+
+@pytest.mark.parametrize(
+    ("changes", "real", "is_noted"),
+    [([], FIRST, True), ([], FAILED, False), (["a change"], FIRST, False)],
+)
+def test_a_dry_runs_stop_is_called_harmless_only_if_it_was(changes, real, is_noted):
+    dry = replace(STOPPED, observation=replace(STOPPED.observation, changes=changes))
+    assert ("dry_run_stopped" in [note.kind for note in notes.note_proof([dry, real])]) is is_noted

@@ -245,12 +245,18 @@ def test_a_role_is_missing_only_if_it_could_be_installed(tmp_path, name, command
         ("a:b.yml:2", 0o644, None),
         ("a:b.yml:2", "644", None),
         ("", 644, "?"),
+        ("a:b.yml:2", 0o764, None),
+        ("a:b.yml:20", 500, "a:b.yml:20"),
     ],
 )
 def test_a_decimal_mode_is_found_on_its_own_line(tmp_path, source, mode, place):
-    text = "- file: {mode: 644}\n- file:\n    path: /a\n    mode:  644\n" + "\n" * 14 + "mode: 755"
+    text = (
+        "- file: {mode: 644}\n- file:\n    path: /a\n    mode:  644\n"
+        + "\n" * 14
+        + "mode: 755\nmode: 500"
+    )
     (tmp_path / "a:b.yml").write_text(text)
     result = replace(task("file", arguments=[{"mode": mode}]), source=source)
-    octal = {644: "1204", 755: "1363"}.get(mode)
+    octal = {644: "1204", 755: "1363", 500: "0764"}.get(mode)
     words = t("mistake.decimal_mode", mode=mode, octal=octal)
     assert find_decimal_modes([result, result]) == ([f"{place}: {words}"] if place else [])

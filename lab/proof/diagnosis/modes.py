@@ -10,7 +10,7 @@ from lab.base.files import read_text
 from lab.base.i18n import t
 from lab.facts.observation import TaskResult
 
-# 0644 and the like reach us as 420, and look no different. These are nobody's octal.
+# Modes that people write without the leading zero. 0644 and the like reach us as 420.
 _DECIMAL_MODE = re.compile(r"[67][0-7]{2}|5[5-7][0-7]|400|44[04]|500|1777")
 _LONGEST_TASK = 16
 
@@ -21,9 +21,13 @@ def find_decimal_modes(tasks: Sequence[TaskResult]) -> list[str]:
     for task in tasks:
         for arguments in task.arguments:
             mode = arguments.get("mode")
-            if isinstance(mode, int) and _DECIMAL_MODE.fullmatch(str(mode)):
+            if not (isinstance(mode, int) and _DECIMAL_MODE.fullmatch(str(mode))):
+                continue
+            place = _find_line(task, rf"mode[:=] *{mode}")
+            # 0764 reaches us as 500, so only the playbook's own line can tell those two apart.
+            if place or mode > 0o777:
                 words = t("mistake.decimal_mode", mode=mode, octal=f"{mode:04o}")
-                hints.append(f"{_find_line(task, rf'mode: *{mode}')}: {words}")
+                hints.append(f"{place or task.place}: {words}")
     return list(dict.fromkeys(hints))
 
 
@@ -34,4 +38,4 @@ def _find_line(task: TaskResult, pattern: str) -> str:
         for number, line in enumerate(lines[:_LONGEST_TASK], int(first)):
             if re.search(pattern, line):
                 return f"{file}:{number}"
-    return task.place
+    return ""

@@ -18,7 +18,9 @@ _KERNEL_WORDS = (
     r"(/proc/sys|/sys)/\S*'?:? .*(Read-only|Permission denied|not permitted"
     r"|nonexistent|No such file)"
     r"|Read-only file system: '/(proc|sys)/|sysctl: (permission denied|setting key|cannot stat)"
-    r"|\b(modprobe|insmod|swapon|swapoff|mount|umount|losetup|hwclock|chattr|mknod|hostname|date)"
+    # The program itself, and no file or other program whose name ends the same way.
+    r"|((?<![\w./-])|(?<=bin/))"
+    r"(modprobe|insmod|swapon|swapoff|mount|umount|losetup|hwclock|chattr|mknod|hostname|date)"
     r": .*(not found|FATAL|not permitted|[Pp]ermission denied|must be root"
     r"|must be superuser|Cannot)"
     r"|No such file or directory: b?'(modprobe|lsmod)'"
@@ -28,6 +30,11 @@ _KERNEL_WORDS = (
     r"|Failed at step (NAMESPACE|CAPABILITIES|LIMITS|NETWORK|SETSCHEDULER|NICE) "
     r"|Cannot raise FD limit|Cannot connect to the Docker daemon"
     r"|Error while fetching server API version"
+)
+_DENIED_WORDS = (
+    r"[Pp]ermission denied|not writable|Operation not permitted|are you root|cannot lock /etc"
+    r"|must be (root|superuser)|Interactive authentication required|Access denied"
+    r"|Failed to lock apt"
 )
 # They set the clock, load policies or run containers, so they do not start in one.
 _HOST_SERVICES = re.compile(
@@ -39,6 +46,19 @@ _HOST_SERVICES = re.compile(
 def _is_ansibles_error(problem: Problem) -> bool:
     """Whether the error comes from Ansible. A command's own output may say anything."""
     return not problem.task.command
+
+
+def _was_denied_as_a_user(problem: Problem) -> bool:
+    """Whether it lacked root, so that a real server would have refused it too."""
+    task = problem.task
+    is_root = task.becomes or task.login == "root" or re.search(r"\bsudo\s", task.command)
+    return not is_root and bool(re.search(_DENIED_WORDS, task.unmasked))
+
+
+def _confirm_outside_the_stand(problem: Problem, values: Values) -> Values | None:
+    """A closed port on a node is the playbook's fault, and no lack of network."""
+    is_on_stand = set(values.values()) & {"localhost", *problem.node.stand_addresses}
+    return None if is_on_stand else {}
 
 
 def _uses_systemd(problem: Problem) -> bool:
@@ -221,7 +241,7 @@ RULES = (
         r": (command )?not found"
         r"|No such file or directory: b?'(dnf|yum|rpm)'|/etc/(yum\.repos\.d|selinux|httpd)\b"
         r"|No package matching '(httpd|epel-release|mod_ssl|mysql-server"
-        r"|libselinux-python|linux-image-\S+)'|launchpad|\bppa:",
+        r"|libselinux-python|linux-image-\S+)'|launchpad(content)?\.net|\bppa:",
         examples=[
             command_error("yum install tree", "/bin/sh: 1: yum: not found"),
             example("package", "No package matching 'httpd' is available"),
@@ -230,6 +250,7 @@ RULES = (
         counterexamples=[
             example("apt", "No package matching 'ngnix' is available"),
             example("apt", symptom=Symptom.IDLE),
+            example("copy", "Destination directory /opt/launchpad does not exist"),
         ],
     ),
     Rule(
@@ -272,11 +293,15 @@ RULES = (
         advice="limit.kernel_next",
         symptoms=[Symptom.FAILED, Symptom.REPEATED],
         modules="sysctl|modprobe|kernel_blacklist|mount|filesystem|parted|lvg|lvol|hostname",
+        when=lambda it: not _was_denied_as_a_user(it),
         examples=[
             example("ansible.posix.sysctl", "Failed to reload sysctl"),
             example("hostname", symptom=Symptom.REPEATED),
         ],
-        counterexamples=[example("sysctl", "Unsupported parameters for (sysctl) module: vlaue")],
+        counterexamples=[
+            example("sysctl", "Unsupported parameters for (sysctl) module: vlaue"),
+            example("hostname", "Interactive authentication required"),
+        ],
     ),
     Rule(
         "limit.kernel",
@@ -296,8 +321,18 @@ RULES = (
         Fault.LAB,
         advice="limit.kernel_next",
         words=_KERNEL_WORDS,
-        examples=[command_error("swapon /s", "swapon: /s: swapon failed: Operation not permitted")],
-        counterexamples=[example("copy", "Destination /etc not writable")],
+        when=lambda it: not _was_denied_as_a_user(it),
+        examples=[
+            command_error("swapon /s", "swapon: /s: Operation not permitted", becomes=True),
+            command_error("mount /a", "mount: /a: permission denied", login="root"),
+            command_error("sudo hostname a", "hostname: you must be root to change the host name"),
+            command_error("/sbin/modprobe a", "sh: 1: /sbin/modprobe: not found"),
+        ],
+        counterexamples=[
+            command_error("hostname a", "hostname: you must be root to change the host name"),
+            command_error("echo > /etc/hostname", "/etc/hostname: Permission denied", becomes=True),
+            command_error("backup-date", "sh: 1: backup-date: not found", becomes=True),
+        ],
     ),
     Rule(
         "limit.network",
@@ -306,10 +341,21 @@ RULES = (
         words=r"Temporary failure (resolving|in name resolution)|Could not resolve"
         r"|Name or service not known|No address associated with hostname|Network is unreachable"
         r"|Failed to fetch http|Failed to update apt cache: (unknown reason|$)"
-        r"|Could not connect to \S+:\d+|Failed to connect to (?!localhost|127\.)\S+ port (80|443)\b"
-        r"|urlopen error timed out",
-        examples=[example("get_url", "[Errno -3] Temporary failure in name resolution")],
-        counterexamples=[example("uri", "urlopen error [Errno 111] Connection refused")],
+        r"|Could not connect to (?P<server>\S+):\d+|urlopen error timed out"
+        r"|Failed to connect to (?!127\.)(?P<host>\S+) port (80|443)\b",
+        confirm=_confirm_outside_the_stand,
+        examples=[
+            example("get_url", "[Errno -3] Temporary failure in name resolution"),
+            command_error(
+                "curl a.org", "Failed to connect to a.org port 80", stand_addresses=["a"]
+            ),
+        ],
+        counterexamples=[
+            example("uri", "urlopen error [Errno 111] Connection refused"),
+            command_error("curl localhost", "Failed to connect to localhost port 80"),
+            command_error("curl a", "Failed to connect to a port 80", stand_addresses=["a"]),
+            example("apt", "Could not connect to a:3142", stand_addresses=["a"]),
+        ],
     ),
     Rule(
         "limit.memory",
@@ -371,8 +417,7 @@ RULES = (
     Rule(
         "mistake.become",
         Fault.PLAYBOOK,
-        words=r"Permission denied|not writable|Operation not permitted|are you root"
-        r"|cannot lock /etc|Interactive authentication required|Access denied|Failed to lock apt",
+        words=_DENIED_WORDS,
         when=lambda it: not it.task.becomes,
         examples=[example("user", "useradd: Permission denied.")],
         counterexamples=[command_error("/etc/passwd", "Permission denied", becomes=True)],
