@@ -96,8 +96,8 @@ def record(name):
         trial = Trial(stand, ignore=options.ignore)
         recording = Recording(digest(name), trial.runs, [], trial.secrets)
         for phase in claims.phases_for(options.skip):
-            runs = list(record_phase(trial, project, phase))
             recording.finished.append(phase)
+            runs = record_phase(trial, project, phase)
             if any(claims.ends_the_proof(run, options.skip) for run in runs):
                 break
     drop_untouched(trial.runs)

@@ -6,7 +6,7 @@ is then held to the same `requires`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lab.base.i18n import counted, some_of, t
 from lab.facts.observation import (
@@ -22,9 +22,12 @@ from lab.facts.verdict import Verdict
 from lab.proof import notes
 from lab.proof.damage import repairs
 from lab.proof.damage.kinds import KINDS
+from lab.proof.damage.repairs import Repair
 from lab.proof.diagnosis import diagnose
-from lab.proof.run import Phase, Run, in_phase
+from lab.proof.run import Damage, Phase, Run, in_phase
 from lab.stand.names import natural_order
+
+_ONLY_LOOK = {"stat", "find", "slurp", "getent"}
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,12 @@ class Runs(Claim):
 
     name, phases = "runs", (Phase.FIRST,)
     requires = {RUN: {"exit": "0", "evaluated": "yes"}}
+
+    def is_met(self, observation: Observation) -> bool:
+        """On blank nodes, a run that only looked and then skipped its tasks has set nothing up."""
+        modules = {task.short_module for task in observation.tasks if task.is_evaluated}
+        has_skipped = any(task.status == "skipped" for task in observation.tasks)
+        return super().is_met(observation) and not (has_skipped and modules <= _ONLY_LOOK)
 
     def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
         observation = self.observation(runs)
@@ -131,10 +140,9 @@ class Heals(Claim):
     name, phases = "heals", (Phase.FIRST, Phase.REPAIR)
 
     def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
-        for run in in_phase(runs, Phase.REPAIR):
-            if run.observation.has_failed:
-                return _explain_failure(run.observation, t("prove.heals_run_failed"))
         tried = repairs.find_repairs(runs)
+        if runs[-1].observation.has_failed:
+            return self._explain_failed_run(runs[-1], tried, secrets)
         if not tried:
             return Judgement(Verdict.SKIPPED, t("prove.nothing_to_change"))
         unrepaired = [repair.damage for repair in tried if repair.has_failed()]
@@ -142,13 +150,29 @@ class Heals(Claim):
         if not unrepaired:
             summary = t("prove.heals_holds", repaired=len(tried), changes=changes)
             return Judgement(Verdict.MATCH, summary)
-        damage = unrepaired[0]
+        summary = t("prove.heals_failed", unrepaired=len(unrepaired), changes=changes)
+        return self._explain_damage(unrepaired[0], summary, secrets)
+
+    def _explain_damage(self, damage: Damage, summary: str, secrets: Secrets) -> Judgement:
         what = t("prove.stayed", node=damage.node, what=repairs.describe(damage, secrets))
         evidence = [what, t("prove.described_by", task=damage.task.name, source=damage.task.place)]
         key = "prove.cure_guard" if damage.task.command else KINDS[damage.kind].cure(damage)
-        summary = t("prove.heals_failed", unrepaired=len(unrepaired), changes=changes)
         cure = t(key, target=secrets.mask(damage.target))
         return Judgement(Verdict.MISMATCH, summary, evidence, cure=cure)
+
+    def _explain_failed_run(self, run: Run, tried: Sequence[Repair], secrets: Secrets) -> Judgement:
+        """The task that failed is the victim, if the damage on its node was still there."""
+        summary = t("prove.heals_run_failed")
+        fatal = run.observation.fatal_tasks
+        damage = repairs.find_cause(fatal[0], run, tried) if fatal else None
+        if not damage:
+            return _explain_failure(run.observation, summary)
+        task, judgement = fatal[0], self._explain_damage(damage, summary, secrets)
+        evidence = [*judgement.evidence, t("prove.then_failed", task=task.name, source=task.place)]
+        evidence += task.message[:300].splitlines()[-2:]
+        was_reached = any(each.source == damage.task.source for each in run.observation.tasks)
+        cure = judgement.cure if was_reached else t("prove.cure_order", task=task.name)
+        return replace(judgement, evidence=evidence, cure=cure)
 
 
 CLAIMS = {claim.name: claim for claim in (DryRun(), Runs(), Idempotent(), Heals())}

@@ -27,6 +27,8 @@ from lab.stand.lifecycle import Stand
 from lab.stand.names import hostname
 
 COMMAND_SECONDS = 60
+# They travel in one argument, which Linux caps at 128 KiB.
+COMMANDS_AT_ONCE = 50
 # A restarted sshd may take a moment to listen again.
 LOGIN_SECONDS = 3
 
@@ -76,8 +78,10 @@ class Trial:
 
         def do_damage(node: str) -> None:
             # The exit codes are not read: the snapshot shows what took effect.
-            script = shlex.join(["sudo", "-n", "sh", "-c", "\n".join(commands[node])])
-            self.stand.nodes[node].run(script, reading.SNAPSHOT_SECONDS)
+            for start in range(0, len(commands[node]), COMMANDS_AT_ONCE):
+                script = "\n".join(commands[node][start : start + COMMANDS_AT_ONCE])
+                command = shlex.join(["sudo", "-n", "sh", "-c", script])
+                self.stand.nodes[node].run(command, reading.SNAPSHOT_SECONDS)
 
         with self.stand.watched():
             in_parallel(do_damage, commands, self.stand.verify)

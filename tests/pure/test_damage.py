@@ -86,6 +86,7 @@ def kinds(*arguments, **options):
 FILES = {
     **dict.fromkeys(("/etc/f", "/etc/ssh/f", "/var/lib/db/f", "/srv/d/data"), file()),
     **dict.fromkeys(("/srv/d", "/srv/empty", "/home"), FOLDER),
+    **dict.fromkeys(("/root/.my.cnf", "/root/.bashrc", "/home/a/.ssh/config"), file()),
     "/etc/blank": file(""),
     "/etc/binary": file(None),
     "/etc/link": LINK,
@@ -133,6 +134,9 @@ FILES = {
         (task("shell", cmd="make-key > /etc/f"), ""),
         (task("shell", cmd="grep a=1 /etc/f"), ""),
         (task("shell", cmd="echo a=1 > /etc/gone"), ""),
+        (task("copy", dest="/root/.my.cnf"), "edit remove"),
+        (task("copy", dest="/root/.bashrc"), ""),
+        (task("copy", dest="/home/a/.ssh/config"), ""),
         (task("copy", dest="/etc/ssh/f"), ""),
         (task("copy", dest="/var/lib/db/f"), ""),
         (task("copy", dest="/tmp/gone"), ""),
@@ -347,6 +351,61 @@ def outcomes(described, damaged=(), repair_tasks=()):
     before, after = {"node1": Snapshot(dict(damaged))}, {"node1": Snapshot({})}
     repair = Run(Phase.REPAIR, Observation({}, [], tasks=repair_tasks), before, after, [damage])
     return [outcome for _, outcome in repairs.find_repairs([first, repair])]
+
+
+COPY = replace(task("copy", dest="/f"), changed=True)
+SHELL = replace(task("shell", cmd="echo a=1 > /f"), changed=True)
+QUIET_COPY = replace(COPY, status="ok", changed=False)
+
+
+@pytest.mark.parametrize(
+    ("kind", "damaged", "now", "rerun", "outcome"),
+    [
+        ("edit", "a=2\n", "a=1\n", QUIET_COPY, "healed"),
+        ("edit", "a=2\n", "", COPY, "stayed"),
+        ("edit", "a=2\n", None, QUIET_COPY, "stayed"),
+        ("edit", "a=2\n", "a=9\n", QUIET_COPY, "stayed"),
+        ("edit", "a=2\n", "a=9\n", SHELL, "stayed"),
+        ("edit", "a=2\n", "a=9\n", COPY, "healed"),
+        ("edit", "a=2\n", "a=2\nb=1\n", COPY, "stayed"),
+        ("append", "a=1\n\n", "a=1\n", QUIET_COPY, "healed"),
+        ("append", "a=1\n\n", "a=1\n\n", COPY, "stayed"),
+        ("append", "a=1\n\n", "other\n", QUIET_COPY, "stayed"),
+        ("append", "a=1\n\n", "other\n\n", COPY, "healed"),
+        ("append", "a=1\n\n", None, QUIET_COPY, "stayed"),
+        ("remove", None, "", SHELL, "stayed"),
+        ("remove", None, "a=1\n", SHELL, "healed"),
+    ],
+)
+def test_a_file_is_compared_with_what_the_playbook_set_up(kind, damaged, now, rerun, outcome):
+    def node(text):
+        return {"node1": Snapshot({} if text is None else {"/f": file(text)})}
+
+    damage = Damage(kind, "node1", "/f", rerun, *(("a=1", "a=2") if kind == "edit" else ()))
+    first = Run(Phase.FIRST, Observation({}, []), after=node("a=1\n"))
+    observation = Observation({}, [], tasks=[rerun])
+    repair = Run(Phase.REPAIR, observation, node(damaged), node(now), [damage])
+    assert repairs.find_repairs([first, repair]) == [(damage, outcome)]
+
+
+def test_a_long_loop_has_all_of_its_items_tested():
+    files = {f"/etc/f{number}": file() for number in range(400)}
+    planned = plan([task("copy", dest=path) for path in files], files)
+    assert list(map(len, planning.split_into_runs([planned]))) == [400, 400]
+
+
+@pytest.mark.parametrize(
+    ("kind", "described", "cure"),
+    [
+        ("edit", task("lineinfile"), "regexp"),
+        ("edit", task("lineinfile", regexp="^a=1"), "narrow_regexp"),
+        ("edit", task("copy"), "once"),
+        ("stop", task("service", state="restarted"), "started"),
+        ("stop", task("service", state="started"), "once"),
+    ],
+)
+def test_a_cure_never_asks_for_what_the_task_already_has(kind, described, cure):
+    assert KINDS[kind].cure(Damage(kind, "", "", described)) == f"prove.cure_{cure}"
 
 
 def test_damage_that_did_not_take_effect_proves_nothing():

@@ -93,6 +93,16 @@ def test_a_limit_of_the_lab_is_not_the_playbooks_fault(name, limit):
             ["On node1 the lab stopped worker.service", "Add a plain task for worker.service"],
         ),
         (
+            "heals-narrow-regexp",
+            "the run after the manual changes failed",
+            ['"workers" (tests/', 'Then the task "validate" (tests/', "regexp: no longer matches"],
+        ),
+        (
+            "heals-repaired-too-late",
+            "the run after the manual changes failed",
+            ["workers=2 to workers=3", '"config" (tests/', 'put it before "validate"'],
+        ),
+        (
             "heals-every-kind",
             "it did not repair 13 of 13 manual changes",
             ["the owner of /srv/shop", "does its work only once", "--ignore /srv/shop"],
@@ -142,7 +152,10 @@ def test_the_damage_is_planned_as_it_was_on_real_nodes(name):
         planned = planning.plan(state, options_of(name).ignore)
         plans.append(planning.keep_safe_removals(planned, set_up, []))
     recorded = [run.damage for run in in_phase(runs, Phase.REPAIR)]
-    assert repr(planning.split_into_runs(plans)) == repr(recorded)
+    planned_runs = planning.split_into_runs(plans)
+    if runs[-1].observation.has_failed:
+        planned_runs = planned_runs[: len(recorded)]
+    assert repr(planned_runs) == repr(recorded)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ Only what a task described is changed. Where that is in doubt, it is left alone:
 is worse than a miss. Its words are `damage_NAME` in messages/prove.toml. Pure.
 """
 
-import hashlib
 import re
 import shlex
 import stat
@@ -87,7 +86,8 @@ class Edit(Kind):
         return shlex.join([*python, damage.target, damage.old, damage.new])
 
     def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        return damage.new not in now.lines(damage.target)
+        lines_now = now.lines(damage.target)
+        return damage.old in lines_now and damage.new not in lines_now
 
     def outcome(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> Outcome:
         if self.is_restored(damage, set_up, now):
@@ -97,8 +97,10 @@ class Edit(Kind):
         return "set_twice" if lines.key_of(damage.old) else "stray"
 
     def cure(self, damage: Damage) -> str:
-        is_line = damage.task.short_module in LINE_MODULES
-        return "prove.cure_regexp" if is_line else super().cure(damage)
+        if damage.task.short_module not in LINE_MODULES:
+            return super().cure(damage)
+        has_regexp = any("regexp" in each for each in damage.task.arguments)
+        return "prove.cure_narrow_regexp" if has_regexp else "prove.cure_regexp"
 
 
 class Append(Kind):
@@ -114,9 +116,9 @@ class Append(Kind):
         return f"echo >> {shlex.quote(damage.target)}"
 
     def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        entry = now.entries.get(damage.target)
-        appended = hashlib.sha256(f"{set_up.text(damage.target)}\n".encode()).hexdigest()
-        return not (entry and entry.digest == appended)
+        return damage.target in now.entries and now.text(damage.target) == set_up.text(
+            damage.target
+        )
 
 
 class Remove(Kind):
@@ -152,7 +154,8 @@ class Remove(Kind):
         return f"rm --dir {shlex.quote(damage.target)}"
 
     def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        return damage.target in now.entries
+        is_emptied = set_up.text(damage.target) and not now.text(damage.target)
+        return damage.target in now.entries and not is_emptied
 
 
 class _Attribute(Kind):
@@ -255,7 +258,8 @@ class _Service(Kind):
         return shlex.join(["systemctl", self.name, damage.target])
 
     def cure(self, damage: Damage) -> str:
-        return "prove.cure_started"
+        is_plain_task = any(each.get("state") == "started" for each in damage.task.arguments)
+        return super().cure(damage) if is_plain_task else "prove.cure_started"
 
 
 class Stop(_Service):

@@ -10,14 +10,13 @@ from lab.proof.damage.kinds import KINDS, Round
 from lab.proof.described import NodeState
 from lab.proof.run import Damage
 
-# All of a node's damage travels in one argument, which Linux caps at 128 KiB.
-MOST_IN_A_ROUND = 150
 _LEFT_ALONE = (
     # The lab's way in, and what a playbook needs before it can repair anything.
     *("/etc/ssh", ".ssh", "/etc/sudoers*", "/etc/pam.d", "/etc/security", "/etc/passwd*"),
     *("/etc/shadow*", "/etc/group*", "/etc/nsswitch.conf", "/etc/resolv.conf", "/etc/apt"),
     *("/usr/share/keyrings", "/etc/environment", "/etc/profile*", "/etc/bash.bashrc"),
-    *("/home/student/.*", "/root/.*", "/etc/ufw", "/etc/nftables*", "/etc/iptables"),
+    *("/home/student/.profile", "/home/student/.bash*", "/root/.profile", "/root/.bash*"),
+    *(".ansible", "/etc/ufw", "/etc/nftables*", "/etc/iptables"),
     *("/etc/firewall*", "/etc/hosts.*", "/etc/systemd/system/ssh*", "/etc/default/ssh"),
     # Services' data.
     *("/var/lib", "/var/log", "/var/cache", "/var/spool", "/run", "/var/run", "/dev", "/proc"),
@@ -47,7 +46,7 @@ def _is_left_alone(target: str, ignore: Sequence[str]) -> bool:
 
 
 def paths_to_remove(planned: Sequence[Damage]) -> list[str]:
-    return [damage.target for damage in planned if damage.kind == "remove"][:MOST_IN_A_ROUND]
+    return [damage.target for damage in planned if damage.kind == "remove"]
 
 
 def keep_safe_removals(
@@ -76,4 +75,4 @@ def split_into_runs(plans: Sequence[Sequence[Damage]]) -> list[list[Damage]]:
 
 
 def _select_round(planned: Sequence[Damage], damage_round: Round) -> list[Damage]:
-    return [each for each in planned if KINDS[each.kind].round is damage_round][:MOST_IN_A_ROUND]
+    return [each for each in planned if KINDS[each.kind].round is damage_round]
