@@ -7,6 +7,12 @@ useradd --create-home --shell /bin/bash --password '*' student
 install -m 440 sudoers /etc/sudoers.d/student
 install -m 644 sshd.conf /etc/ssh/sshd_config.d/lab.conf
 
+# PAM's sessions slow a login and write files, so the lab's own logins have none. A container may
+# not set another user's login id, and the lab logs in before the boot has finished.
+sed -i -e '1i session [success=done default=ignore] pam_succeed_if.so quiet user in student:root' \
+    -e '/pam_loginuid/s/required/optional/' /etc/pam.d/sshd
+ln -s /dev/null /etc/tmpfiles.d/systemd-nologin.conf
+
 install boot-light.sh /usr/local/sbin/node-entrypoint
 install boot-systemd.sh /usr/local/sbin/init # Podman knows a systemd container by this name.
 install -D boot-common.sh /usr/local/lib/cm-lab/boot-common
@@ -25,6 +31,10 @@ install -m 644 lab_apt_index.py /usr/lib/python3/dist-packages/
 echo 'import lab_apt_index' >> /usr/lib/python3/dist-packages/apt/__init__.py
 
 install -D -m 644 service.conf /etc/systemd/system/service.d/lab.conf
+install -D -m 644 user-manager.conf /etc/systemd/system/user@.service.d/lab.conf
+# A node may not mount, and a failed line of fstab would stop its next boot.
+mkdir -p /etc/systemd/system-generators
+ln -s /dev/null /etc/systemd/system-generators/systemd-fstab-generator
 # Consoles are not there; the timers would change files in the middle of a proof.
 systemctl mask getty.target console-getty.service \
     systemd-remount-fs.service systemd-modules-load.service systemd-sysctl.service \

@@ -11,4 +11,4 @@ ANSIBLE_TOOLS = (
     *("ansible", "ansible-playbook", "ansible-vault", "ansible-galaxy", "ansible-inventory"),
     *("ansible-config", "ansible-console", "ansible-doc", "ansible-pull", "ansible-lint"),
 )
-CLAIMS = ("dry_run", "runs", "idempotent", "heals")
+CLAIMS = ("dry_run", "runs", "idempotent", "heals", "survives", "resumes")

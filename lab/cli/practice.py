@@ -30,6 +30,7 @@ _junit_option = click.option("--junit", metavar="FILE", type=Path, help="help.op
 @click.option(
     "--skip", metavar="CLAIM", type=click.Choice(CLAIMS), multiple=True, help="help.option_skip"
 )
+@click.option("--thorough", is_flag=True, help="help.option_thorough")
 @_junit_option
 @ignore_option
 @keep_option
@@ -37,7 +38,9 @@ _junit_option = click.option("--junit", metavar="FILE", type=Path, help="help.op
 def prove_command(session: Session, playbook: Path, **given: Any) -> Result:
     from lab.features.playbook import project, prove
 
-    options = prove.Options(*map(given.pop, ("nodes", "skip", "junit", "ignore", "keep")))
+    options = prove.Options(
+        *map(given.pop, ("nodes", "skip", "junit", "ignore", "keep", "thorough"))
+    )
     return prove.prove(session, project.Options(playbook, **given), options)
 
 

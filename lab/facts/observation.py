@@ -64,12 +64,23 @@ class TaskResult:
     ignores_check: bool = False  # It has check_mode: false.
     becomes: bool = False
     login: str = ""
+    become_user: str = ""
     given_login: dict[str, str] = field(default_factory=dict)  # The project's own user and port.
+    conditions: list[str] = field(default_factory=list)  # Each `when` on it or around it.
+    registers: list[str] = field(default_factory=list)
+    notifies: list[str] = field(default_factory=list)
+    answers_to: list[str] = field(default_factory=list)  # Of a handler: its name and its topics.
+    handles_failure: bool = False  # It has ignore_errors or failed_when.
+    is_detached: bool = False  # It has async with poll: 0.
 
     @property
     def node(self) -> str:
         """Where it ran. Empty for the user's own machine."""
         return "" if self.on_controller else self.delegate or self.host
+
+    @property
+    def runs_as(self) -> str:
+        return (self.become_user or "root") if self.becomes else self.login
 
     @property
     def place(self) -> str:
@@ -162,6 +173,8 @@ class Observation:
     patterns_without_hosts: list[str] = field(default_factory=list)
     error_output: str = ""  # Of a play that failed: what Ansible said outside any task.
     locked_out: list[str] = field(default_factory=list)  # Nodes that accept no new login.
+    # Names of tasks, each with its host, that a `meta: end_play` or the like kept from running.
+    cut_off: list[tuple[str, str]] = field(default_factory=list)
 
     def get(self, row: str, name: str) -> Value:
         return self.values.get(row, {}).get(name)

@@ -3,8 +3,9 @@
 import contextlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import yaml
 
@@ -50,6 +51,17 @@ class Secrets:
         """A file of variables, whose values are the secrets, or else one secret as it stands."""
         for value in _leaves(_variables(plaintext) or plaintext):
             self.add_value(value)
+
+    def add_notes(self, notes: Iterable[dict[str, Any]]) -> None:
+        """Those that the lab's code inside Ansible has noted."""
+        plaintexts = set()
+        for note in notes:
+            if "vault" in note:
+                plaintexts.add(note["vault"])
+            for value in note.get("known_secrets", []):
+                self.add_value(value)
+        for plaintext in plaintexts:
+            self.add_vault(plaintext)
 
     def covers(self, path: str, *texts: str) -> bool:
         """Whether the file is secret, or one of its texts holds a secret."""

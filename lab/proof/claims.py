@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lab.base.i18n import counted, some_of, t
+from lab.base.terminal import one_line
 from lab.facts.observation import (
     FILES_CHANGED,
     RUN,
@@ -19,15 +20,17 @@ from lab.facts.observation import (
 )
 from lab.facts.secrets import Secrets
 from lab.facts.verdict import Verdict
-from lab.proof import notes
+from lab.proof import cuts, notes, passing_over, restart, resuming
 from lab.proof.damage import repairs
 from lab.proof.damage.kinds import KINDS
 from lab.proof.damage.repairs import Repair
 from lab.proof.diagnosis import diagnose
-from lab.proof.run import Damage, Phase, Run, in_phase
+from lab.proof.resuming import Difference
+from lab.proof.run import Cut, Damage, DeadService, Phase, Run, in_phase
 from lab.stand.names import natural_order
 
 _ONLY_LOOK = {"stat", "find", "slurp", "getent"}
+MOST_LOSSES = 3
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,14 @@ class Judgement:
     evidence: Sequence[str] = ()
     changes: Sequence[FileChange] = ()
     cure: str = ""
+    is_certain: bool = False  # It cannot come from a task that was passed over.
 
 
 class Claim(ABC):
     name: str  # Public: in the JSON, for --skip and in scenarios.
     phases: tuple[Phase, ...]  # Those that it needs. It is about the last.
     requires: Mapping[str, Mapping[str, str]] = {}  # Of that run: values by row, as in `equals`.
+    is_thorough = False  # Tried only with --thorough.
 
     @abstractmethod
     def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement: ...
@@ -72,11 +77,11 @@ class DryRun(Claim):
             key = "prove.dry_run_in_part" if observation.has_failed else "prove.dry_run_holds"
             return Judgement(Verdict.MATCH, t(key))
         summary, cure = t("prove.dry_run_touched"), t("proof.dry-run_advice")
-        return Judgement(Verdict.MISMATCH, summary, changes=observation.changes, cure=cure)
+        return Judgement(Verdict.MISMATCH, summary, (), observation.changes, cure, is_certain=True)
 
 
 class Runs(Claim):
-    """The playbook succeeds, does real work, and leaves the nodes open to a new login."""
+    """The playbook succeeds and does real work, its services stay up, and a new login works."""
 
     name, phases = "runs", (Phase.FIRST,)
     requires = {RUN: {"exit": "0", "evaluated": "yes"}}
@@ -90,7 +95,11 @@ class Runs(Claim):
     def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
         observation = self.observation(runs)
         if observation.has_failed:
-            return _explain_failure(observation, t("prove.runs_failed"))
+            return _explain_failure(in_phase(runs, Phase.FIRST)[0], t("prove.runs_failed"))
+        # One that takes its time to die shows only after the second run.
+        for run in (*in_phase(runs, Phase.FIRST), *in_phase(runs, Phase.SECOND)):
+            if run.dead_services:
+                return _explain_death(run.dead_services[0], t("prove.runs_dead"), secrets)
         if not self.is_met(observation):
             note = notes.explain_idle_run(observation)
             cure = f"{t(f'proof.note_{note.kind}')} {note.detail or some_of(note.hosts)}"
@@ -111,18 +120,26 @@ class Idempotent(Claim):
     def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
         observation = self.observation(runs)
         if observation.has_failed:
-            return _explain_failure(observation, t("prove.second_failed"))
+            return _explain_failure(in_phase(runs, Phase.SECOND)[-1], t("prove.second_failed"))
         if self.is_met(observation):
             return Judgement(Verdict.MATCH, t("prove.idempotent_holds"))
+        certain = []
+        for task in observation.tasks:
+            if passing_over.is_certain_repetition(task, runs[-1].passed_over):
+                certain.append(task)
         if changed := observation.changed_tasks:
+            if runs[-1].passed_over:
+                changed.sort(key=lambda task: task not in certain)
             task = changed[0]
             evidence = [_introduce(changed), *task.message.splitlines()[:3]]
             evidence += task.diff.splitlines()[:6]
-            summary = counted("prove.reports_changes", _count(changed))
-            return Judgement(Verdict.MISMATCH, summary, evidence, cure=t(self._cure(task)))
+            summary, cure = counted("prove.reports_changes", _count(changed)), t(self._cure(task))
+            return Judgement(Verdict.MISMATCH, summary, evidence, (), cure, task in certain)
         paths = {change.path for change in observation.changes}
         summary, cure = counted("prove.hides_changes", len(paths)), t("prove.cure_hidden")
-        return Judgement(Verdict.MISMATCH, summary, changes=observation.changes, cure=cure)
+        writers = {change.task for change in observation.changes if change.is_hidden}
+        is_certain = any(task.name in writers for task in certain)
+        return Judgement(Verdict.MISMATCH, summary, (), observation.changes, cure, is_certain)
 
     def _cure(self, task: TaskResult) -> str:
         if task.command:
@@ -141,8 +158,9 @@ class Heals(Claim):
 
     def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
         tried = repairs.find_repairs(runs)
-        if runs[-1].observation.has_failed:
-            return self._explain_failed_run(runs[-1], tried, secrets)
+        for run in in_phase(runs, Phase.REPAIR):
+            if run.observation.has_failed:
+                return self._explain_failed_run(run, tried, secrets)
         if not tried:
             return Judgement(Verdict.SKIPPED, t("prove.nothing_to_change"))
         unrepaired = [repair.damage for repair in tried if repair.has_failed()]
@@ -151,6 +169,9 @@ class Heals(Claim):
             summary = t("prove.heals_holds", repaired=len(tried), changes=changes)
             return Judgement(Verdict.MATCH, summary)
         summary = t("prove.heals_failed", unrepaired=len(unrepaired), changes=changes)
+        for damage in unrepaired:
+            if not any(passing_over.is_tied_to(damage.task, each) for each in runs[-1].passed_over):
+                return replace(self._explain_damage(damage, summary, secrets), is_certain=True)
         return self._explain_damage(unrepaired[0], summary, secrets)
 
     def _explain_damage(self, damage: Damage, summary: str, secrets: Secrets) -> Judgement:
@@ -166,7 +187,7 @@ class Heals(Claim):
         fatal = run.observation.fatal_tasks
         damage = repairs.find_cause(fatal[0], run, tried) if fatal else None
         if not damage:
-            return _explain_failure(run.observation, summary)
+            return _explain_failure(run, summary)
         task, judgement = fatal[0], self._explain_damage(damage, summary, secrets)
         evidence = [*judgement.evidence, t("prove.then_failed", task=task.name, source=task.place)]
         evidence += task.message[:300].splitlines()[-2:]
@@ -175,13 +196,113 @@ class Heals(Claim):
         return replace(judgement, evidence=evidence, cure=cure)
 
 
-CLAIMS = {claim.name: claim for claim in (DryRun(), Runs(), Idempotent(), Heals())}
+class Survives(Claim):
+    """After a restart, and with no further run, its services, ports and files are back."""
+
+    name, phases, is_thorough = "survives", (Phase.FIRST, Phase.RESTART), True
+
+    def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
+        if not in_phase(runs, Phase.RESTART):
+            return Judgement(Verdict.SKIPPED, t("prove.survives_light"))
+        run = in_phase(runs, Phase.RESTART)[-1]
+        if run.observation.locked_out:
+            return replace(_explain_failure(run, ""), summary=t("prove.survives_locked"))
+        losses = restart.find_losses(runs)
+        if not losses:
+            return Judgement(Verdict.MATCH, t("prove.survives_holds"))
+        first, evidence = losses[0], []
+        for loss in [each for each in losses if each.node == first.node][:MOST_LOSSES]:
+            target = one_line(secrets.mask(loss.target))
+            evidence.append(t(f"prove.lost_{loss.kind}", node=loss.node, target=target))
+            for dead in run.dead_services if loss is first else []:
+                if (dead.task.node, dead.unit) == (loss.node, loss.target):
+                    evidence += dead.task.message[-300:].splitlines()
+        # A file that is gone is the likelier reason for a service that does not start.
+        files = [each for each in losses if each.kind == "file" and each.node == first.node]
+        cause = files[0] if files and first.kind == "service" else first
+        if cause.task:
+            evidence.append(t("prove.set_up_by", task=cause.task.name, source=cause.task.place))
+        cure = t(f"prove.keep_{cause.kind}", target=secrets.mask(cause.target))
+        is_certain = cause.kind in ("not_enabled", "file") and not any(
+            cause.task and passing_over.is_tied_to(cause.task, each) for each in run.passed_over
+        )
+        return Judgement(
+            Verdict.MISMATCH, t("prove.survives_failed"), evidence, (), cure, is_certain
+        )
 
 
-def phases_for(skip: Collection[str]) -> list[Phase]:
+class Resumes(Claim):
+    """A run that fails midway, followed by a full run, ends like an undisturbed one."""
+
+    name, phases, is_thorough = "resumes", (Phase.FIRST, Phase.RESUMED), True
+
+    def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
+        tried = []
+        for run in in_phase(runs, Phase.RESUMED):
+            tried += run.cuts
+            if run.cuts and (run.observation.has_failed or run.dead_services):
+                return self._explain_failed_run(run, secrets)
+        if not tried:
+            return Judgement(Verdict.SKIPPED, t("prove.nowhere_to_cut"))
+        if differences := resuming.find_differences(runs):
+            return self._explain_differences(differences, runs[-1], secrets)
+        first = in_phase(runs, Phase.FIRST)[0].observation
+        points = counted("prove.points", cuts.count_cuts(first.nodes, first.tasks))
+        return Judgement(Verdict.MATCH, t("prove.resumes_holds", tried=len(tried), points=points))
+
+    def _explain_failed_run(self, run: Run, secrets: Secrets) -> Judgement:
+        summary = t("prove.resumes_run_failed")
+        judgement, failed = _explain_failure(run, summary), run.observation.fatal_tasks
+        if run.dead_services:
+            judgement = _explain_death(run.dead_services[0], summary, secrets)
+            failed = [run.dead_services[0].task]
+        hosts = [task.host for task in failed]
+        cut = next((each for each in run.cuts if each.failing.host in hosts), run.cuts[0])
+        evidence = [self._introduce_cut(cut), *judgement.evidence]
+        return Judgement(Verdict.MISMATCH, summary, evidence, cure=self._cure(cut))
+
+    def _explain_differences(
+        self, differences: Sequence[Difference], run: Run, secrets: Secrets
+    ) -> Judgement:
+        first = min(differences, key=lambda each: each.kind != "stale")
+        evidence = [self._introduce_cut(first.cut)]
+        same_cut = [first, *(e for e in differences if e.cut is first.cut and e is not first)]
+        for kind, _, target, config in same_cut[:MOST_LOSSES]:
+            words = t(f"prove.differs_{kind}", target=target, config=config)
+            evidence.append(one_line(secrets.mask(words)))
+        is_certain = not any(e.notifies or e.answers_to or e.registers for e in run.passed_over)
+        summary, cure = t("prove.resumes_failed"), self._cure(first.cut)
+        return Judgement(Verdict.MISMATCH, summary, evidence, (), cure, is_certain)
+
+    def _introduce_cut(self, cut: Cut) -> str:
+        after, failing = cut.after, cut.failing
+        return t(
+            "prove.cut",
+            node=failing.host,
+            after=after.name,
+            after_source=after.place,
+            task=failing.name,
+            source=failing.place,
+        )
+
+    def _cure(self, cut: Cut) -> str:
+        if not cuts.depends_on(cut.failing, cut.after):
+            return t("prove.cure_lost_handler")
+        return t("prove.cure_lost_result" if cut.after.changed else "prove.cure_lost_guard")
+
+
+_ALL = (DryRun(), Runs(), Idempotent(), Heals(), Survives(), Resumes())
+CLAIMS = {claim.name: claim for claim in _ALL}
+
+
+def choose(is_thorough: bool) -> dict[str, Claim]:
+    return {name: each for name, each in CLAIMS.items() if is_thorough or not each.is_thorough}
+
+
+def phases_for(skip: Collection[str], is_thorough: bool = False) -> list[Phase]:
     """The first run is always among them: without it, nothing shows that the playbook works."""
     needed = {Phase.FIRST}
-    for claim in CLAIMS.values():
+    for claim in choose(is_thorough).values():
         if claim.name not in skip:
             needed.update(claim.phases)
     return [phase for phase in Phase if phase in needed]
@@ -189,23 +310,35 @@ def phases_for(skip: Collection[str]) -> list[Phase]:
 
 def ends_the_proof(run: Run, skip: Collection[str]) -> bool:
     """Whether the later phases would say nothing more."""
-    if run.phase is Phase.DRY_RUN:
+    if run.phase in (Phase.DRY_RUN, Phase.RESTART, Phase.INTERRUPTED):
         return False
-    must_do_work = run.phase is Phase.FIRST and Runs.name not in skip
-    return run.observation.has_failed or (must_do_work and not Runs().is_met(run.observation))
+    if run.phase is Phase.FIRST and Runs.name not in skip:
+        return bool(run.observation.has_failed or run.dead_services) or not Runs().is_met(
+            run.observation
+        )
+    return run.observation.has_failed
 
 
 def judge_all(
-    runs: Sequence[Run], finished: Collection[Phase], skip: Collection[str], secrets: Secrets
+    runs: Sequence[Run],
+    finished: Collection[Phase],
+    skip: Collection[str],
+    secrets: Secrets,
+    is_thorough: bool = False,
 ) -> dict[str, Judgement]:
     """A claim whose phases have not all finished is unmeasured, unless the proof has ended."""
     has_ended = any(ends_the_proof(run, skip) for run in runs)
     judgements = {}
-    for name, claim in CLAIMS.items():
+    for name, claim in choose(is_thorough).items():
         is_recorded = set(claim.phases) <= set(finished)
         # The other claims rest on the first run, so its failure counts even if skipped.
         if is_recorded and (name not in skip or claim.observation(runs).has_failed):
-            judgements[name] = claim.judge(runs, secrets)
+            judgement = claim.judge(runs, secrets)
+            is_in_doubt = runs[-1].passed_over and not judgement.is_certain
+            if judgement.verdict is Verdict.MISMATCH and is_in_doubt:
+                summary = t("prove.in_doubt", summary=judgement.summary)
+                judgement = replace(judgement, verdict=Verdict.UNMEASURED, summary=summary)
+            judgements[name] = judgement
         elif name in skip:
             judgements[name] = Judgement(Verdict.SKIPPED, t("prove.skipped_by_option"))
         elif has_ended:
@@ -215,7 +348,8 @@ def judge_all(
     return judgements
 
 
-def _explain_failure(observation: Observation, summary: str) -> Judgement:
+def _explain_failure(run: Run, summary: str) -> Judgement:
+    observation = run.observation
     if observation.locked_out:
         cure = t("play.locked_out", nodes=some_of(observation.locked_out))
         return Judgement(Verdict.MISMATCH, t("prove.locked"), cure=cure)
@@ -224,7 +358,14 @@ def _explain_failure(observation: Observation, summary: str) -> Judgement:
         evidence = [_introduce(fatal), *fatal[0].message[:2000].splitlines()]
         usual_cure = "prove.cure_failed"
     cure = diagnose.advise(observation) or t(usual_cure)
-    return Judgement(Verdict.MISMATCH, summary, evidence, cure=cure)
+    is_certain = passing_over.is_certain_failure(run)
+    return Judgement(Verdict.MISMATCH, summary, evidence, (), cure, is_certain)
+
+
+def _explain_death(dead: DeadService, summary: str, secrets: Secrets) -> Judgement:
+    unit, task = secrets.mask(dead.unit), dead.task
+    evidence = [_introduce([task]), t("prove.died", unit=unit), *task.message[-600:].splitlines()]
+    return Judgement(Verdict.MISMATCH, summary, evidence, cure=t("prove.cure_dead", unit=unit))
 
 
 def _introduce(results: Sequence[TaskResult]) -> str:

@@ -1,11 +1,13 @@
 """What the tasks of a run described on a node, each with the node's state around it. Pure."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from lab.facts.observation import SERVICE_MODULES, TaskResult
 from lab.measure.snapshot import compare, units
 from lab.measure.snapshot.reading import Snapshot
+from lab.stand import ssh
 
 WHOLE_FILE_MODULES = ("copy", "template", "assemble")
 LINE_MODULES = ("lineinfile", "blockinfile", "replace", "ini_file")
@@ -22,6 +24,8 @@ class NodeState:
         self.blank = blank
         self.set_up = set_up
         self.tasks = compare.ran_on(name, tasks)
+        # The lab needs these to reach the node.
+        self.logins = {ssh.USER, "root", *(task.login for task in self.tasks)}
         self.described: list[Described] = []
         for task in self.tasks:
             for arguments in task.arguments if task.is_evaluated else []:
@@ -37,21 +41,32 @@ class Described:
         self.arguments = arguments
         self.module = task.short_module
         self.state = arguments.get("state")
-        self.path = self._argument("dest", "path", "name").rstrip("/")
+        self.path = self.argument("dest", "path", "name").rstrip("/")
         # The file and the unit that the task manages, if it does and they are there.
         self.file = None
         if self.module in _FILE_MODULES and self.state != "absent":
             self.file = node.set_up.entries.get(self.path)
         self.unit_name = None
         if self.module in SERVICE_MODULES:
-            name = self._argument("name", "service", "unit")
+            name = self.argument("name", "service", "unit")
             self.unit_name = units.find(node.set_up.units, name)
 
-    def _argument(self, *aliases: str) -> str:
+    def argument(self, *aliases: str) -> str:
         for alias in aliases:
             if self.arguments.get(alias):
                 return str(self.arguments[alias])
         return ""
 
+    def listed(self, *aliases: str) -> list[str]:
+        """An argument that is a list, or words with commas between them."""
+        return re.findall(r"[^\s,'\"[\]]+", self.argument(*aliases))
+
+    @property
+    def subject(self) -> str:
+        """The path, unit or user that it is about. Empty for any other module."""
+        if self.module == "user":
+            return self.argument("name", "user")
+        return self.unit_name or (self.path if self.module in _FILE_MODULES else "")
+
     def is_on(self, switch: str) -> bool:
-        return self._argument(switch).lower() in ("true", "yes", "on", "1")
+        return self.argument(switch).lower() in ("true", "yes", "on", "1")

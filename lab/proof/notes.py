@@ -1,12 +1,14 @@
 """Notes beside a verdict: what was not verified, and what deserves a second look. Pure."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from lab.base.terminal import one_line
 from lab.facts.observation import RUN, Observation, TaskResult
+from lab.facts.secrets import Secrets
 from lab.proof import services
-from lab.proof.damage.repairs import find_repairs
+from lab.proof.damage.repairs import find_repairs, find_untested
 from lab.proof.described import NodeState
 from lab.proof.diagnosis.modes import find_decimal_modes
 from lab.proof.patterns import groups_in_patterns
@@ -34,6 +36,9 @@ NoteKind = Literal[
     "not_enabled",
     "stray_line",
     "not_kept_running",
+    "cut_off",
+    "job_running",
+    "not_tested",
 ]
 # These fail a single proof although each of its steps went as expected.
 FATAL = ("no_hosts", "wiped")
@@ -70,7 +75,11 @@ def note_proof(runs: Sequence[Run]) -> list[Note]:
         for dry in in_phase(runs, Phase.DRY_RUN):
             notes += _note_harmless_stop(dry.observation, first.observation)
             notes += note_forced_tasks(dry.observation, first.observation)
-        notes += note_unverified(first.observation, first.observation.tasks)
+        # A task that was passed over is listed apart.
+        sources = {task.source for task in first.passed_over}
+        tried = [task for task in first.observation.tasks if task.source not in sources]
+        notes += note_unverified(replace(first.observation, tasks=tried), tried)
+        notes += _note_tasks("job_running", first.running_jobs)
         notes += _note_services(first)
     for second in in_phase(runs, Phase.SECOND):
         notes += note_repeated_changes(second.observation)
@@ -79,6 +88,19 @@ def note_proof(runs: Sequence[Run]) -> list[Note]:
         if outcome == "stray":
             strays.append(("stray_line", damage.task.name, damage.node))
     return notes + _group_by_task(strays)
+
+
+def note_untested(runs: Sequence[Run], secrets: Secrets) -> list[Note]:
+    """What `heals` has left out. Each note's detail lists the task's paths, users or services."""
+    untested: dict[str, tuple[dict[str, None], set[str]]] = {}
+    for described in find_untested(runs):
+        subjects, hosts = untested.setdefault(described.task.name, ({}, set()))
+        subjects[one_line(secrets.mask(described.subject))] = None
+        hosts.add(described.node.name)
+    notes = []
+    for task, (subjects, hosts) in untested.items():
+        notes.append(Note("not_tested", task, tuple(sorted(hosts)), ", ".join(subjects)))
+    return notes
 
 
 def _note_harmless_stop(dry: Observation, real: Observation) -> list[Note]:
@@ -122,6 +144,8 @@ def note_unverified(last: Observation, all_tasks: Sequence[TaskResult]) -> list[
             gaps.append(("error_ignored", task.name, task.host))
         if task.is_evaluated:
             reached.add(task.node)
+    for name, host in last.cut_off if not last.has_failed else []:
+        gaps.append(("cut_off", name, host))
     for node in last.nodes:
         if reached and node not in reached:
             gaps.append(("untouched", "", node))

@@ -15,6 +15,10 @@ class Phase(StrEnum):
     FIRST = "runs"
     SECOND = "idempotent"
     REPAIR = "heals"
+    RESTART = "survives"  # The nodes restart, and no playbook runs.
+    INTERRUPTED = "interrupted"
+    RESUMED = "resumes"
+    UNDISTURBED = "undisturbed"  # A first run once more, on new nodes.
     PLAY = "play"  # Outside a proof: `lab play`, or a step of a scenario.
 
 
@@ -24,10 +28,24 @@ class Damage:
 
     kind: str
     node: str = field(compare=False)
-    target: str  # A path, a user or a unit.
+    target: str  # A path, a user, a unit or a package.
     task: TaskResult = field(compare=False)  # The one that described the target.
     old: str = field(default="", compare=False)
     new: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A point at which a run on one node is made to fail."""
+
+    after: TaskResult  # The task whose consequence may be lost.
+    failing: TaskResult
+
+
+@dataclass(frozen=True)
+class DeadService:
+    unit: str
+    task: TaskResult  # The one that started it, with the unit's journal as its message.
 
 
 @dataclass
@@ -39,6 +57,7 @@ class NodeReport:
     no_systemd: str = ""
     ran_out_of_memory: bool = False
     lacks_package_index: bool = False
+    sudo_asks_for_password: bool = False  # Of the user whose task failed.
     sshd_settings: list[str] = field(default_factory=list)
     stand_addresses: list[str] = field(default_factory=list)  # Every node's names and address.
 
@@ -52,6 +71,11 @@ class Run:
     after: Snapshots = field(default_factory=dict)
     damage: list[Damage] = field(default_factory=list)
     nodes: dict[str, NodeReport] = field(default_factory=dict)
+    dead_services: list[DeadService] = field(default_factory=list)
+    running_jobs: list[TaskResult] = field(default_factory=list)  # Detached, and not over in time.
+    cuts: list[Cut] = field(default_factory=list)
+    passed_over: list[TaskResult] = field(default_factory=list)  # As they failed on a limit.
+    ignore: Sequence[str] = ()  # What --ignore excuses.
 
 
 def in_phase(runs: Sequence[Run], phase: Phase) -> list[Run]:

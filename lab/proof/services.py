@@ -1,12 +1,57 @@
 """A beginner's commonest faults with a service, as the first run leaves them. Pure."""
 
 import re
+from collections.abc import Sequence
 
+from lab.facts.observation import SERVICE_MODULES, TaskResult
 from lab.measure.snapshot.units import Unit
 from lab.proof.described import LINE_MODULES, WHOLE_FILE_MODULES, Described, NodeState
 
 # They read their settings anew by themselves.
 _RELOAD_THEMSELVES = re.compile(r"(cron|dbus|systemd-.*)\.service")
+_STARTS = re.compile(
+    r"systemctl +(?:(?:re)?start|enable +--now|--now +enable) +([\w@. -]+)"
+    r"|\bservice +([\w@.-]+) +(?:re)?start"
+)
+
+
+def find_started(tasks: Sequence[TaskResult]) -> dict[str, TaskResult]:
+    """The services that one node's tasks leave started, each with the last task that said so."""
+    started: dict[str, TaskResult] = {}
+    for task in tasks:
+        if re.search(r"\b(stop|kill|pkill|disable)\b", task.command):
+            for name in [name for name in started if name.removesuffix(".service") in task.command]:
+                del started[name]
+        for name, state in _read_states(task).items() if task.is_evaluated else []:
+            unit = f"{name.removesuffix('.service')}.service"
+            if state == "stopped":
+                started.pop(unit, None)
+            elif state in ("started", "restarted", "reloaded"):
+                started[unit] = task
+    return started
+
+
+def has_died(unit: Unit, task: TaskResult) -> bool:
+    """Of a unit that is not up. One that did its job and ended has not died."""
+    if unit.ended_badly:
+        return True
+    if unit.is_one_shot or unit.on_demand or unit.has_socket:
+        return False
+    must_keep_running = any(each.get("state") == "started" for each in task.arguments)
+    return unit.restarts > 0 or (must_keep_running and unit.started > 0 and not task.answers_to)
+
+
+def _read_states(task: TaskResult) -> dict[str, object]:
+    states: dict[str, object] = {}
+    for by_systemctl, by_service in _STARTS.findall(task.command):
+        for name in f"{by_systemctl} {by_service}".split():
+            if not name.startswith("-"):
+                states[name] = "restarted"
+    for each in task.arguments if task.short_module in SERVICE_MODULES else []:
+        if each.get("scope", "system") == "system":
+            name = str(each.get("name") or each.get("service") or each.get("unit"))
+            states[name] = each.get("state")
+    return states
 
 
 def _tasks_by_unit(node: NodeState) -> dict[str, list[Described]]:
@@ -50,21 +95,35 @@ def find_stale(node: NodeState) -> list[str]:
         if not (writes and described.file):
             continue
         for name, unit in node.set_up.units.items():
-            is_older = max(unit.started, unit.reloaded) < described.file.mtime / 1e9
-            is_affected = unit.is_active and is_older and _is_config(described.path, name, unit)
-            if is_affected and not _is_reloaded_by_command(name, described):
+            if is_config(described.path, name, unit) and has_not_read(node, name, described.path):
                 stale.append(f"{name}: {described.path}")
     return stale
 
 
-def _is_reloaded_by_command(unit: str, config: Described) -> bool:
-    """Whether a later command, such as `nginx -s reload`, reloads it without systemd."""
-    later_commands = ""
-    for task in config.node.tasks:
-        if task.started > config.task.started:
-            later_commands += f"{task.command}\n"
-    reloads = re.search("reload|restart|graceful|HUP", later_commands)
-    return bool(reloads) and _program_of(unit) in later_commands
+def has_not_read(node: NodeState, name: str, path: str) -> bool:
+    """Whether the service runs, and has not started or reloaded since the file was written."""
+    unit, written = node.set_up.units[name], node.set_up.entries[path].mtime / 1e9
+    if not unit.is_active or max(unit.started, unit.reloaded) >= written:
+        return False
+    # systemd does not see `nginx -s reload`, and forgets a reload at its own daemon-reload.
+    for task in node.tasks:
+        if task.started > written + node.set_up.clock_offset and reloads(task, name, unit):
+            return False
+    return True
+
+
+def reloads(task: TaskResult, name: str, unit: Unit) -> bool:
+    """Whether the task made the service read its settings again."""
+    if task.status not in ("ok", "changed"):
+        return False
+    if re.search("reload|restart|graceful|HUP", task.command):
+        return _program_of(name) in task.command
+    for named, state in _read_states(task).items():
+        # postgresql stands for postgresql@15-main.
+        is_it = f"{named.removesuffix('.service')}.service" in unit.names
+        if state in ("restarted", "reloaded") and (is_it or name.startswith(f"{named}@")):
+            return True
+    return False
 
 
 def _program_of(unit: str) -> str:
@@ -72,7 +131,7 @@ def _program_of(unit: str) -> str:
     return re.sub(r"(-server|@.*)?\.service$", "", unit)
 
 
-def _is_config(path: str, name: str, unit: Unit) -> bool:
+def is_config(path: str, name: str, unit: Unit) -> bool:
     if _RELOAD_THEMSELVES.fullmatch(name) or unit.on_demand or not unit.has_process:
         return False
     if name == "ssh.service":

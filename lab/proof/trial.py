@@ -7,7 +7,7 @@ run = trial.play(invocation, seconds, Phase.SECOND, before=trial.snapshot())
 import shlex
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lab.base import terminal
 from lab.base.deadlines import stretched
@@ -19,18 +19,28 @@ from lab.measure.ansible import on_stand
 from lab.measure.ansible.on_stand import Invocation
 from lab.measure.snapshot import compare, reading
 from lab.measure.snapshot.reading import Snapshots
+from lab.proof import restart, services, watching
 from lab.proof.damage.kinds import KINDS
-from lab.proof.run import Damage, NodeReport, Phase, Run, tasks_of
+from lab.proof.described import NodeState
+from lab.proof.run import Damage, DeadService, NodeReport, Phase, Run, in_phase, tasks_of
 from lab.stand import ssh
 from lab.stand.boot import Kind, NoSystemd
 from lab.stand.lifecycle import Stand
 from lab.stand.names import hostname
+from lab.stand.ssh import Node
 
 COMMAND_SECONDS = 60
 # They travel in one argument, which Linux caps at 128 KiB.
 COMMANDS_AT_ONCE = 50
 # A restarted sshd may take a moment to listen again.
 LOGIN_SECONDS = 3
+_SETTING_UP = (Phase.FIRST, Phase.RESUMED, Phase.UNDISTURBED)
+_LIST_REMOVABLE = """\
+dpkg-query --show --showformat '${Installed-Size} ${Package}\\n' "$@" | sort -n |
+while read -r size name; do
+    grep -qsE 'invoke-rc.d|deb-systemd-invoke' "/var/lib/dpkg/info/$name".p* && continue
+    dpkg --no-act --remove "$name" > /dev/null 2>&1 && echo "$name"
+done"""
 
 
 @dataclass
@@ -42,6 +52,7 @@ class Trial:
     # The lab's own scenarios fail and lock nodes on purpose, so nobody asks why.
     is_users_playbook: bool = True
     runs: list[Run] = field(default_factory=list)
+    passed_over: list[TaskResult] = field(default_factory=list)
 
     def snapshot(self) -> Snapshots:
         with terminal.activity(t("prove.snapshot")):
@@ -52,17 +63,49 @@ class Trial:
     ) -> Run:
         """With `before`, the nodes are read again afterwards, and compared."""
         began = time.time()
+        invocation = replace(invocation, pass_over=[task.source for task in self.passed_over])
         observation = on_stand.play(self.stand, invocation, self.secrets, seconds, self.stream)
-        run = Run(phase, observation)
-        self.runs.append(run)
+        run = self._begin_run(phase, observation)
         if self.is_users_playbook:
             self._examine(run, began)
-        is_failed_set_up = phase is Phase.FIRST and observation.has_failed
-        if before and not (observation.locked_out or is_failed_set_up):
+        is_failed_set_up = phase in _SETTING_UP and observation.has_failed
+        if before is not None and not (observation.locked_out or is_failed_set_up):
+            self._wait_for_jobs(run)
+            if phase in (*_SETTING_UP, Phase.SECOND):
+                self._find_dead_services(run, observation.tasks)
             run.before, run.after = before, self.snapshot()
-            if phase is not Phase.FIRST:  # That one may change whatever it likes.
+            if phase not in _SETTING_UP:  # Those may change whatever they like.
                 compare.remember_secret_files(before, run.after, tasks_of(self.runs), self.secrets)
                 compare.add_changes(observation, before, run.after, self.ignore, self.secrets)
+        return run
+
+    def restart(self) -> Run:
+        """Reboot every node, and read it before and after."""
+        first, began = in_phase(self.runs, Phase.FIRST)[0], time.time()
+        names, before = list(self.stand.nodes), self.snapshot()
+        with self.stand.watched():
+            are_back = in_parallel(Node.reboot, self.stand.nodes.values(), self.stand.verify)
+        observation = Observation({name: {} for name in names}, names, time.time() - began)
+        run = self._begin_run(Phase.RESTART, observation)
+        run.before = before
+        self._examine(run, began, [n for n, ok in zip(names, are_back, strict=True) if not ok])
+        if observation.locked_out:
+            return run
+        self._find_dead_services(run, first.observation.tasks)
+
+        def wait_for_ports(name: str) -> None:
+            node = NodeState(name, first.before[name], before[name], first.observation.tasks)
+            lasting, now = restart.find_lasting_ports(node, self.ignore), before[name].ports()
+            stopped = watching.watch_services(
+                self.stand.nodes[name], {now[p].unit for p in lasting}
+            )
+            # Only a service that runs may yet open its port.
+            coming = [port for port in lasting if now[port].unit not in (*stopped, "ssh.service")]
+            watching.wait_for_ports(self.stand.nodes[name], coming)
+
+        with self.stand.watched():
+            in_parallel(wait_for_ports, names, self.stand.verify)
+        run.after = self.snapshot()
         return run
 
     def repair(self, invocation: Invocation, seconds: int, damage: Sequence[Damage]) -> Run:
@@ -88,6 +131,7 @@ class Trial:
         damaged = reading.take(self.stand, only=paths)
         run = self.play(invocation, seconds, Phase.REPAIR)
         if not run.observation.locked_out:
+            self._wait_for_jobs(run)
             run.damage, run.before = list(damage), damaged
             run.after = reading.take(self.stand, only=paths)
         return run
@@ -100,7 +144,46 @@ class Trial:
         lines = self.stand.nodes[node].run(command, COMMAND_SECONDS).stdout.splitlines()
         return [line.partition(": ")[2] for line in lines]
 
-    def _examine(self, run: Run, began: float) -> None:
+    def find_removable_packages(self, node: str, names: Sequence[str]) -> list[str]:
+        """Those that no other package needs and that manage no service, the smallest first."""
+        if not names:
+            return []
+        command = shlex.join(["sudo", "-n", "sh", "-c", _LIST_REMOVABLE, "sh", *names])
+        return self.stand.nodes[node].run(command, COMMAND_SECONDS).stdout.split()
+
+    def _begin_run(self, phase: Phase, observation: Observation) -> Run:
+        run = Run(phase, observation, passed_over=list(self.passed_over), ignore=self.ignore)
+        self.runs.append(run)
+        return run
+
+    def _wait_for_jobs(self, run: Run) -> None:
+        jobs = [task for task in run.observation.tasks if task.is_detached and task.is_evaluated]
+        names = [name for name in self.stand.nodes if any(task.node == name for task in jobs)]
+        with self.stand.watched():
+            nodes = [self.stand.nodes[name] for name in names]
+            have_ended = in_parallel(watching.wait_for_jobs, nodes, self.stand.verify)
+        run.running_jobs = [task for task in jobs if not have_ended[names.index(task.node)]]
+
+    def _find_dead_services(self, run: Run, tasks: Sequence[TaskResult]) -> None:
+        """`systemctl start` succeeds also for a program that ends a moment later."""
+
+        def watch(name: str) -> list[DeadService]:
+            node, dead = self.stand.nodes[name], []
+            started = services.find_started(compare.ran_on(name, tasks))
+            for unit_name, unit in watching.watch_services(node, started).items():
+                task = next(started[each] for each in started if each in unit.names)
+                if services.has_died(unit, task) and not compare.is_excused(unit_name, self.ignore):
+                    task = replace(task, message="", unmasked="")
+                    self._add_journal(task, unit_name)
+                    dead.append(DeadService(unit_name, task))
+            return dead
+
+        names = [name for name, report in run.nodes.items() if not report.is_light]
+        with self.stand.watched():
+            for dead in in_parallel(watch, names, self.stand.verify):
+                run.dead_services += dead
+
+    def _examine(self, run: Run, began: float, not_back: Sequence[str] = ()) -> None:
         """Ask the nodes and the engine for what Ansible's result does not say."""
         observation, containers = run.observation, self.stand.containers
         by_name = containers.find()
@@ -113,7 +196,7 @@ class Trial:
                 report.no_systemd = f"{reason}\n{NoSystemd(containers.platform, reason).hint}"
         if run.phase is Phase.DRY_RUN:  # It may fail on any server.
             return
-        observation.locked_out = self._find_locked_nodes(observation)
+        observation.locked_out = [*not_back, *self._find_locked_nodes(observation)]
         for name in observation.locked_out:
             run.nodes[name].sshd_settings = containers.sshd_settings(by_name[name]).splitlines()
         for name in containers.ran_out_of_memory(since=began) if observation.fatal_tasks else []:
@@ -125,9 +208,14 @@ class Trial:
             if is_fatal:
                 listing = self.stand.nodes[task.node].run("ls /var/lib/apt/lists/*_Packages*", 10)
                 run.nodes[task.node].lacks_package_index = listing.exit != 0
+                rights = self.stand.nodes[task.node].run(
+                    shlex.join(["sudo", "-n", "sudo", "-l", "-U", task.login or ssh.USER]), 10
+                )
+                run.nodes[task.node].sudo_asks_for_password = "may run" in rights.stdout
             # A service that has to be started again in a second run has died since the first.
-            if is_fatal or (task.changed and run.phase is Phase.SECOND):
-                self._add_journal(task)
+            is_suspect = is_fatal or (task.changed and run.phase is Phase.SECOND)
+            if is_suspect and task.short_module in SERVICE_MODULES and task.arguments:
+                self._add_journal(task, str(task.arguments[-1].get("name")))
 
     def _find_locked_nodes(self, observation: Observation) -> list[str]:
         """Try a new login wherever the play worked, as each user that it logged in as."""
@@ -150,15 +238,9 @@ class Trial:
             in_parallel(try_login, logins, self.stand.verify)
         return sorted(locked)
 
-    def _add_journal(self, task: TaskResult) -> None:
+    def _add_journal(self, task: TaskResult, unit: str) -> None:
         """Ansible only says that a service did not start. The reason is in its journal."""
-        if task.short_module not in SERVICE_MODULES or task.secret or not task.arguments:
-            return
-        unit = shlex.quote(f"--unit={task.arguments[-1].get('name')}")
-        # systemd's own lines only repeat that it failed.
-        command = f"sudo -n journalctl -q -n 40 {unit} | grep -v ' systemd\\[1]' | tail -n 3"
-        lines = [task.message]
-        for line in self.stand.nodes[task.node].run(command, COMMAND_SECONDS).stdout.splitlines():
-            lines.append(line.partition("]: ")[2])
-        task.unmasked = "\n".join(filter(None, dict.fromkeys(lines)))
-        task.message = self.secrets.mask(task.unmasked)
+        if not task.secret:
+            lines = [task.unmasked, *watching.read_journal(self.stand.nodes[task.node], unit)]
+            task.unmasked = "\n".join(filter(None, dict.fromkeys(lines)))
+            task.message = self.secrets.mask(task.unmasked)

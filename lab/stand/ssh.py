@@ -1,5 +1,6 @@
 """A node: a name plus SSH access. The only module that imports paramiko."""
 
+import contextlib
 import logging
 import secrets
 import select
@@ -22,6 +23,7 @@ ADDRESS = "127.0.0.1"
 USER = "student"
 CONNECT_SECONDS = 10
 BOOT_SECONDS = 25
+REBOOT_SECONDS = 120  # systemd gives a service 90 to stop.
 OPENSSH_FAILED = 255
 
 # Without a handler, paramiko prints a traceback for every refused connection.
@@ -119,6 +121,22 @@ class Node:
             raise NodeLost("stand.no_answer", node=self.name)
         streams = (output.raw_stdout, output.raw_stderr)
         return Output(output.exit, *(each.split(mark.encode(), 1)[-1] for each in streams))
+
+    def reboot(self) -> bool:
+        """Whether it came back, and let us in."""
+        read_boot_id = "cat /proc/sys/kernel/random/boot_id"
+        before = self.run(read_boot_id, CONNECT_SECONDS).stdout
+        with contextlib.suppress(NodeLost):
+            self.run("sudo -n systemctl reboot", CONNECT_SECONDS)
+        deadline = time.monotonic() + stretched(REBOOT_SECONDS)
+        while time.monotonic() < deadline:
+            time.sleep(0.3)
+            self.close()
+            with contextlib.suppress(NodeLost):
+                if self.run(read_boot_id, CONNECT_SECONDS).stdout not in (before, ""):
+                    self.wait_for_units()
+                    return True
+        return False
 
     def wait_for_units(self) -> None:
         """Wait for the boot to finish, so that a snapshot does not see units start after sshd."""

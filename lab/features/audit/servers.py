@@ -86,7 +86,7 @@ def read(
         )
     if events.recap(run.events) is None:
         raise _explain_error(console.text_outside_tasks(run.events), inventories, limit)
-    events.note_secrets(run.notes, secrets)
+    secrets.add_notes(run.notes)
     secrets.add_value(become_password or "")
     outputs = {}
     for event in run.events:

@@ -1,7 +1,7 @@
 """`lab play`: the user's playbook on the nodes as they are."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lab.base import terminal
@@ -10,9 +10,10 @@ from lab.facts.observation import RUN, Observation
 from lab.facts.verdict import Verdict
 from lab.features.playbook import screen
 from lab.features.playbook.project import Project
-from lab.features.result import Result
+from lab.features.result import Result, carrying
 from lab.features.session import Session
 from lab.proof.diagnosis import diagnose
+from lab.proof.diagnosis.diagnose import LimitAtTask
 from lab.proof.notes import note_play
 from lab.proof.run import Phase
 from lab.proof.trial import Trial
@@ -26,6 +27,7 @@ class Played(Result):
     observation: Observation
     is_dry_run: bool
     in_full: bool
+    limit: LimitAtTask | None = None
 
     @property
     def _outcome(self) -> tuple[Verdict, str]:
@@ -44,7 +46,8 @@ class Played(Result):
 
     def fields(self) -> dict[str, Any]:
         notes = [note.as_json() for note in note_play(self.observation)]
-        return {"stand": self.stand, **self.observation.as_json(), "notes": notes}
+        fields = {"stand": self.stand, **self.observation.as_json(), "notes": notes}
+        return fields | {"not_tried": [self.limit.as_json()] if self.limit else []}
 
     def lines(self, width: int) -> list[str]:
         notable = [task for task in self.observation.tasks if task.diff or task.message]
@@ -77,5 +80,12 @@ def play(session: Session, project: Project, flags: Sequence[str]) -> Played:
         trial = Trial(stand, session.verbose, project.secrets())
         phase = Phase.DRY_RUN if "--check" in flags else Phase.PLAY
         run = trial.play(project.invocation(stand, flags), project.options.timeout, phase)
-        project.require_no_obstacle(trial.runs)
-    return Played(session.stand, run.observation, phase is Phase.DRY_RUN, session.verbose)
+    played = Played(session.stand, run.observation, phase is Phase.DRY_RUN, session.verbose)
+    # In a proof a real run follows a dry one, and shows the limit. Here none does.
+    obstacle = diagnose.find_obstacle([replace(run, phase=Phase.PLAY)], project.paths)
+    if isinstance(obstacle, LimitAtTask):
+        played.limit = obstacle
+        with carrying(played):
+            raise obstacle
+    project.require_no_obstacle(trial.runs)
+    return played

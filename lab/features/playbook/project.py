@@ -18,7 +18,7 @@ from lab.base.limits import MAX_NODES, PROJECT_SECONDS
 from lab.facts.observation import RUN, SUMMARY
 from lab.facts.secrets import Secrets
 from lab.features.playbook import settings
-from lab.measure.ansible import console, events, on_stand
+from lab.measure.ansible import console, on_stand
 from lab.measure.ansible.on_stand import Invocation
 from lab.measure.ansible.readable import require_inventory, require_password_file, require_playbook
 from lab.proof import patterns
@@ -139,7 +139,7 @@ class Project:
         invocation.settings["LAB_OUTLINE"] = "yes"
         secrets = self.secrets()
         run = on_stand.run(stand, invocation, secrets, OUTLINE_SECONDS, stream=False)
-        events.note_secrets(run.notes, secrets)
+        secrets.add_notes(run.notes)
         outline = next((note for note in run.notes if "plays" in note), None)
         if run.exit or not outline:
             error = secrets.mask(console.text_outside_tasks(run.events))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from lab.base.errors import CannotMeasure
 from lab.base.i18n import counted, some_of, t
 from lab.base.terminal import Styled
 from lab.facts.secrets import Secrets
@@ -14,7 +15,8 @@ from lab.features.result import Result
 from lab.proof import claims
 from lab.proof.claims import Judgement
 from lab.proof.damage import repairs
-from lab.proof.notes import Note, note_proof
+from lab.proof.diagnosis.diagnose import LimitAtTask
+from lab.proof.notes import Note, note_proof, note_untested
 from lab.proof.run import Phase, Run, in_phase
 from lab.render import junit, layout, plays
 
@@ -31,10 +33,12 @@ class Scorecard(Result):
     runs: list[Run] = field(default_factory=list)
     finished: list[Phase] = field(default_factory=list)
     kept_stand: str | None = None
+    is_thorough: bool = False
+    limits: list[LimitAtTask] = field(default_factory=list)
 
     @property
     def judgements(self) -> dict[str, Judgement]:
-        return claims.judge_all(self.runs, self.finished, self.skip, self.secrets)
+        return claims.judge_all(self.runs, self.finished, self.skip, self.secrets, self.is_thorough)
 
     @property
     def first_mismatch(self) -> Judgement | None:
@@ -45,12 +49,25 @@ class Scorecard(Result):
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict.of(not self.first_mismatch)
+        if self.first_mismatch:
+            return Verdict.MISMATCH
+        return Verdict.UNMEASURED if self.limits else Verdict.MATCH
+
+    def explain_limits(self) -> CannotMeasure:
+        """For a proof that found no certain fault, and could not try every task."""
+        first = self.limits[0]
+        error = CannotMeasure(first.key, first.detail, **first.values)
+        error.hint = f"{t('prove.rest_was_tried')} {first.hint}"
+        return error
 
     @property
     def notes(self) -> list[Note]:
         joined = [Note("groups_joined", "", (), ", ".join(self.joined_groups))]
-        return (joined if self.joined_groups else []) + note_proof(self.runs)
+        notes = (joined if self.joined_groups else []) + note_proof(self.runs)
+        has_failed = any(run.observation.has_failed for run in in_phase(self.runs, Phase.REPAIR))
+        if Phase.REPAIR in self.finished and not has_failed:
+            notes += note_untested(self.runs, self.secrets)
+        return notes
 
     def fields(self) -> dict[str, Any]:
         spoiled = []
@@ -74,6 +91,7 @@ class Scorecard(Result):
             "cause": "\n".join(_cause(mismatch)) if mismatch else None,
             "notes": [note.as_json() for note in self.notes],
             "spoiled": spoiled,
+            "not_tried": [limit.as_json() for limit in self.limits],
             "runs": [{"claim": run.phase, **run.observation.as_json()} for run in self.runs],
         }
         return fields | ({"stand": self.kept_stand} if self.kept_stand else {})
@@ -84,7 +102,14 @@ class Scorecard(Result):
         notes = screen.note_lines(listed, width)
         if skipped := len(self.notes) - len(listed):
             notes = [*layout.wrap(counted("prove.tasks_skipped", skipped), width), *notes]
-        return [*layout.paragraphs(notes, self._table(width)), *self._closing(width)]
+        blocks = layout.paragraphs(notes, self._not_tried(width), self._table(width))
+        return [*blocks, *self._closing(width)]
+
+    def _not_tried(self, width: int) -> list[str]:
+        lines = layout.wrap(t("prove.not_tried"), width, style="yellow") if self.limits else []
+        for limit in self.limits:
+            lines += layout.wrap(f"{limit.task.name} ({limit.task.place})", width, "  ")
+        return lines
 
     def _table(self, width: int) -> list[str]:
         nodes = f"{counted('result.nodes', len(self.hosts))} ({some_of(self.hosts)})"
@@ -102,9 +127,16 @@ class Scorecard(Result):
             *evidence, cure = _cause(mismatch)
             lines = layout.at_most(layout.wrap("\n".join(evidence), width), MOST_EVIDENCE_LINES)
             return lines + layout.wrap(cure, width, style="bold")
+        for judgement in self.judgements.values():
+            if judgement.cure:  # A fault that is in doubt gets no advice.
+                evidence = layout.wrap("\n".join(_cause(judgement)[:-1]), width)
+                return layout.paragraphs(layout.at_most(evidence, MOST_EVIDENCE_LINES))
+        if self.limits:
+            return []
         is_whole = all(each.verdict is Verdict.MATCH for each in self.judgements.values())
         words = t("prove.holds" if is_whole else "prove.holds_in_part")
-        return layout.verdict(Verdict.MATCH, words, width)
+        more = [] if self.is_thorough else layout.wrap(t("prove.try_thorough"), width, style="dim")
+        return [*more, *layout.verdict(Verdict.MATCH, words, width)]
 
     def junit(self, error: str) -> bytes:
         cases = []
@@ -113,6 +145,8 @@ class Scorecard(Result):
             seconds = sum(run.observation.seconds for run in runs)
             summary = judgement.summary or error
             cases.append(junit.Case(name, judgement.verdict, summary, _cause(judgement), seconds))
+        for limit in self.limits:
+            cases.append(junit.Case(limit.task.name, Verdict.UNMEASURED, str(limit)))
         return junit.report(str(self.playbook), cases)
 
 

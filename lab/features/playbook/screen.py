@@ -14,6 +14,7 @@ from lab.proof.run import Phase, Run
 from lab.render import layout, plays
 
 MOST_ITEMS = 20
+MOST_UNTESTED = 6
 MOST_RECAP_LINES = 6
 
 
@@ -24,6 +25,9 @@ def run_lines(runs: Sequence[Run], secrets: Secrets, width: int) -> list[str]:
     if run.phase is Phase.FIRST:
         printed = [task for task in run.observation.tasks if task.is_debug_output]
         lines += plays.task_details(printed, width - 2)
+    for cut in run.cuts if run.phase is Phase.INTERRUPTED else []:
+        words = t("prove.failed_on_purpose", node=cut.failing.host, task=cut.failing.name)
+        lines += layout.wrap(words, width - 2)
     new_repairs = repairs.find_repairs(runs)[len(repairs.find_repairs(runs[:-1])) :]
     lines += _repair_table(new_repairs, secrets, width - 2)
     return [Styled(t(f"prove.title_{run.phase}"), "bold"), *layout.indent(lines, 2)]
@@ -50,6 +54,8 @@ def note_lines(notes: Sequence[Note], width: int) -> list[str]:
     lines = []
     for kind, items in by_kind.items():
         lines += layout.wrap(t(f"proof.note_{kind}"), width, style="yellow")
+        if kind == "not_tested":  # It is long for any real project, and --json has all of it.
+            items = [layout.cut(item, width - 2) for item in layout.at_most(items, MOST_UNTESTED)]
         lines += layout.indent(layout.fit(layout.at_most(items, MOST_ITEMS), width - 2), 2)
     return lines
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from lab.base.terminal import one_line, without_colour
 from lab.facts.observation import COUNTERS, Table, TaskResult, TaskStatus
-from lab.facts.secrets import Secrets
+from lab.facts.secrets import MASK, Secrets
 from lab.measure.ansible import diffs
 
 Event = dict[str, Any]
@@ -45,6 +45,7 @@ class _Noted:
     secret: bool = False
     cannot_fail: bool = False
     no_diff: bool = False
+    uses_secret: bool = False
     ignores_check: bool = False
     # One for the task, or one for each item of a loop.
     items: list[Event] = field(default_factory=list)
@@ -53,25 +54,15 @@ class _Noted:
         if "on_controller" in note:
             self.items.append(note)
         self.no_diff |= note.get("no_diff", False)
+        self.uses_secret |= note.get("uses_secret", False)
         self.ignores_check |= note.get("ignores_check", False)
         if note.get("secret"):
             self.secret, self.changed, self.cannot_fail = True, note["changed"], note["cannot_fail"]
 
 
-def note_secrets(notes: Iterable[Event], secrets: Secrets) -> None:
-    plaintexts = set()
-    for note in notes:
-        if "vault" in note:
-            plaintexts.add(note["vault"])
-        for value in note.get("known_secrets", []):
-            secrets.add_value(value)
-    for plaintext in plaintexts:
-        secrets.add_vault(plaintext)
-
-
 def task_results(events: Iterable[Event], notes: list[Event], secrets: Secrets) -> list[TaskResult]:
     """What the play makes secret is added to `secrets`, and none of that is in the results."""
-    note_secrets(notes, secrets)
+    secrets.add_notes(notes)
     noted: dict[tuple[str, str], _Noted] = defaultdict(_Noted)
     for note in notes:
         if "task" in note:
@@ -110,6 +101,8 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
     name, role = str(data.get("task", "")), data.get("role")  # `name: 1.1` is a number.
     module = re.sub(r"^ansible\.(builtin|legacy)\.", "", data.get("task_action", ""))
     message = _joined(_message(part, status, module) for part in parts)
+    if noted.uses_secret and message and status in ("ok", "changed"):
+        message = MASK  # It is the task's own argument, in whatever form.
     first = noted.items[0] if noted.items else {}
     return TaskResult(
         key=data.get("task_uuid", ""),
@@ -121,7 +114,7 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
         message=_add_cause(message, event.get("stdout", "")),
         diff=_joined(map(diffs.result_diff, parts)),
         changed=changed,
-        secret=noted.secret or noted.no_diff,
+        secret=noted.secret or noted.no_diff or noted.uses_secret,
         error_hidden=status in ("ok", "changed") and may_hide_error,
         on_controller=bool(noted.items) and all(item["on_controller"] for item in noted.items),
         delegate=first.get("delegate", ""),
@@ -129,8 +122,15 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
         has_changed_when=first.get("has_changed_when", False),
         ignores_check=noted.ignores_check,
         becomes=first.get("becomes", False),
+        become_user=first.get("become_user") or "",
         login=first.get("login", ""),
         given_login=first.get("given_login", {}),
+        conditions=first.get("conditions", []),
+        registers=first.get("registers", []),
+        notifies=first.get("notifies", []),
+        answers_to=first.get("answers_to", []),
+        handles_failure=first.get("handles_failure", False),
+        is_detached=first.get("is_detached", False),
         started=datetime.fromisoformat(data["start"]).timestamp() if data.get("start") else 0,
     )
 

@@ -1,7 +1,8 @@
 """Starts the ansible or ansible-playbook that is installed beside the lab, whatever PATH holds.
 
 It runs as a program of its own. Some things have to be arranged before Ansible reads any file,
-which is too early for a callback. Each adds JSON lines to the file in LAB_NOTES.
+which is too early for a callback. Each adds JSON lines to the file in LAB_NOTES, whose first line
+holds the lab's orders.
 """
 
 import gc
@@ -11,13 +12,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from lab.facts.secrets import Secrets
+from lab.measure.ansible import workers
+from lab.measure.ansible.workers import note
 
-def note(**facts: object) -> None:
-    with Path(os.environ["LAB_NOTES"]).open("a", encoding="utf-8") as notes:
-        print(json.dumps(facts), file=notes)
 
-
-def note_what_vaults_hold() -> None:
+def note_what_vaults_hold(secrets: Secrets) -> None:
     """Note each decrypted text, so that the lab can keep it off the screen."""
     from ansible.parsing.vault import VaultLib
 
@@ -25,7 +25,9 @@ def note_what_vaults_hold() -> None:
 
     def noting(*arguments: Any, **named: Any) -> Any:
         opened = decrypt(*arguments, **named)
-        note(vault=opened[0].decode(errors="replace"))
+        plaintext = opened[0].decode(errors="replace")
+        secrets.add_vault(plaintext)
+        note(vault=plaintext)
         return opened
 
     VaultLib.decrypt_and_get_vault_id = noting
@@ -90,9 +92,13 @@ if __name__ == "__main__":
     else:
         from ansible.cli.playbook import main
 
-    if os.environ.get("LAB_NOTES"):
-        note_what_vaults_hold()
+    if notes := os.environ.get("LAB_NOTES"):
+        orders = json.loads(Path(notes).read_text("utf-8"))
+        secrets = Secrets(set(orders["secrets"]))
+        note_what_vaults_hold(secrets)
         note_secrets_instead_of_masking()
+        if Path(sys.argv[0]).name == "ansible-playbook":
+            workers.install(secrets, orders)
     if "--list-hosts" in sys.argv and os.environ.get("LAB_OUTLINE"):
         note_the_outline()
     try:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lab.base.errors import BadInput
+from lab.base.terminal import one_line
 from lab.facts.observation import (
     COUNTERS,
     IN_RECAP,
@@ -16,7 +17,7 @@ from lab.facts.observation import (
 )
 from lab.facts.secrets import Secrets
 from lab.measure.ansible import console, events
-from lab.measure.ansible.runner import PlayRun, run_ansible
+from lab.measure.ansible.runner import Orders, PlayRun, run_ansible
 from lab.stand import access, ssh
 from lab.stand.lifecycle import Stand
 
@@ -31,6 +32,9 @@ class Invocation:
     cwd: Path
     settings: dict[str, str] = field(default_factory=dict)
     vault_password: str | None = field(default=None, repr=False)
+    # Tasks by their source: those to skip, and by host the one to fail on purpose.
+    pass_over: Sequence[str] = ()
+    fail: dict[str, str] = field(default_factory=dict)
 
 
 def run(
@@ -46,6 +50,7 @@ def run(
         stream=secrets if stream else None,
         callbacks=CALLBACKS,
         passwords={r"^Vault password.*:\s*$": password} if password else None,
+        orders=Orders(sorted(secrets.values), invocation.pass_over, invocation.fail),
     )
 
 
@@ -73,6 +78,9 @@ def play(
     for name, pattern in events.plays_without_hosts(result.events):
         observation.plays_without_hosts.append(name)
         observation.patterns_without_hosts.append(pattern)
+    for note in result.notes:
+        if "cut_off" in note:
+            observation.cut_off.append((secrets.mask(one_line(note["cut_off"])), note["host"]))
     if result.exit:
         error = console.extract_errors(console.text_outside_tasks(result.events))
         if any(task.secret for task in tasks):

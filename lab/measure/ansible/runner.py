@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lab.base import processes, terminal
@@ -15,9 +16,9 @@ from lab.base.errors import BadInput, CannotMeasure
 from lab.base.limits import PLAY_SECONDS
 from lab.base.parallel import Watch
 from lab.base.processes import OWNER_VARIABLE
-from lab.facts.secrets import Secrets
+from lab.facts.secrets import MASK, Secrets
 from lab.measure.ansible import console
-from lab.measure.ansible.events import RESULT_EVENTS, Event, note_secrets
+from lab.measure.ansible.events import RESULT_EVENTS, Event
 
 # A `pause` with no duration that has not returned by now is waiting for a person.
 PROMPT_SECONDS = 4
@@ -29,6 +30,15 @@ class PlayRun:
     seconds: float
     events: list[Event]
     notes: list[Event]
+
+
+@dataclass(frozen=True)
+class Orders:
+    """For the lab's code inside Ansible. Tasks are named by their source."""
+
+    secrets: Sequence[str] = ()
+    pass_over: Sequence[str] = ()
+    fail: dict[str, str] = field(default_factory=dict)  # By host.
 
 
 def command(program: str = "ansible-playbook") -> list[str]:
@@ -63,9 +73,14 @@ class _Supervisor:
 
     def _show(self, event: Event, secrets: Secrets) -> None:
         notes = self.notes()
-        note_secrets(notes, secrets)
+        secrets.add_notes(notes)
         text = terminal.without_colour(event["stdout"])
-        has_secret_tasks = any(note.get("secret") or note.get("no_diff") for note in notes)
+        has_secret_tasks = any({"secret", "no_diff", "uses_secret"} & set(note) for note in notes)
+        task = event["event_data"].get("task_uuid") if "event_data" in event else None
+        if any(note.get("uses_secret") and note["task"] == task for note in notes):
+            text = re.sub(
+                r"(?s)( => |\(item=).*", f" {MASK}", text
+            )  # Its result has its arguments.
         if has_secret_tasks:  # An error quotes the lines above its task, which may be theirs.
             text = console.without_excerpts(text)
         # Which file a diff is of is known only later, so with any secret about, none is shown.
@@ -74,8 +89,8 @@ class _Supervisor:
             terminal.note(secrets.mask(text))
 
     def notes(self) -> list[Event]:
-        lines = self.notes_file.read_text("utf-8").split("\n") if self.notes_file.exists() else [""]
-        return [json.loads(line) for line in lines[:-1]]
+        lines = self.notes_file.read_text("utf-8").split("\n")
+        return [json.loads(line) for line in lines[1:-1]]
 
     def should_cancel(self) -> bool:
         self.last_alive = time.monotonic()
@@ -115,6 +130,7 @@ def run_ansible(
     passwords: dict[str, str] | None = None,
     silence: float | None = None,
     program: str = "ansible-playbook",
+    orders: Orders | None = None,
 ) -> PlayRun:
     """`environment` is all that Ansible gets. Its owner's folder holds the scratch files.
 
@@ -147,6 +163,7 @@ def run_ansible(
     config.pexpect_timeout = 0.2
     config.idle_timeout = stretched(silence) if silence else None
     supervisor = _Supervisor(private / "notes", stretched(seconds), watch, stream)
+    supervisor.notes_file.write_text(json.dumps(vars(orders or Orders())) + "\n")
     # With a cancel callback, runner leaves our signal handlers alone.
     runner = Runner(
         config,

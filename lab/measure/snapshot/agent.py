@@ -23,9 +23,10 @@ BULK = ("/usr/share/", "/usr/lib/", "/var/lib/", "/var/cache/")
 UNREAD = ("/var/lib/apt/lists/", "/var/cache/apt/", "/run/log/journal/")
 # A host with SELinux gives one to every file, and changes it with no write by a playbook.
 HOSTS_LABEL = "security.selinux"
+LISTENING = "0A"
 UNIT_PROPERTIES = (
     "Id,Names,SubState,ActiveState,Result,UnitFileState,InvocationID,NRestarts,TriggeredBy,"
-    "FragmentPath,EnvironmentFiles,ExecStart,ExecReload,InactiveExitTimestamp"
+    "FragmentPath,EnvironmentFiles,ExecStart,ExecReload,InactiveExitTimestamp,Type"
 )
 
 
@@ -97,6 +98,7 @@ def entries(only: list[str]) -> dict[str, tuple[object, ...]]:
 
 
 def open_for_writing(pid: str) -> list[str]:
+    """Paths, and sockets as socket:[INODE]."""
     paths = []
     with contextlib.suppress(OSError):  # On a light node, another user's are closed to root.
         for number in os.listdir(f"/proc/{pid}/fd"):
@@ -107,16 +109,31 @@ def open_for_writing(pid: str) -> list[str]:
     return paths
 
 
+def listening_ports() -> dict[str, int]:
+    """TCP ports, by their socket."""
+    ports = {}
+    for table in filter(os.path.exists, ("/proc/net/tcp", "/proc/net/tcp6")):
+        for line in read(table).splitlines()[1:]:
+            fields = line.split()
+            if fields[3] == LISTENING:
+                ports[f"socket:[{fields[9]}]"] = int(fields[1].rpartition(":")[2], 16)
+    return ports
+
+
 def daemons() -> dict[str, tuple[object, ...]]:
     """Every process that is not part of a login, by its id and the time of its start."""
     parents, processes = {}, {}
+    listening = listening_ports()
     for pid in filter(str.isdecimal, os.listdir("/proc")):
         with contextlib.suppress(OSError):
             fields = status_fields(pid)
             words = read(f"/proc/{pid}/cmdline").strip("\0").split("\0")
             uid = int(read(f"/proc/{pid}/status").partition("Uid:")[2].split()[1])
             parents[pid] = (fields[1], words[0].startswith(("sshd", "/usr/sbin/sshd")))
-            processes[pid] = (fields[19], uid, words, open_for_writing(pid))
+            files = open_for_writing(pid)
+            ports = [listening[each] for each in files if each in listening]
+            unit = read(f"/proc/{pid}/cgroup").strip().rpartition("/")[2]
+            processes[pid] = (fields[19], uid, words, files, ports, unit)
     background = {}
     for pid, (began, *details) in processes.items():
         ancestor = pid

@@ -19,6 +19,9 @@ from lab.stand.ssh import Node
 
 SNAPSHOT_SECONDS = 120
 ACCOUNTS = "/etc/passwd"
+GROUPS = "/etc/group"
+# The kernel hands out those above, so they differ from one start of a program to the next.
+LAST_FIXED_PORT = 32767
 
 
 class Entry(NamedTuple):
@@ -45,6 +48,8 @@ class Daemon(NamedTuple):
     uid: int
     words: list[str]
     writes_to: list[str]
+    ports: Sequence[int] = ()  # The TCP ports that it listens on.
+    unit: str = ""
 
 
 @dataclass
@@ -70,6 +75,27 @@ class Snapshot:
         ):
             accounts[name] = int(uid)
         return accounts
+
+    def home(self, user: str) -> str:
+        for line in self.lines(ACCOUNTS):
+            if line.startswith(f"{user}:"):
+                return line.split(":")[-2]
+        return ""
+
+    def members(self, group: str) -> list[str]:
+        for line in self.lines(GROUPS):
+            if line.startswith(f"{group}:"):
+                return line.rpartition(":")[2].split(",")
+        return []
+
+    def ports(self) -> dict[int, Daemon]:
+        """The fixed TCP ports that daemons listen on."""
+        by_port: dict[int, Daemon] = {}
+        for daemon in self.daemons.values():
+            for port in daemon.ports:
+                if port <= LAST_FIXED_PORT:
+                    by_port.setdefault(port, daemon)
+        return by_port
 
 
 Snapshots = dict[str, Snapshot]

@@ -25,6 +25,18 @@ class Unit:
     crashes: str = ""
     on_demand: bool = False  # A timer or systemd itself starts it, with no playbook's help.
     files: tuple[str, ...] = ()  # Its unit file, and those that its command and settings name.
+    state: str = ""  # Such as running, failed or auto-restart.
+    is_one_shot: bool = False
+    has_socket: bool = False
+
+    @property
+    def restarts(self) -> int:
+        """How often systemd has started it again after it ended."""
+        return int(self.crashes.partition(" ")[0] or 0)
+
+    @property
+    def ended_badly(self) -> bool:
+        return self.crashes.partition(" ")[2] not in ("", "success")
 
 
 def find(units: Mapping[str, Unit], name: str) -> str | None:
@@ -65,6 +77,9 @@ def _unit(shown: dict[str, str]) -> Unit:
         files=tuple(
             re.findall(r"/[\w./@-]+", value("FragmentPath", "EnvironmentFiles", "ExecStart"))
         ),
+        state=value("SubState"),
+        is_one_shot=value("Type") == "oneshot",
+        has_socket=".socket" in value("TriggeredBy"),
     )
 
 

@@ -4,6 +4,8 @@ Only what a task described is changed. Where that is in doubt, it is left alone:
 is worse than a miss. Its words are `damage_NAME` in messages/prove.toml. Pure.
 """
 
+import itertools
+import posixpath
 import re
 import shlex
 import stat
@@ -13,7 +15,7 @@ from enum import IntEnum
 from typing import Literal
 
 from lab.measure.snapshot.background import FIRST_LOGIN_UID
-from lab.measure.snapshot.reading import ACCOUNTS, Entry, Snapshot
+from lab.measure.snapshot.reading import ACCOUNTS, GROUPS, Entry, Snapshot
 from lab.measure.snapshot.units import Unit
 from lab.proof.damage import lines
 from lab.proof.described import LINE_MODULES, Described
@@ -29,6 +31,13 @@ path, old, new = (word.encode() for word in sys.argv[1:])
 lines = open(path, "rb").read().splitlines(True)
 lines = [x.replace(old, new) if x.rstrip(b"\\r\\n") == old else x for x in lines]
 with open(path, "wb") as file: file.writelines(lines)"""
+
+_REMOVE_LINES = """import sys
+path, *unwanted = (word.encode() for word in sys.argv[1:])
+lines = open(path, "rb").read().splitlines(True)
+lines = [x for x in lines if x.rstrip(b"\\r\\n") not in unwanted]
+with open(path, "wb") as file: file.writelines(lines)"""
+_PYTHON = ("/usr/bin/python3", "-ISB", "-X", "utf8", "-c")
 
 
 class Round(IntEnum):
@@ -46,6 +55,7 @@ class Round(IntEnum):
 class Kind(ABC):
     name: str  # Public, as `kind` in the JSON.
     round: Round
+    is_safe_anywhere = False  # Also among the paths that planning.py leaves alone.
 
     @abstractmethod
     def find(self, described: Described) -> Iterator[Damage]:
@@ -82,8 +92,7 @@ class Edit(Kind):
             yield self._damage(described, path, old, new)
 
     def command(self, damage: Damage) -> str:
-        python = ["/usr/bin/python3", "-ISB", "-X", "utf8", "-c", _REPLACE_LINE]
-        return shlex.join([*python, damage.target, damage.old, damage.new])
+        return shlex.join([*_PYTHON, _REPLACE_LINE, damage.target, damage.old, damage.new])
 
     def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
         lines_now = now.lines(damage.target)
@@ -228,6 +237,7 @@ class User(Kind):
         accounts = described.node.set_up.accounts()
         for name in names:
             is_new = name in accounts and name not in described.node.blank.accounts()
+            is_new = is_new and name not in described.node.logins
             # A package's account, which a task only adjusts, has a low number too.
             if is_new and (accounts[name] > FIRST_LOGIN_UID or described.is_on("system")):
                 yield self._damage(described, name)
@@ -237,6 +247,97 @@ class User(Kind):
 
     def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
         return damage.target in now.accounts()
+
+
+class Membership(Kind):
+    """A user is taken out of a group."""
+
+    name, round = "membership", Round.EDITS
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        user = described.subject
+        if described.module == "user" and user not in described.node.logins:
+            for group in described.listed("groups"):
+                if user in described.node.set_up.members(group):
+                    yield self._damage(described, user, group)
+
+    def command(self, damage: Damage) -> str:
+        return shlex.join(["gpasswd", "--delete", damage.target, damage.old])
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return damage.target in now.members(damage.old)
+
+    def path_to_read(self, damage: Damage) -> str:
+        return GROUPS
+
+
+class _Entry(Kind):
+    """The lines of one entry are removed from a file that a module keeps. `new` is its name."""
+
+    round, is_safe_anywhere = Round.EDITS, True
+
+    def command(self, damage: Damage) -> str:
+        return shlex.join([*_PYTHON, _REMOVE_LINES, damage.target, *damage.old.split("\n")])
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return set(damage.old.split("\n")) <= set(now.lines(damage.target))
+
+
+class CronJob(_Entry):
+    name = "cron"
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        if described.module != "cron":
+            return
+        path = f"/var/spool/cron/crontabs/{described.argument('user') or described.task.runs_as}"
+        if cron_file := described.argument("cron_file"):
+            path = posixpath.join("/etc/cron.d", cron_file)
+        present, name = described.node.set_up.lines(path), described.argument("name")
+        for heading, job in itertools.pairwise(present):
+            if heading == f"#Ansible: {name}" and present.count(job) == 1:
+                yield self._damage(described, path, f"{heading}\n{job}", name)
+
+
+class AuthorizedKey(_Entry):
+    """Only a key that the task gave, so never the lab's own."""
+
+    name = "key"
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        if described.module != "authorized_key":
+            return
+        user, set_up = described.argument("user"), described.node.set_up
+        path = described.argument("path") or f"{set_up.home(user)}/.ssh/authorized_keys"
+        for key in re.findall(r"AAAA\S+", described.argument("key")):
+            for line in set_up.lines(path):
+                if key in line.split() and line not in described.node.blank.lines(path):
+                    yield self._damage(described, path, line, user)
+
+
+class Package(Kind):
+    """A package that the playbook installed is removed. `old` is a file that dpkg keeps for it."""
+
+    name, round = "package", Round.SERVICES  # With its files in place, it can be installed again.
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        if described.module not in ("apt", "package") or described.state == "absent":
+            return
+        node = described.node
+        for wanted in described.listed("name", "pkg", "package"):
+            name = wanted.partition("=")[0]
+            for architecture in ("", ":amd64", ":arm64"):
+                record = f"/var/lib/dpkg/info/{name}{architecture}.md5sums"
+                if record in node.set_up.entries and record not in node.blank.entries:
+                    yield self._damage(described, name, record)
+
+    def command(self, damage: Damage) -> str:
+        return shlex.join(["dpkg", "--remove", damage.target])
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return damage.old in now.entries
+
+    def path_to_read(self, damage: Damage) -> str:
+        return damage.old
 
 
 class _Service(Kind):
@@ -285,5 +386,8 @@ class Disable(_Service):
         return damage.target in now.units and now.units[damage.target].enablement != "disabled"
 
 
-_ALL = (Edit(), Append(), Remove(), Mode(), Owner(), Group(), User(), Stop(), Disable())
+_ALL = (
+    *(Edit(), Append(), Remove(), Mode(), Owner(), Group(), User(), Membership()),
+    *(CronJob(), AuthorizedKey(), Package(), Stop(), Disable()),
+)
 KINDS = {kind.name: kind for kind in _ALL}

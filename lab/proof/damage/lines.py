@@ -21,6 +21,15 @@ _REPEATABLE = (
     *("extension", "zend_extension", "environment", "execstartpre", "execstartpost", "after"),
     *("interface", "dhcp-host", "dhcp-option", "dhcp-range", "alias", "userparameter"),
 )
+# sshd's settings that cannot refuse a login by key, whichever way they are edited.
+_HARMLESS_TO_LOGIN = re.compile(
+    r"\s*(PermitRootLogin\s+no|(Password|KbdInteractive|ChallengeResponse|GSSAPI|Kerberos"
+    r"|Hostbased)Authentication|PermitEmptyPasswords|PermitUserEnvironment|PermitTunnel"
+    r"|X11\w+|AllowAgentForwarding|GatewayPorts|IgnoreRhosts|Print\w+|TCPKeepAlive|Compression"
+    r"|ClientAlive(Interval|CountMax)\s+[1-9]\d*|LoginGraceTime\s+[1-9]\w*|MaxAuthTries"
+    r"|MaxSessions|DebianBanner)\b",
+    re.IGNORECASE,
+)
 _COMMENT = re.compile(r"\s*(#|;|//|<!--|<\?xml|<!DOCTYPE)")
 
 
@@ -76,6 +85,8 @@ def choose_edits(described: Described) -> dict[str, tuple[str, str]]:
         candidates = {path: lines_in_command(described, path) for path in described.task.paths}
     for path, chosen in candidates.items():
         present = node.set_up.lines(path)
+        if path.startswith("/etc/ssh/sshd_config"):
+            chosen = list(filter(_HARMLESS_TO_LOGIN.match, chosen))
         for way, old in itertools.product(ways, chosen):
             new = way(old)
             # Neither line may stand elsewhere in the file, or the outcome could not be told.
@@ -109,9 +120,8 @@ def are_all_described(described: Described) -> bool:
             described_lines += _lines_in_arguments(other)
     present = described.node.set_up.lines(described.path)
     for line in filter(str.strip, present):
-        if (
-            line not in described_lines and "ANSIBLE" not in line
-        ):  # blockinfile's own marks have the word.
+        is_mark_of_a_block = "ANSIBLE" in line
+        if line not in described_lines and not is_mark_of_a_block:
             return False
     return bool(present)
 

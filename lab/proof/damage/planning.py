@@ -12,7 +12,8 @@ from lab.proof.run import Damage
 
 _LEFT_ALONE = (
     # The lab's way in, and what a playbook needs before it can repair anything.
-    *("/etc/ssh", ".ssh", "/etc/sudoers*", "/etc/pam.d", "/etc/security", "/etc/passwd*"),
+    *("/etc/ssh/*_key*", "/etc/ssh/moduli", "/etc/ssh/sshd_config.d/lab.conf"),
+    *("/etc/sudoers*", "/etc/pam.d", "/etc/security", "/etc/passwd*"),
     *("/etc/shadow*", "/etc/group*", "/etc/nsswitch.conf", "/etc/resolv.conf", "/etc/apt"),
     *("/usr/share/keyrings", "/etc/environment", "/etc/profile*", "/etc/bash.bashrc"),
     *("/home/student/.profile", "/home/student/.bash*", "/root/.profile", "/root/.bash*"),
@@ -21,7 +22,10 @@ _LEFT_ALONE = (
     # Services' data.
     *("/var/lib", "/var/log", "/var/cache", "/var/spool", "/run", "/var/run", "/dev", "/proc"),
 )
-_NEEDED_FOLDERS = ("/home/student", "/root", "/tmp", "/etc", "/home", "/usr", "/var", "/")
+_NEEDED_FOLDERS = (
+    *("/", "/etc", "/etc/ssh", "/etc/ssh/sshd_config.d"),
+    *("/home", "/home/student", "/root", "/tmp", "/usr", "/var"),
+)
 
 
 def plan(node: NodeState, ignore: Sequence[str]) -> list[Damage]:
@@ -31,7 +35,8 @@ def plan(node: NodeState, ignore: Sequence[str]) -> list[Damage]:
             raise CannotMeasure("prove.masked_target", task=described.task.name)
         for kind in KINDS.values():
             for damage in kind.find(described):
-                if not _is_left_alone(damage.target, ignore):
+                is_safe = kind.is_safe_anywhere or not _is_needed(damage.target, node)
+                if is_safe and not is_excused(damage.target, ignore):
                     # Of two tasks about one thing, the later one counts.
                     planned[damage.kind, damage.target, damage.old] = damage
     # Only the newest user is removed, since it is the one that gets its old number back.
@@ -40,9 +45,25 @@ def plan(node: NodeState, ignore: Sequence[str]) -> list[Damage]:
     return [damage for damage in planned.values() if damage not in users[:-1]]
 
 
-def _is_left_alone(target: str, ignore: Sequence[str]) -> bool:
-    is_needed = target in _NEEDED_FOLDERS or is_ignored(target, _LEFT_ALONE)
-    return is_needed or is_excused(target, ignore)
+def _is_needed(target: str, node: NodeState) -> bool:
+    for home in map(node.set_up.home, node.logins):
+        if target in (home, f"{home}/.ssh") or target.startswith(f"{home}/.ssh/authorized_keys"):
+            return True
+    return target in _NEEDED_FOLDERS or is_ignored(target, _LEFT_ALONE)
+
+
+def packages_to_remove(planned: Sequence[Damage]) -> list[str]:
+    return [damage.target for damage in planned if damage.kind == "package"]
+
+
+def keep_one_package_a_task(planned: Sequence[Damage], removable: Sequence[str]) -> list[Damage]:
+    """The first of `removable` that each task names. What installs one again installs them all."""
+    chosen: dict[str, Damage] = {}
+    for name in removable:
+        for damage in planned:
+            if damage.kind == "package" and damage.target == name:
+                chosen.setdefault(damage.task.source, damage)
+    return [each for each in planned if each.kind != "package" or each in chosen.values()]
 
 
 def paths_to_remove(planned: Sequence[Damage]) -> list[str]:

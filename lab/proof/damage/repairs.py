@@ -1,18 +1,27 @@
 """What became of each manual change. Pure."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from lab.base.i18n import t
 from lab.base.terminal import one_line
-from lab.facts.observation import TaskResult
+from lab.facts.observation import SERVICE_MODULES, TaskResult
 from lab.facts.secrets import Secrets
 from lab.measure.snapshot import compare
 from lab.proof.damage.kinds import KINDS, Outcome
+from lab.proof.described import Described, NodeState
 from lab.proof.run import Damage, Phase, Run, in_phase, set_up_state
 
 LONGEST_LINE = 40
 _BUILD_FOLDERS = ("/tmp/", "/var/tmp/", "/usr/src/", "/usr/local/src/")
+_BUILD_MODULES = ("get_url", "unarchive", "git", "make", "pip")
+_BUILD_COMMAND = re.compile(r"\b(make|configure|build|install|wget|curl)\b")
+# They leave no state to describe.
+_ACTIONS = (
+    *("stat", "find", "slurp", "getent", "ping", "uri", "fetch", "tempfile", "reboot"),
+    *("wait_for", "wait_for_connection", "async_status"),
+)
 
 
 class Repair(NamedTuple):
@@ -30,7 +39,7 @@ def find_repairs(runs: Sequence[Run]) -> list[Repair]:
             kind, set_up = KINDS[damage.kind], set_up_state(runs)[damage.node]
             # What did not take effect, or came back by itself, proves nothing about the playbook.
             took_effect = not kind.is_restored(damage, set_up, run.before[damage.node])
-            if took_effect and not _is_no_longer_needed(damage, run):
+            if took_effect and not _is_no_longer_needed(damage, run, runs):
                 outcome = kind.outcome(damage, set_up, run.after[damage.node])
                 if outcome == "stayed" and _was_written_anew(damage, run):
                     outcome = "healed"
@@ -56,10 +65,40 @@ def reruns(damage: Damage, run: Run) -> list[TaskResult]:
     return [task for task in tasks if task.source == damage.task.source]
 
 
-def _is_no_longer_needed(damage: Damage, run: Run) -> bool:
-    """Whether it is a download or a build file whose task no longer runs, as with an installer."""
+def _is_no_longer_needed(damage: Damage, run: Run, runs: Sequence[Run]) -> bool:
+    """Whether it is a download, a build file or a build tool whose task no longer runs."""
     is_temporary = damage.task.short_module == "get_url" or damage.target.startswith(_BUILD_FOLDERS)
+    if damage.kind == "package":
+        for task in in_phase(runs, Phase.FIRST)[0].observation.tasks:
+            builds = task.short_module in _BUILD_MODULES or _BUILD_COMMAND.search(task.command)
+            if builds and set(task.conditions) & set(damage.task.conditions):
+                is_temporary = True
     return is_temporary and not reruns(damage, run)
+
+
+def find_untested(runs: Sequence[Run]) -> list[Described]:
+    """What a task set up, and no manual change has put to the test."""
+    tested = set()
+    for damage, _ in find_repairs(runs):
+        tested |= {damage.target, damage.task.source}
+    first, untested = in_phase(runs, Phase.FIRST)[0], []
+    for name, set_up in set_up_state(runs).items():
+        node = NodeState(name, first.before[name], set_up, first.observation.tasks)
+        for described in filter(_sets_something_up, node.described):
+            is_excused = described.subject and compare.is_excused(described.subject, first.ignore)
+            if (described.subject or described.task.source) not in tested and not is_excused:
+                untested.append(described)
+    return untested
+
+
+def _sets_something_up(described: Described) -> bool:
+    task = described.task
+    if task.answers_to or described.module in _ACTIONS:
+        return False
+    if described.module in ("apt", *SERVICE_MODULES):  # They may only refresh or restart.
+        has_subject = described.argument("name", "pkg", "package", "deb", "service", "unit")
+        return bool(has_subject) and described.state not in ("restarted", "reloaded")
+    return task.changed or not task.command
 
 
 def _was_written_anew(damage: Damage, run: Run) -> bool:
@@ -77,7 +116,7 @@ def describe(damage: Damage, secrets: Secrets) -> str:
     target = one_line(secrets.mask(damage.target))
     if damage.kind == "edit" and secrets.covers(damage.target):
         return t("prove.damage_secret", target=target)
-    old, new = _shortened(damage.old.strip()), _shortened(damage.new.strip())
+    old, new = (_shortened(secrets.mask(each.strip())) for each in (damage.old, damage.new))
     return t(f"prove.damage_{damage.kind}", target=target, old=old, new=new)
 
 

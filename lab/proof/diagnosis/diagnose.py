@@ -18,6 +18,16 @@ class Diagnosis(NamedTuple):
     values: Values
 
 
+class LimitAtTask(CannotMeasure):
+    """A limit of the lab that one task met, and that the other tasks may not depend on."""
+
+    task: TaskResult
+
+    def as_json(self) -> dict[str, str]:
+        limit = self.key.removeprefix("limit.")
+        return {"task": self.task.name, "source": self.task.source, "limit": limit}
+
+
 def diagnose(problem: Problem, rules: Sequence[Rule] = RULES) -> Diagnosis | None:
     for rule in rules:
         if (values := match(rule, problem)) is not None:
@@ -28,6 +38,8 @@ def diagnose(problem: Problem, rules: Sequence[Rule] = RULES) -> Diagnosis | Non
 def find_obstacle(runs: Sequence[Run], project: ProjectPaths) -> LabError | None:
     """The unusable input or the limit of the lab that keeps the last run from being judged."""
     run = runs[-1]
+    if run.phase is Phase.INTERRUPTED:  # The lab failed it, and a full run follows.
+        return None
     if RUN in run.observation.problems:  # There was no recap.
         return explain_load_error(run.observation.error_output, project)
     earlier_tasks = tasks_of(runs)
@@ -36,7 +48,7 @@ def find_obstacle(runs: Sequence[Run], project: ProjectPaths) -> LabError | None
         node = run.nodes.get(task.node, NodeReport())
         return _as_error(Problem(symptom, task, node, earlier_tasks, project))
 
-    for symptom, task in _find_symptoms(run):
+    for symptom, task in _find_symptoms(run, earlier_tasks):
         if error := error_for(symptom, task):
             return error
     # A limit excuses a second run only if it explains all that the run reported.
@@ -45,24 +57,28 @@ def find_obstacle(runs: Sequence[Run], project: ProjectPaths) -> LabError | None
     return errors[0] if errors and all(errors) else None
 
 
-def _find_symptoms(run: Run) -> Iterator[tuple[Symptom, TaskResult]]:
+def _find_symptoms(
+    run: Run, earlier_tasks: Sequence[TaskResult]
+) -> Iterator[tuple[Symptom, TaskResult]]:
     observation, is_dry = run.observation, run.phase is Phase.DRY_RUN
     exit_code = observation.get(RUN, "exit")
     if exit_code and all(task.command for task in observation.fatal_tasks):
         # An include, a template or group_vars is read only when a task needs it.
         yield Symptom.LOAD, _outside_any_task(observation.error_output)
     is_idle = observation.get(RUN, "evaluated") == "no" and not (exit_code or is_dry)
-    last_on_node = {}
+    last_on_node = {task.node: task for task in earlier_tasks}
+    passed_over = {task.source for task in run.passed_over}
     for task in observation.tasks:
-        last_on_node[task.node] = task
         if task.status != "skipped":
             yield Symptom.RAN, task
-        if is_idle:
+        if is_idle and task.source not in passed_over:
             yield Symptom.IDLE, task
     for node in observation.locked_out:
         yield Symptom.LOCKED_OUT, last_on_node[node]
     for task in observation.fatal_tasks if exit_code else []:
         yield Symptom.FAILED_IN_DRY_RUN if is_dry else Symptom.FAILED, task
+    for dead in run.dead_services:
+        yield Symptom.FAILED, dead.task
 
 
 def _outside_any_task(error: str) -> TaskResult:
@@ -75,8 +91,12 @@ def _as_error(problem: Problem) -> LabError | None:
     if not diagnosis or diagnosis.rule.fault is Fault.PLAYBOOK:
         return None
     (rule, values), task = diagnosis, problem.task
-    error_type = BadInput if rule.fault is Fault.INPUT else CannotMeasure
+    error_type: type[LabError] = BadInput if rule.fault is Fault.INPUT else CannotMeasure
+    if rule.can_be_passed_over and problem.symptom in (Symptom.FAILED, Symptom.REPEATED):
+        error_type = LimitAtTask
     error = error_type(rule.message, "", **values, task=task.name, node=task.node or task.host)
+    if isinstance(error, LimitAtTask):
+        error.task = task
     if rule.advice:
         error.hint = t(rule.advice)
         if problem.symptom is not Symptom.LOCKED_OUT:
@@ -96,9 +116,13 @@ def explain_load_error(error: str, project: ProjectPaths) -> LabError:
 def advise(observation: Observation) -> str:
     """The place of a beginner's mistake in a failed run, and what to try. Empty if none shows."""
     for task in observation.fatal_tasks:
-        if advice := _find_mistake(Problem(Symptom.FAILED, task)):
+        if advice := find_mistake_in(task):
             return f"{task.place}: {advice}"
     return advise_on_load_error(observation.error_output)
+
+
+def find_mistake_in(failed_task: TaskResult) -> str:
+    return _find_mistake(Problem(Symptom.FAILED, failed_task))
 
 
 def advise_on_load_error(error: str) -> str:

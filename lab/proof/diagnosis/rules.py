@@ -24,7 +24,7 @@ _KERNEL_WORDS = (
     r": .*(not found|FATAL|not permitted|[Pp]ermission denied|must be root"
     r"|must be superuser|Cannot)"
     r"|No such file or directory: b?'(modprobe|lsmod)'"
-    r"|Could not set (static|transient|pretty) hostname"
+    r"|Could not set (static|transient|pretty) hostname|Failed to set (ntp|time|local RTC):"
     r"|Failed to initialize nft|can't initialize iptables|Could not fetch rule set generation id"
     r"|cache initialization failed: Operation not permitted|Extension \w+ .*not supported"
     r"|Failed at step (NAMESPACE|CAPABILITIES|LIMITS|NETWORK|SETSCHEDULER|NICE) "
@@ -67,6 +67,13 @@ def _uses_systemd(problem: Problem) -> bool:
         r"\b((system|journal|login|timedate)ctl|systemd-run|service)\s", task.command
     )
     return bool(by_command) or task.short_module in (*SERVICE_MODULES, "service_facts", "reboot")
+
+
+def _asks_users_own_systemd(problem: Problem) -> bool:
+    """A login on a server starts one, and on a node does not. Nor does `become`, anywhere."""
+    task = problem.task
+    by_module = any(each.get("scope") == "user" for each in task.arguments)
+    return (by_module or "--user" in task.command) and not task.becomes
 
 
 def _follows_a_package_or_job(problem: Problem) -> bool:
@@ -234,6 +241,7 @@ RULES = (
         "limit.other_system",
         Fault.LAB,
         advice="limit.other_system_next",
+        can_be_passed_over=True,
         symptoms=[Symptom.FAILED, Symptom.IDLE],
         modules=r"(dnf5?|yum|zypper|pacman|apk|homebrew|portage|pkgng|win|rhsm)(_\w+)?|rpm_key"
         r"|redhat_subscription|selinux|seboolean|seport|sefcontext|firewalld|snap",
@@ -257,6 +265,7 @@ RULES = (
         "limit.systemd",
         Fault.LAB,
         advice="limit.systemd_next",
+        can_be_passed_over=True,
         modules="systemd.*|reboot",
         words="not been booted with systemd|Failed to connect to bus|Running in chroot, ignoring"
         "|Could not find the requested service|Service is in unknown state|unrecognized service",
@@ -266,6 +275,31 @@ RULES = (
             example("service", "Could not find the requested service app", is_light=True),
         ],
         counterexamples=[example("service", "Could not find the requested service ngnix")],
+    ),
+    Rule(
+        "limit.session",
+        Fault.LAB,
+        advice="limit.kernel_next",
+        can_be_passed_over=True,
+        words="Failed to connect to (user scope )?bus",
+        when=_asks_users_own_systemd,
+        examples=[
+            command_error("systemctl --user start a", "Failed to connect to bus", login="student"),
+            example("systemd", "Failed to connect to bus", arguments=[{"scope": "user"}]),
+        ],
+        counterexamples=[
+            command_error("systemctl --user start a", "Failed to connect to bus", becomes=True),
+            command_error("systemctl start a", "Failed to connect to bus"),
+        ],
+    ),
+    Rule(
+        "play.sudo_password",
+        Fault.INPUT,
+        words="Missing sudo password",
+        when=lambda it: it.node.sudo_asks_for_password,
+        confirm=lambda it, _: {"user": it.task.login},
+        examples=[example("copy", "Missing sudo password", sudo_asks_for_password=True)],
+        counterexamples=[example("copy", "Missing sudo password")],
     ),
     # A task with one of these mistakes never got far enough to meet the limits below.
     _mistake(
@@ -291,6 +325,7 @@ RULES = (
         "limit.kernel",
         Fault.LAB,
         advice="limit.kernel_next",
+        can_be_passed_over=True,
         symptoms=[Symptom.FAILED, Symptom.REPEATED],
         modules="sysctl|modprobe|kernel_blacklist|mount|filesystem|parted|lvg|lvol|hostname",
         when=lambda it: not _was_denied_as_a_user(it),
@@ -307,6 +342,7 @@ RULES = (
         "limit.kernel",
         Fault.LAB,
         advice="limit.kernel_next",
+        can_be_passed_over=True,
         symptoms=[Symptom.FAILED, Symptom.REPEATED],
         modules=_SERVICES,
         when=_is_host_service,
@@ -320,17 +356,20 @@ RULES = (
         "limit.kernel",
         Fault.LAB,
         advice="limit.kernel_next",
+        can_be_passed_over=True,
         words=_KERNEL_WORDS,
         when=lambda it: not _was_denied_as_a_user(it),
         examples=[
             command_error("swapon /s", "swapon: /s: Operation not permitted", becomes=True),
             command_error("mount /a", "mount: /a: permission denied", login="root"),
             command_error("sudo hostname a", "hostname: you must be root to change the host name"),
+            command_error("timedatectl set-ntp 1", "Failed to set ntp: NTP not supported"),
             command_error("/sbin/modprobe a", "sh: 1: /sbin/modprobe: not found"),
         ],
         counterexamples=[
             command_error("hostname a", "hostname: you must be root to change the host name"),
             command_error("echo > /etc/hostname", "/etc/hostname: Permission denied", becomes=True),
+            command_error("timedatectl", "Failed to set time zone: Invalid", becomes=True),
             command_error("backup-date", "sh: 1: backup-date: not found", becomes=True),
         ],
     ),

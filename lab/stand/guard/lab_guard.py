@@ -8,6 +8,7 @@ in LAB_NODES; without it nothing is done.
 import json
 import os
 import re
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +30,10 @@ class _Guard:
     def __init__(self, stand: dict[str, Any]) -> None:
         self.stand = stand
         self.get_vars = VariableManager.get_vars
+        self.first_users: dict[str, str] = {}
+        self.logins: dict[tuple[str, str, str], bool] = {}
 
-    def guarded(self, manager: Any, host: Any, task: Any, variables: Any) -> Any:
+    def guarded(self, manager: Any, play: Any, host: Any, task: Any, variables: Any) -> Any:
         def resolved(value: object) -> str:
             try:
                 return str(Templar(manager._loader, variables).template(value or ""))
@@ -53,13 +56,33 @@ class _Guard:
             getattr(task, "remote_user", "")
         )
         replaced = {key: value for key, value in variables.items() if not _DROPPED.fullmatch(key)}
-        replaced |= self._connection(node, "root" if user == "root" else self.stand["user"])
+        replaced |= self._connection(node, self._choose_user(user, node, play, task))
         replaced["lab_given_login"] = {"user": user, "port": port}
         if stays_local:  # What it runs here must not learn the real address either.
             replaced["ansible_connection"] = "local"
         if _SYSTEM_PYTHON.fullmatch(given("ansible_python_interpreter")):
             replaced["ansible_python_interpreter"] = "/usr/bin/python3"
         return replaced
+
+    def _choose_user(self, given: str, node: Any, play: Any, task: Any) -> str:
+        """The lab's user stands for the one that a project starts with, which a server would have.
+
+        A user that a later play switches to is kept, if the playbook has made it by then.
+        """
+        usual = "root" if given == "root" else str(self.stand["user"])
+        if not (node and play and task):
+            return usual
+        first = self.first_users.setdefault(node["address"], given)
+        if given in (first, "", usual):
+            return usual
+        login = (node["address"], given, str(play._uuid))
+        if login not in self.logins:
+            argv = ["ssh", "-F", self.stand["ssh_config"], "-oControlPath=none", "-l", given]
+            ended = subprocess.run(  # ssh's own settings have the deadlines.
+                [*argv, node["address"], "true"], stdin=subprocess.DEVNULL, capture_output=True
+            )
+            self.logins[login] = ended.returncode == 0
+        return given if self.logins[login] else usual
 
     def _node(self, name: str, address: str, port: str) -> dict[str, Any] | None:
         """By its name, or by the address and port that `lab status` shows."""
@@ -109,7 +132,7 @@ def _install(guard: _Guard) -> None:
         manager: Any, play: Any = None, host: Any = None, task: Any = None, *more: Any, **named: Any
     ) -> Any:
         variables = guard.get_vars(manager, play, host, task, *more, **named)
-        return guard.guarded(manager, host, task, variables) if host else variables
+        return guard.guarded(manager, play, host, task, variables) if host else variables
 
     VariableManager.get_vars = get_vars
 

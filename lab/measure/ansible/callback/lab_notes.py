@@ -18,7 +18,8 @@ _MASKED = re.compile(r"^$|\*{8}|VALUE_SPECIFIED_IN_NO_LOG_PARAMETER|\$REDACTED\$
 _DESCRIBING = (
     *("dest", "path", "name", "user", "service", "unit", "state", "enabled", "mode", "owner"),
     *("group", "line", "regexp", "block", "replace", "option", "create", "creates", "system"),
-    *("_raw_params", "cmd", "argv", "chdir"),
+    *("_raw_params", "cmd", "argv", "chdir", "src", "deb", "pkg", "package", "groups"),
+    *("cron_file", "key", "scope", "removes"),
 )
 
 
@@ -27,15 +28,41 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
     CALLBACK_TYPE = "aggregate"
     CALLBACK_NAME = "lab_notes"
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._may_have_ended_early = False
+
     def _note(self, task: Any, host: Any, **facts: object) -> None:
         note = {"task": str(task._uuid), "host": host.name, **facts}
         with Path(os.environ["LAB_NOTES"]).open("a", encoding="utf-8") as notes:
             print(json.dumps(note, default=str), file=notes)
 
     def v2_playbook_on_play_start(self, play: Any) -> None:
+        self._note_cut_off_tasks()
         self._play = play
+        self._hosts = play.get_variable_manager()._inventory.get_hosts(play.hosts)
+        self._started: set[tuple[str, str]] = set()
+
+    def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
+        if task.action.endswith("meta") and str(task.args.get("_raw_params")).startswith("end_"):
+            self._may_have_ended_early = True
+
+    def v2_playbook_on_stats(self, stats: Any) -> None:
+        self._note_cut_off_tasks()
+
+    def _note_cut_off_tasks(self) -> None:
+        """Of the play that has just ended. Ansible reports nothing after `meta: end_play`."""
+        if not self._may_have_ended_early:
+            return
+        self._may_have_ended_early = False
+        for block in self._play.compile():
+            for task in _list_tasks(block.filter_tagged_tasks({})):
+                for host in self._hosts:
+                    if (task.get_path(), "" if task.run_once else host.name) not in self._started:
+                        self._note(task, host, cut_off=str(task.get_name()))
 
     def v2_runner_on_start(self, host: Any, task: Any) -> None:
+        self._started |= {(task.get_path(), host.name), (task.get_path(), "")}
         if task.action.endswith("pause") and not {"seconds", "minutes"} & set(task.args):
             self._note(task, host, prompt=True)
         if _is_turned_off("diff", task, self._play):
@@ -62,8 +89,10 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
             arguments=arguments,
             has_changed_when=bool(task.changed_when),
             becomes=bool(variables.get("ansible_become", task.become)),
+            become_user=task.become_user,
             login=variables.get("ansible_user", ""),
             given_login=variables.get("lab_given_login", {}),
+            **_read_keywords(task),
         )
 
     def v2_runner_on_ok(self, result: Any, **_: object) -> None:
@@ -78,6 +107,37 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
 
     v2_runner_on_failed = v2_runner_on_ok
     v2_runner_item_on_ok = v2_runner_item_on_failed = _note_item
+
+
+def _list_tasks(block: Any) -> list[Any]:
+    tasks = []
+    for each in [*block.block, *block.always]:
+        if hasattr(each, "block"):
+            tasks += _list_tasks(each)
+        elif not each.action.endswith("meta"):
+            tasks.append(each)
+    return tasks
+
+
+def _read_keywords(task: Any) -> dict[str, object]:
+    """What ties the task to others."""
+    conditions: list[str] = []
+    around = task
+    answers_to = []
+    while around is not None:  # An include keeps its own condition, and may be a handler.
+        conditions += map(str, around.when or [])
+        if hasattr(around, "listen"):
+            answers_to += [around.name, *around.listen]
+        around = around._parent
+    register = task.register or []
+    return {
+        "conditions": list(dict.fromkeys(conditions)),
+        "registers": [register] if isinstance(register, str) else list(register),
+        "notifies": task.notify or [],
+        "answers_to": answers_to,
+        "handles_failure": bool(task.ignore_errors or task.failed_when),
+        "is_detached": bool(task.async_val and not task.poll),
+    }
 
 
 def _is_turned_off(keyword: str, task: Any, play: Any) -> bool:

@@ -1,0 +1,72 @@
+"""Waiting on a node for what a play has set going: its services and its detached jobs."""
+
+import shlex
+import time
+from collections.abc import Collection
+
+from lab.base.deadlines import stretched
+from lab.measure.snapshot import units
+from lab.measure.snapshot.agent import UNIT_PROPERTIES
+from lab.measure.snapshot.units import Unit
+from lab.stand.ssh import Node
+
+COMMAND_SECONDS = 60
+# A service that has run for this long is up. After a crash it has more to prove.
+STEADY_SECONDS, STEADY_AFTER_CRASH_SECONDS = 3, 8
+SERVICE_SECONDS = 20
+JOB_SECONDS = 60
+
+
+def watch_services(node: Node, names: Collection[str]) -> dict[str, Unit]:
+    """Wait until each service is steady. Returns those that have ended, or keep starting again."""
+    deadline = time.monotonic() + stretched(SERVICE_SECONDS)
+    waiting, ended = list(names), {}
+    restarts_at_first: dict[str, int] = {}
+    while waiting:
+        now, shown = _show(node, waiting)
+        is_late, waiting = time.monotonic() > deadline, []
+        for name, unit in shown.items():
+            restarts = unit.restarts - restarts_at_first.setdefault(name, unit.restarts)
+            steady = STEADY_AFTER_CRASH_SECONDS if unit.restarts else STEADY_SECONDS
+            is_steady = unit.state == "exited" or (unit.is_active and now - unit.started >= steady)
+            is_failing = restarts >= 2 or (unit.ended_badly and not unit.is_active)
+            if unit.state in ("failed", "dead") or restarts >= 3 or (is_late and is_failing):
+                ended[name] = unit
+            elif not (is_steady or is_late):
+                waiting.append(name)
+        time.sleep(0.3 if waiting else 0)
+    return ended
+
+
+def _show(node: Node, names: Collection[str]) -> tuple[float, dict[str, Unit]]:
+    """With the node's own time."""
+    show = ["systemctl", "show", "--timestamp=us+utc", f"--property={UNIT_PROPERTIES}", "--"]
+    output = node.run(f"date +%s.%N; {shlex.join([*show, *names])}", COMMAND_SECONDS).stdout
+    now, _, shown = output.partition("\n")
+    return float(now), units.parse(shown)
+
+
+def read_journal(node: Node, unit: str) -> list[str]:
+    """The service's own last words. systemd's lines only repeat that it failed."""
+    option = shlex.quote(f"--unit={unit}")
+    command = f"sudo -n journalctl -q -n 40 {option} | grep -v ' systemd\\[1]' | tail -n 3"
+    lines = node.run(command, COMMAND_SECONDS).stdout.splitlines()
+    return [line.partition("]: ")[2] for line in lines]
+
+
+def wait_for_jobs(node: Node) -> bool:
+    """Whether all jobs that `async` with `poll: 0` left running have ended in time."""
+    seconds = stretched(JOB_SECONDS)
+    loop = "while pgrep -f '[a]sync_wrapper' > /dev/null; do sleep 0.2; done"
+    command = shlex.join(["timeout", str(seconds), "sh", "-c", loop])
+    return node.run(command, 2 * JOB_SECONDS).exit == 0
+
+
+def wait_for_ports(node: Node, ports: Collection[int]) -> None:
+    """A service may be up for a while before it listens."""
+    deadline = time.monotonic() + stretched(JOB_SECONDS)
+    while ports and time.monotonic() < deadline:
+        listing = node.run("ss -Hltn", COMMAND_SECONDS).stdout
+        if all(f":{port} " in listing for port in ports):
+            return
+        time.sleep(0.3)
