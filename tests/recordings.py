@@ -8,20 +8,21 @@ import argparse
 import hashlib
 import posixpath
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from lab.facts.secrets import Secrets
+from lab.features.playbook.phases import Recorder
 from lab.features.playbook.project import Options, Project
-from lab.features.playbook.prove import record_phase
+from lab.features.playbook.prove import record_within_limits
 from lab.features.playbook.scorecard import Scorecard
+from lab.features.session import Session
 from lab.measure.snapshot import compare
-from lab.proof import claims
+from lab.proof.diagnosis.diagnose import LimitAtTask
 from lab.proof.run import Phase, Run, tasks_of
 from lab.proof.trial import Trial
-from lab.stand.boot import Kind
 from lab.stand.lifecycle import temporary_stand
 from lab.stand.names import node_names
 
@@ -29,6 +30,9 @@ TESTS = Path(__file__).resolve().parent
 # These have no run of their own: one does not load, and the other would record all of nginx.
 NOT_RECORDED = ("missing-collection", "pass-web-server")
 LONGEST_TEXT = 200  # No case writes a longer file, so those are Debian's own.
+WHOLE_FILES = ("/etc/passwd", "/etc/group", "/etc/hosts", "/etc/ssh/sshd_config")
+# Of these, the first two are noise and the last two name the package mirror.
+DROPPED = ("/run/systemd/", "/run/log/", "/var/lib/apt/", "/var/cache/")
 CASES = {}
 for case in [*TESTS.glob("cases/prove/*.yml"), *TESTS.glob("cases/limits/*.yml")]:
     if case.stem not in NOT_RECORDED:
@@ -41,6 +45,7 @@ class Recording:
     runs: list[Run]
     finished: list[Phase]
     secrets: Secrets
+    limits: list[str] = field(default_factory=list)  # One for each task that was passed over.
 
 
 FORMAT = TypeAdapter(Recording)
@@ -55,6 +60,7 @@ def options_of(name):
     parser = argparse.ArgumentParser()
     parser.add_argument("--nodes", type=int, default=1)
     parser.add_argument("--light", action="store_true")
+    parser.add_argument("--thorough", action="store_true")
     parser.add_argument("--skip", action="append", default=[])
     parser.add_argument("--ignore", action="append", default=[])
     return parser.parse_args(arguments_of(name))
@@ -78,6 +84,10 @@ def replay(name):
 
 def scorecard(name):
     recording, options = replay(name), options_of(name)
+    limits = []
+    for key, task in zip(recording.limits, recording.runs[-1].passed_over, strict=True):
+        limits.append(LimitAtTask(key, task=task.name, node=task.node))
+        limits[-1].task = task
     return Scorecard(
         Path("site.yml"),
         node_names(options.nodes),
@@ -85,21 +95,25 @@ def scorecard(name):
         secrets=recording.secrets,
         runs=recording.runs,
         finished=recording.finished,
+        is_thorough=options.thorough,
+        limits=limits,
     )
 
 
 def record(name):
     options = options_of(name)
-    project = Project(Options(CASES[name]))
+    project = Project(Options(CASES[name], light=options.light))
+    card = Scorecard(CASES[name], skip=options.skip, is_thorough=options.thorough)
     with temporary_stand("record") as stand:
-        stand.reset(node_names(options.nodes), Kind.LIGHT if options.light else Kind.SYSTEMD)
-        trial = Trial(stand, ignore=options.ignore)
-        recording = Recording(digest(name), trial.runs, [], trial.secrets)
-        for phase in claims.phases_for(options.skip):
-            recording.finished.append(phase)
-            runs = record_phase(trial, project, phase)
-            if any(claims.ends_the_proof(run, options.skip) for run in runs):
-                break
+        trial = Trial(stand, secrets=card.secrets, ignore=options.ignore)
+        recorder = Recorder(trial, project, node_names(options.nodes))
+        if CASES[name].parent.name == "limits":  # The run that meets the limit, and no other.
+            recorder.start_blank_nodes()
+            list(recorder.record(Phase.FIRST))
+        else:
+            record_within_limits(Session([]), recorder, card)
+    limits = [limit.key for limit in card.limits]
+    recording = Recording(digest(name), trial.runs, card.finished, trial.secrets, limits)
     drop_untouched(trial.runs)
     text = FORMAT.dump_json(recording, exclude_defaults=True).decode()
     text = text.replace(f"{TESTS.parent}/", "").replace(str(stand.folder.path), "STAND")
@@ -112,13 +126,13 @@ def drop_untouched(runs):
     for run in runs:
         for side in (run.before, run.after):
             snapshots += side.values()
-    kept = {"/etc/passwd"}
+    kept = set(WHOLE_FILES)
     for task in tasks_of(runs):
         kept.update(task.paths)
     for run in runs:
-        for node in run.before if run.phase is not Phase.REPAIR else []:
+        for node in run.before if run.after and run.phase is not Phase.REPAIR else []:
             for path, _ in run.before[node].entries.items() ^ run.after[node].entries.items():
-                if not path.startswith(("/run/systemd/", "/run/log/")):
+                if not path.startswith(DROPPED):
                     kept.add(path)
     for path in list(kept):
         while path != "/":
@@ -127,10 +141,17 @@ def drop_untouched(runs):
         for path, entry in list(snapshot.entries.items()):
             if path not in kept:
                 del snapshot.entries[path]
-            elif len(entry.text or "") > LONGEST_TEXT and path not in ("/etc/passwd", "/etc/hosts"):
+            elif (
+                len(entry.text or "") > LONGEST_TEXT
+                and "/cron" not in path
+                and path not in WHOLE_FILES
+            ):
                 snapshot.entries[path] = entry._replace(text=None)
+        if sshd := snapshot.entries.get("/etc/ssh/sshd_config"):  # Without Debian's comments.
+            lines = [line for line in sshd.text.splitlines(True) if line[0] not in "#\n"]
+            snapshot.entries["/etc/ssh/sshd_config"] = sshd._replace(text="".join(lines))
         for name, unit in list(snapshot.units.items()):
-            if not (unit.has_process or name == "worker.service"):
+            if not (unit.has_process or name == "worker.service" or unit.ended_badly):
                 del snapshot.units[name]
 
 

@@ -266,7 +266,12 @@ class Resumes(Claim):
     ) -> Judgement:
         first = min(differences, key=lambda each: each.kind != "stale")
         evidence = [self._introduce_cut(first.cut)]
-        same_cut = [first, *(e for e in differences if e.cut is first.cut and e is not first)]
+        same_cut = []
+        for each in differences:
+            # A stale service is proof enough, so nothing has ruled out chance for the files.
+            is_confirmed = first.kind != "stale" or each.kind in ("stale", "port")
+            if each.cut is first.cut and is_confirmed:
+                same_cut.append(each)
         for kind, _, target, config in same_cut[:MOST_LOSSES]:
             words = t(f"prove.differs_{kind}", target=target, config=config)
             evidence.append(one_line(secrets.mask(words)))

@@ -11,11 +11,13 @@ from lab.proof import services
 from lab.proof.described import NodeState
 from lab.proof.run import Phase, Run, in_phase
 
+LossKind = Literal["not_enabled", "service", "port", "file"]
+_LOGINS = "ssh.service"  # A program that a task leaves running belongs to it.
 _EMPTIED_AT_BOOT = ("/tmp/", "/run/", "/dev/shm/")
 
 
 class Loss(NamedTuple):
-    kind: Literal["not_enabled", "service", "port", "file"]
+    kind: LossKind
     node: str
     target: str
     task: TaskResult | None
@@ -35,8 +37,16 @@ def find_losses(runs: Sequence[Run]) -> list[Loss]:
             if path not in after.entries:
                 losses.append(Loss("file", name, path, task))
         for port in sorted(find_lasting_ports(node, restart.ignore) - after.ports().keys()):
-            losses.append(Loss("port", name, str(port), None))
+            if not _is_still_starting(node.set_up.ports()[port].unit, after):
+                losses.append(Loss("port", name, str(port), None))
     return [loss for loss in losses if not compare.is_excused(loss.target, restart.ignore)]
+
+
+def _is_still_starting(unit: str, now: Snapshot) -> bool:
+    """It runs and listens nowhere yet. Some, such as monit, wait for minutes after a boot."""
+    is_listening = any(daemon.unit == unit for daemon in now.ports().values())
+    is_running = unit in now.units and now.units[unit].is_active
+    return is_running and not is_listening and unit != _LOGINS
 
 
 def find_lasting_services(node: NodeState) -> dict[str, TaskResult | None]:
@@ -66,7 +76,7 @@ def _is_disabled_on_purpose(name: str, node: NodeState) -> bool:
 
 def find_lasting_ports(node: NodeState, ignore: Sequence[str]) -> set[int]:
     """Those of the lasting services, and of programs that a task left running outside any."""
-    owners = {*find_lasting_services(node), "ssh.service"}
+    owners = {*find_lasting_services(node), _LOGINS}
     ports = set()
     for port, daemon in node.set_up.ports().items():
         if daemon.unit in owners and not compare.is_excused(daemon.unit, ignore):

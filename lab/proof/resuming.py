@@ -19,16 +19,17 @@ from lab.proof import cuts, services
 from lab.proof.described import NodeState
 from lab.proof.run import Cut, Phase, Run, in_phase
 
+DifferenceKind = Literal["stale", "stopped", "disabled", "port", "missing", "left", "changed"]
 _SCRATCH = (*compare.SCRATCH, "/tmp", "/var/tmp", "/run", "/dev", "*~", "/etc/*-", ".cache")
 # Services keep their data here, so a file counts only if a task names it.
-_DATA = ("/var/lib/", "/var/log/", "/var/cache/", "/var/backups/", "/var/mail/")
+_DATA = re.compile("/var/(lib|log|cache|backups|mail|spool(?!/cron))/")
 # A new node gets other ones.
 _ADDRESS = re.compile(r"\b\d+\.\d+\.\d+\.\d+\b")
 _HARDWARE_ADDRESS = re.compile(r"\b([0-9a-f]{2}:){5}[0-9a-f]{2}\b")
 
 
 class Difference(NamedTuple):
-    kind: Literal["stale", "stopped", "disabled", "port", "missing", "left", "changed"]
+    kind: DifferenceKind
     cut: Cut
     target: str
     config: str = ""  # Of a stale service: the file that it has not read.
@@ -72,10 +73,10 @@ class _Comparison:
                 self.addresses.update(run.nodes[name].stand_addresses)
 
     def compare_services(self) -> Iterator[Difference]:
-        now = self.resumed.set_up
+        now, started = self.resumed.set_up, services.find_started(self.first.tasks)
         for name, unit in self.first.set_up.units.items():
             usual = [each.units.get(name) for each in self.undisturbed]
-            is_wanted = unit.enablement == "enabled" or name in self._started_by_tasks()
+            is_wanted = unit.enablement == "enabled" or name in started
             if (
                 unit.on_demand
                 or not is_wanted
@@ -92,9 +93,6 @@ class _Comparison:
         for port in sorted(self.first.set_up.ports().keys() - now.ports().keys()):
             if all(port in each.ports() for each in self.undisturbed):
                 yield Difference("port", self.cut, str(port))
-
-    def _started_by_tasks(self) -> dict[str, TaskResult]:
-        return services.find_started(self.first.tasks)
 
     def _find_unread_configs(self, name: str) -> Iterator[str]:
         """Those that the service reads in an undisturbed run, through a reload that was lost."""
@@ -119,7 +117,7 @@ class _Comparison:
                     paths.append(path)
         for path, entry in self.resumed.set_up.entries.items() if reloading else []:
             is_file = path.startswith("/etc/") and not stat.S_ISDIR(entry.mode)
-            if is_file and services.is_config(path, name, unit):
+            if is_file and services.is_config(path, name, unit) and not self._is_packages(path):
                 paths.append(path)
         return list(dict.fromkeys(paths))
 
@@ -148,7 +146,11 @@ class _Comparison:
         for task in self.resumed.tasks:
             if task.source not in usual_sources and task.command and writes_to(task, path):
                 return False  # A log that `rescue` adds to.
-        return not path.startswith(_DATA) or self._is_named(path)
+        return not _DATA.match(path) or self._is_named(path)
+
+    def _is_packages(self, path: str) -> bool:
+        writer = compare.find_writer(path, self.first.set_up, self.first.tasks)
+        return writer is not None and writer.short_module in ("apt", "package")
 
     def _is_named(self, path: str) -> bool:
         return any(writes_to(task, path) for task in self.first.tasks)
@@ -159,9 +161,8 @@ class _Comparison:
             and found.attributes != usual[0].attributes
         ):
             return True
-        writer = compare.find_writer(path, self.first.set_up, self.first.tasks)
-        if writer and writer.short_module in ("apt", "package"):
-            return False  # A package's own key or certificate.
+        if self._is_packages(path):  # Such as its own key or certificate.
+            return False
         if any(each.text is None for each in (*usual, found)):
             return len({each.digest for each in usual}) == 1 and found.digest != usual[0].digest
         texts = [self._count_lines(each) for each in usual]

@@ -103,7 +103,9 @@ def find_stale(node: NodeState) -> list[str]:
 def has_not_read(node: NodeState, name: str, path: str) -> bool:
     """Whether the service runs, and has not started or reloaded since the file was written."""
     unit, written = node.set_up.units[name], node.set_up.entries[path].mtime / 1e9
-    if not unit.is_active or max(unit.started, unit.reloaded) >= written:
+    if not unit.is_active or _RELOAD_THEMSELVES.fullmatch(name):
+        return False
+    if max(unit.started, unit.reloaded) >= written:
         return False
     # systemd does not see `nginx -s reload`, and forgets a reload at its own daemon-reload.
     for task in node.tasks:
@@ -132,7 +134,7 @@ def _program_of(unit: str) -> str:
 
 
 def is_config(path: str, name: str, unit: Unit) -> bool:
-    if _RELOAD_THEMSELVES.fullmatch(name) or unit.on_demand or not unit.has_process:
+    if unit.on_demand or not unit.has_process:
         return False
     if name == "ssh.service":
         return path.startswith("/etc/ssh/sshd_config")

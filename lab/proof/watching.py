@@ -64,7 +64,7 @@ def wait_for_jobs(node: Node) -> bool:
 
 def wait_for_ports(node: Node, ports: Collection[int]) -> None:
     """A service may be up for a while before it listens."""
-    deadline = time.monotonic() + stretched(JOB_SECONDS)
+    deadline = time.monotonic() + stretched(SERVICE_SECONDS)
     while ports and time.monotonic() < deadline:
         listing = node.run("ss -Hltn", COMMAND_SECONDS).stdout
         if all(f":{port} " in listing for port in ports):

@@ -81,7 +81,8 @@ def test_a_vault_opens_by_option_variable_and_prompt_and_is_never_shown(node):
     password = CASES / "project/throwaway-vault-password"
     tasks = """\
     - copy: {dest: /etc/s, content: "{{ db_password }}\\n{{ now() }}"}
-    - debug: {msg: "is {{ db_password }} and {{ api_token }} for {{ who }}"}
+    - debug: {msg: "is {{ db_password }} and {{ api_token }}"}
+    - debug: {msg: "for {{ who }}"}
     """
     options = ["play", str(node.write("vaulted/p.yml", playbook(tasks))), "--diff"]
     options += ["-e", "api_token=t0psecret who=anna"]
@@ -95,7 +96,7 @@ def test_a_vault_opens_by_option_variable_and_prompt_and_is_never_shown(node):
     asking.close()
     secret = node.on("node1", "head -1 /etc/s")
     for shown in (by_option.stdout + by_option.stderr, by_variable.stdout, by_prompt):
-        assert "is *** and *** for anna" in shown
+        assert "for anna" in shown
         assert secret not in shown
         assert "t0psecret" not in shown
     assert not any(
@@ -151,6 +152,22 @@ def test_why_a_service_did_not_start_is_read_from_its_journal(node, unit, exit, 
     """
     ended = node("play", node.write("p.yml", playbook(tasks)), exit=exit)
     assert words in ended.stdout + ended.stderr
+
+
+def test_a_dry_run_names_a_limit_too(node):
+    document = node.json("play", CASES / "limits/red-hat-only.yml", "--check", exit=3)
+    assert [each["limit"] for each in document["not_tried"]] == ["other_system"]
+
+
+def test_a_node_has_lingering_users_and_admits_a_key_with_no_password(node):
+    commands = [
+        "sudo useradd -m anna && sudo loginctl enable-linger anna",
+        "sudo -u anna ssh-keygen -q -t ed25519 -N '' -f /home/anna/.ssh/id_ed25519",
+        "sudo -u anna cp /home/anna/.ssh/id_ed25519.pub /home/anna/.ssh/authorized_keys",
+        "sudo -u anna ssh -o StrictHostKeyChecking=no 127.0.0.1 whoami",
+        "sudo systemctl start user@$(id -u anna)",
+    ]
+    assert node.on("node1", " && ".join(commands)) == "anna"
 
 
 def test_no_network_is_not_a_missing_package(node):

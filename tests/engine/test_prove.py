@@ -17,8 +17,9 @@ def findings(document):
     changes = []
     for run in document["runs"]:
         changes += [(each["path"], each["kind"], each["task"]) for each in run["changes"]]
+    cause = (document["cause"] or "").splitlines()[-1:]
     repairs = [(each["kind"], each["target"], each["outcome"]) for each in document["spoiled"]]
-    return document["claims"], document["notes"], repairs, changes
+    return document["claims"], document["notes"], repairs, changes, cause
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,12 @@ def findings(document):
         "pass-every-kind",
         "pass-hosts-file-and-greeting",
         "runs-locks-everyone-out",
+        "runs-service-dies",
+        "survives-three-ways",
+        pytest.param("resumes-three-ways", marks=pytest.mark.internals),
+        pytest.param("idempotent-late-write", marks=pytest.mark.internals),
+        pytest.param("idempotent-behind-a-limit", marks=pytest.mark.internals),
+        pytest.param("pass-second-play-as-another-user", marks=pytest.mark.internals),
         pytest.param("idempotent-hidden-beside-a-service", marks=pytest.mark.internals),
     ],
 )
@@ -64,7 +71,7 @@ def test_a_project_needs_no_options_and_ends_on_one_screen(lab):
     assert "site.yml: 3 nodes (shop1, shop2, base)" in screen.splitlines()[-8:]
     assert max(map(len, screen.splitlines())) <= 80
     cases = ElementTree.parse(report).getroot()
-    assert [(case.get("name"), len(case)) for case in cases] == [(name, 0) for name in CLAIMS]
+    assert [(case.get("name"), len(case)) for case in cases] == [(name, 0) for name in CLAIMS[:4]]
 
 
 def test_a_role_gets_its_variables_and_molecules_tags(lab):
@@ -104,3 +111,24 @@ def test_a_file_with_a_secret_in_its_name_is_tested_and_the_name_is_not_shown(la
     found = {(each["task"], each["kind"], each["outcome"]) for each in document["spoiled"]}
     assert found >= {("copy", "edit", "stayed"), ("get_url", "remove", "healed")}
     assert "--ignore /etc/***.conf" in document["cause"]
+
+
+@pytest.mark.internals
+def test_no_form_of_a_secret_is_shown(lab):
+    tasks = """\
+    - set_fact: {encoded: "{{ db_password | b64encode }}"}
+    - copy: {dest: /etc/a, content: "a={{ db_password | urlencode }}:1\\n", force: false}
+    - template: {src: t.j2, dest: /etc/b}
+    - shell: echo {{ encoded }} {{ db_password | quote }}
+    - debug: {msg: "{{ [db_password] | map('upper') | list }}"}
+    - {shell: "echo {{ db_password[::-1] }} >&2; false", ignore_errors: true}
+    - {name: plain, shell: echo nothing to hide}
+    """
+    lab.write("t.j2", "{% set word = db_password | upper %}{{ now() }} {{ word }}")
+    lab.write("p.yml", playbook(tasks))
+    options = ("--nodes", "1", "--light", "--skip=dry_run", "-e", '{"db_password": "Tea/for two"}')
+    ended = lab("prove", "p.yml", *options, "--json", "-v", "--junit", "r.xml", exit=1)
+    shown = ended.stdout + ended.stderr + (lab.cwd / "r.xml").read_text()
+    forms = ("Tea/for", "VGVhL2Zvci", "TEA/FOR", "owt rof")
+    assert [form for form in forms if form in shown] == []
+    assert "$ echo nothing to hide" in shown

@@ -157,7 +157,7 @@ def test_heals_is_skipped_with_nothing_to_change_and_counts_what_was_repaired():
     judgement = judge("heals", FIRST)
     assert (judgement.verdict, judgement.summary) == ("skipped", t("prove.nothing_to_change"))
     judgement = judge("heals", *replay("pass-every-kind").runs)
-    assert judgement.summary == "it repaired 13 of 13 manual changes"
+    assert judgement.summary == "it repaired 17 of 17 manual changes"
 
 
 def test_a_secret_in_the_name_of_an_unrepaired_file_is_masked():
@@ -184,6 +184,7 @@ NGINX = Unit(("nginx.service",), is_active=True, has_process=True, started=10)
         ("/etc/nginx/nginx.conf", 11, replace(NGINX, is_active=False), "", False),
         ("/etc/nginx/nginx.conf", 11, NGINX, "nginx -s reload", False),
         ("/etc/nginx/nginx.conf", 11, NGINX, "nginx -t", True),
+        ("/etc/nginx/nginx.conf", 21, NGINX, "nginx -s reload", True),
         ("/etc/shop.conf", 11, NGINX, "", False),
         ("/etc/shop.conf", 11, replace(NGINX, files=("/etc/shop.conf",)), "", True),
     ],
@@ -191,7 +192,7 @@ NGINX = Unit(("nginx.service",), is_active=True, has_process=True, started=10)
 def test_a_service_is_stale_if_its_config_is_newer(path, written, unit, later, is_stale):
     config = Entry(0o100644, "0:0", written * 10**9, 0, "d", "")
     set_up = Snapshot({path: config}, units={"nginx.service": unit})
-    tasks = [task("copy", dest=path), replace(task("command", cmd=later), started=1)]
+    tasks = [task("copy", dest=path), replace(task("command", cmd=later), started=20)]
     stale = services.find_stale(NodeState("node1", Snapshot({}), set_up, tasks))
     assert stale == ([f"nginx.service: {path}"] if is_stale else [])
 

@@ -88,6 +88,15 @@ FILES = {
     **dict.fromkeys(("/srv/d", "/srv/empty", "/home"), FOLDER),
     **dict.fromkeys(("/root/.my.cnf", "/root/.bashrc", "/home/a/.ssh/config"), file()),
     "/etc/blank": file(""),
+    "/etc/passwd": file("root:x:0:0::/root:/bin/sh\na:x:7:7::/home/a:/bin/sh\n"),
+    "/etc/group": file("adm:x:4:a,root\nsudo:x:27:\n"),
+    "/etc/ssh/sshd_config": file("Port 22\nPermitRootLogin yes\nMaxAuthTries 3\n"),
+    "/etc/ssh/ssh_host_rsa_key": file(),
+    "/root/.ssh/authorized_keys": file("ssh-ed25519 AAAAlab\nssh-rsa AAAAown me\n"),
+    "/var/spool/cron/crontabs/a": file("#Ansible: tidy\n0 * * * * true\n"),
+    "/etc/cron.d/shop": file("#Ansible: tidy\n0 * * * * root true\n"),
+    "/var/lib/dpkg/info/tree.md5sums": file(),
+    "/var/lib/dpkg/info/libx:amd64.md5sums": file(),
     "/etc/binary": file(None),
     "/etc/link": LINK,
     "/etc/nobodys": file(owner="65534:65534"),
@@ -136,8 +145,25 @@ FILES = {
         (task("shell", cmd="echo a=1 > /etc/gone"), ""),
         (task("copy", dest="/root/.my.cnf"), "edit remove"),
         (task("copy", dest="/root/.bashrc"), ""),
-        (task("copy", dest="/home/a/.ssh/config"), ""),
-        (task("copy", dest="/etc/ssh/f"), ""),
+        (task("copy", dest="/home/a/.ssh/config"), "edit remove"),
+        (task("copy", dest="/root/.ssh/authorized_keys"), ""),
+        (task("copy", dest="/etc/ssh/ssh_host_rsa_key"), ""),
+        (task("lineinfile", path="/etc/ssh/sshd_config", line="Port 22"), ""),
+        (task("lineinfile", path="/etc/ssh/sshd_config", line="PermitRootLogin yes"), ""),
+        (task("lineinfile", path="/etc/ssh/sshd_config", line="MaxAuthTries 3"), "edit"),
+        (task("authorized_key", user="root", key="ssh-rsa AAAAown other"), "key"),
+        (task("authorized_key", user="root", key="ssh-rsa AAAAgone"), ""),
+        (task("authorized_key", user="a", key="AAAAown", path="/root/.ssh/authorized_keys"), "key"),
+        (task("user", name="a", groups="adm, sudo"), "membership"),
+        (task("user", name="root", groups=["adm"]), ""),
+        (task("cron", name="tidy", user="a"), "cron"),
+        (replace(task("cron", name="tidy"), becomes=True, become_user="a"), "cron"),
+        (replace(task("cron", name="tidy"), becomes=True, login="a"), ""),
+        (task("cron", name="tidy", user="root", cron_file="shop"), "cron"),
+        (task("cron", name="other", user="a"), ""),
+        (task("apt", name=["tree=2.1", "libx", "gone"]), "package package"),
+        (task("package", name="tree", state="absent"), ""),
+        (task("pip", name="tree"), ""),
         (task("copy", dest="/var/lib/db/f"), ""),
         (task("copy", dest="/tmp/gone"), ""),
     ],
@@ -294,8 +320,9 @@ def test_the_commands_do_what_they_say_to_an_awkward_file(tmp_path):
     path.write_bytes("xимя=1\r\nимя=1\r\n".encode())
     do("edit", path, "имя=1", "имя=2")
     do("append", path)
+    do("cron", path, "none\nxимя=1")
     do("mode", path, "0644", "0640")
-    assert path.read_bytes().decode() == "xимя=1\r\nимя=2\r\n\n"
+    assert path.read_bytes().decode() == "имя=2\r\n\n"
     assert stat.S_IMODE(path.stat().st_mode) == 0o640
     do("remove", path)
     do("remove", tmp_path)
@@ -308,6 +335,8 @@ def test_the_commands_do_what_they_say_to_an_awkward_file(tmp_path):
         ("owner", "/a b", "chown 65534 '/a b'", "/a b"),
         ("group", "/a b", "chgrp 65534 '/a b'", "/a b"),
         ("user", "anna", "userdel --force anna", "/etc/passwd"),
+        ("membership", "anna", "gpasswd --delete anna ''", "/etc/group"),
+        ("package", "tree", "dpkg --remove tree", ""),
         ("stop", "a.service", "systemctl stop a.service", "/etc/passwd"),
         ("disable", "a.service", "systemctl disable a.service", "/etc/passwd"),
     ],
@@ -434,3 +463,31 @@ def test_an_installer_need_not_come_back_if_its_task_no_longer_runs(described):
 def test_damage_is_described_in_one_line_with_no_secret(kind, target, old, words):
     secrets = Secrets({"hunter2"}, {"/etc/secret"})
     assert repairs.describe(Damage(kind, "", target, None, old, "a=2"), secrets) == words
+
+
+def test_of_each_tasks_packages_the_first_removable_one_goes():
+    first, second = task("apt"), replace(task("apt"), source="p.yml:2")
+    planned = [Damage("package", "", name, first) for name in ("needed", "large", "small")]
+    planned += [Damage("package", "", "other", second), Damage("edit", "", "/f", first)]
+    kept = planning.keep_one_package_a_task(planned, ["small", "other", "large"])
+    assert [each.target for each in kept] == ["small", "other", "/f"]
+    assert kinds([task("apt", name="tree")], FILES, blank=FILES) == []
+
+
+@pytest.mark.parametrize(
+    ("beside", "outcome"),
+    [
+        (task("command", cmd="make install"), []),
+        (task("unarchive"), []),
+        (task("command", cmd="touch /marker"), ["stayed"]),
+    ],
+)
+def test_a_build_tool_need_not_come_back_once_the_build_is_done(beside, outcome):
+    tasks = [replace(each, conditions=["not built"]) for each in (task("apt"), beside)]
+    damage, nothing = (
+        Damage("package", "node1", "gcc", tasks[0], "/record"),
+        {"node1": Snapshot({})},
+    )
+    first = Run(Phase.FIRST, Observation({}, [], tasks=tasks), after=nothing)
+    repair = Run(Phase.REPAIR, Observation({}, []), nothing, nothing, [damage])
+    assert [each.outcome for each in repairs.find_repairs([first, repair])] == outcome

@@ -136,7 +136,7 @@ def test_what_keeps_the_last_run_from_being_judged(runs, key):
 
 def test_a_limit_names_its_task_its_node_the_end_of_its_error_and_what_to_do():
     error = obstacle(run(task("sysctl", "\n".join("12345678"), delegate="node2")))
-    assert type(error) is CannotMeasure
+    assert isinstance(error, CannotMeasure)
     assert 'the task "the task" does on node2' in str(error)
     assert (error.detail, error.hint) == ("\n".join("345678"), t("limit.kernel_next"))
     assert obstacle(run(task("sysctl", "x" * 700))).detail == "x" * 600

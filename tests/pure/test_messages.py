@@ -16,8 +16,9 @@ from lab.features.markers import names
 from lab.features.playbook import plans
 from lab.features.playbook.project import Options, Project
 from lab.features.sweep.rounds import SIDES
-from lab.proof import claims, notes
+from lab.proof import notes, restart, resuming
 from lab.proof.damage import kinds
+from lab.proof.run import Phase
 from lab.scenario import load
 from lab.scenario.fields import Text
 from lab.stand.boot import Kind, Way
@@ -96,7 +97,10 @@ def families():
         "result.name_{}": measured,
         "result.{}": ["yes", "no"],
         "scenario.unknown_{}": ["scenarios", "exercises"],
-        "prove.title_{}": claims.phases_for(skip=()),
+        "prove.title_{}": set(Phase) - {Phase.PLAY},
+        "prove.lost_{}": get_args(restart.LossKind),
+        "prove.keep_{}": get_args(restart.LossKind),
+        "prove.differs_{}": get_args(resuming.DifferenceKind),
         "prove.damage_{}": kinds.KINDS,
         "prove.outcome_{}": get_args(kinds.Outcome),
         "stand.kind_{}": Kind,

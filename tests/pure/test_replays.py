@@ -9,7 +9,7 @@ from support import ROOT, too_wide
 
 from lab.base import i18n, limits
 from lab.features.playbook import screen
-from lab.proof import claims
+from lab.proof import claims, restart, resuming
 from lab.proof.damage import planning
 from lab.proof.described import NodeState
 from lab.proof.diagnosis.diagnose import find_obstacle
@@ -83,6 +83,27 @@ def test_a_limit_of_the_lab_is_not_the_playbooks_fault(name, limit):
         ),
         ("idempotent-writes-secrets", "4 tasks report a change again", ["differs in every run"]),
         (
+            "runs-service-dies",
+            "a service that it started does not stay up",
+            ["crashing.service started, and then ended", 'the task "by hand"'],
+        ),
+        (
+            "idempotent-late-write",
+            "1 file or service changed, and no task said so",
+            ['/opt/runs was changed, during the task "late"'],
+        ),
+        ("idempotent-behind-a-limit", "2 tasks report a change again", ['the task "append"']),
+        (
+            "survives-three-ways",
+            "a restart loses part of what it set up",
+            ["other.service is not running", "cd to /run/shop", "--ignore /run/shop"],
+        ),
+        (
+            "resumes-three-ways",
+            "after a failure midway, a full run does not finish the work",
+            ['made "list" (tests/', 'after "config"', "change to /opt/shop.conf", "force_handlers"],
+        ),
+        (
             "heals-set-twice",
             "it did not repair 1 of 2 manual changes",
             ["workers=2 to workers=3", '"no regexp" (tests/', "for the whole of /etc/shop.conf"],
@@ -104,7 +125,7 @@ def test_a_limit_of_the_lab_is_not_the_playbooks_fault(name, limit):
         ),
         (
             "heals-every-kind",
-            "it did not repair 13 of 13 manual changes",
+            "it did not repair 17 of 17 manual changes",
             ["the owner of /srv/shop", "does its work only once", "--ignore /srv/shop"],
         ),
     ],
@@ -138,8 +159,8 @@ def test_each_outcome_is_attributed_to_its_task():
 @pytest.mark.parametrize(("claim", "outcome"), [("pass", "healed"), ("heals", "stayed")])
 def test_every_kind_of_damage_is_seen_repaired_and_unrepaired(claim, outcome):
     tried = repairs(f"{claim}-every-kind")
-    assert {kind for _, kind, _ in tried} == set(planning.KINDS)
-    assert [each[2] for each in tried] == [outcome] * 13
+    assert {kind for _, kind, _ in tried} == set(planning.KINDS) - {"key"}  # It needs a collection.
+    assert [each[2] for each in tried] == [outcome] * 17
 
 
 @pytest.mark.parametrize("name", [name for name in PROOFS if "heals" not in options_of(name).skip])
@@ -150,6 +171,7 @@ def test_the_damage_is_planned_as_it_was_on_real_nodes(name):
     for node, set_up in set_up_state(runs).items() if Phase.REPAIR in replay(name).finished else []:
         state = NodeState(node, runs[0].before[node], set_up, first.observation.tasks)
         planned = planning.plan(state, options_of(name).ignore)
+        planned = planning.keep_one_package_a_task(planned, planning.packages_to_remove(planned))
         plans.append(planning.keep_safe_removals(planned, set_up, []))
     recorded = [run.damage for run in in_phase(runs, Phase.REPAIR)]
     planned_runs = planning.split_into_runs(plans)
@@ -171,7 +193,9 @@ def test_the_damage_is_planned_as_it_was_on_real_nodes(name):
                 "not_enabled": "worker.service",
             },
         ),
-        ("pass-every-kind", {}),
+        ("pass-every-kind", {"stale_service": "ssh.service: /etc/ssh/sshd_config"}),
+        ("idempotent-late-write", {"cut_off": "never reached", "hides_change": "late"}),
+        ("idempotent-behind-a-limit", {"reports_change": "append"}),
         ("heals-each-outcome", {"stray_line": "no key"}),
         ("idempotent-reports-a-change", {"reports_change": "stamp", "hides_change": "quiet"}),
         (
@@ -190,7 +214,8 @@ def test_the_damage_is_planned_as_it_was_on_real_nodes(name):
     ],
 )
 def test_notes(name, notes):
-    assert {note.kind: note.task for note in scorecard(name).notes} == notes
+    noted = {note.kind: note.task for note in scorecard(name).notes if note.kind != "not_tested"}
+    assert noted == notes
 
 
 def test_only_a_change_that_its_task_did_not_report_is_hidden():
@@ -221,3 +246,81 @@ def test_the_readme_shows_a_real_scorecard():
         damage.task.source = f"site.yml:{damage.task.source.rpartition(':')[2]}"
     lines = "\n".join(card.lines(80))
     assert f"```text\n{lines}\n```" in (ROOT / "README.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "untested"),
+    [
+        ("pass-every-kind", []),
+        ("pass-advice-followed", [("index", ""), ("key", "")]),
+    ],
+)
+def test_what_was_described_and_not_tested_is_listed(name, untested):
+    notes = [note for note in scorecard(name).notes if note.kind == "not_tested"]
+    assert [(note.task, note.detail) for note in notes] == untested
+
+
+def test_only_the_services_that_died_are_named_with_their_journals():
+    dead = {
+        each.unit: each.task.message for each in replay("runs-service-dies").runs[0].dead_services
+    }
+    assert dead == {
+        "crashing.service": "",
+        "looping.service": "cat: /etc/missing: No such file or directory",
+    }
+
+
+def test_a_later_play_logs_in_as_its_user_and_the_first_as_the_labs():
+    second = replay("pass-second-play-as-another-user").runs[-1].observation
+    assert [task.login for task in second.tasks] == ["student", "student", "deploy"]
+
+
+def test_a_restart_loses_services_a_folder_and_a_port_but_no_installer():
+    losses = restart.find_losses(replay("survives-three-ways").runs)
+    assert {(loss.kind, loss.target) for loss in losses} == {
+        ("service", "worker.service"),
+        ("not_enabled", "other.service"),
+        ("file", "/run/shop"),
+        ("port", "8000"),
+    }
+
+
+def test_each_cut_loses_its_own_thing():
+    runs = replay("resumes-three-ways").runs
+    found = [(e.cut.failing.name, e.kind, e.target) for e in resuming.find_differences(runs)]
+    assert [each for each in found if each[2] != "/opt/key"] == [
+        ("list", "stale", "worker.service"),
+        ("index", "stale", "worker.service"),
+        ("index", "missing", "/opt/index"),
+        ("mode", "stale", "worker.service"),
+        ("mode", "changed", "/opt/app"),
+    ]
+    assert "/opt/key" not in scorecard("resumes-three-ways").fields()["cause"]
+
+
+def test_a_generated_key_is_no_difference_once_another_undisturbed_run_shows_that():
+    *earlier, undisturbed = runs = replay("pass-advice-followed").runs
+    assert undisturbed.phase is Phase.UNDISTURBED
+    assert [each.target for each in resuming.find_differences(earlier)] == ["/opt/key"]
+    assert resuming.find_differences(runs) == []
+
+
+def test_the_thorough_claims_appear_only_when_asked_for():
+    plain, thorough = scorecard("pass-every-kind"), scorecard("pass-advice-followed")
+    assert list(plain.fields()["claims"]) == list(limits.CLAIMS[:4])
+    assert thorough.fields()["claims"] == dict.fromkeys(limits.CLAIMS, "match")
+    assert ["--thorough" in "".join(card.lines(80)) for card in (plain, thorough)] == [True, False]
+
+
+def test_tasks_past_a_limit_are_listed_and_alone_give_no_verdict():
+    card = scorecard("idempotent-behind-a-limit")
+    assert [(e["task"], e["limit"]) for e in card.fields()["not_tried"]] == [
+        ("kernel", "kernel"),
+        ("disk", "kernel"),
+    ]
+    second = card.runs[-1].observation
+    second.tasks = [task for task in second.tasks if task.name != "append"]
+    assert (card.verdict, card.fields()["claims"]["idempotent"]) == ("unmeasured", "unmeasured")
+    assert card.fields()["cause"] is None
+    assert "A command reports" not in "".join(card.lines(80))
+    assert len(ElementTree.fromstring(card.junit("")).findall("testcase/error")) == 3

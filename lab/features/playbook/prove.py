@@ -50,7 +50,7 @@ def prove(session: Session, project_options: project.Options, options: Options) 
                 card.hosts = _choose_hosts(stand, playbook, options, card)
             card.skip, card.secrets = options.skip, playbook.secrets()
             trial = Trial(stand, session.verbose, card.secrets, options.ignore)
-            _record_within_limits(session, Recorder(trial, playbook, card.hosts), card)
+            record_within_limits(session, Recorder(trial, playbook, card.hosts), card)
             session.show([""])
     if card.verdict is Verdict.UNMEASURED:
         with carrying(card, is_whole=True):
@@ -58,7 +58,7 @@ def prove(session: Session, project_options: project.Options, options: Options) 
     return card
 
 
-def _record_within_limits(session: Session, recorder: Recorder, card: Scorecard) -> None:
+def record_within_limits(session: Session, recorder: Recorder, card: Scorecard) -> None:
     """At a task that meets a limit of the lab, start again without it."""
     trial = recorder.trial
     while True:
