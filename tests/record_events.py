@@ -5,8 +5,7 @@ from importlib import metadata
 
 from support import ROOT
 
-from lab.measure.ansible.on_stand import CALLBACKS
-from lab.measure.ansible.runner import run_ansible
+from lab.measure.ansible.runner import CALLBACKS, run_ansible
 from lab.stand.lifecycle import temporary_stand
 
 FOLDER = ROOT / "tests/data/events"

@@ -16,6 +16,13 @@ CLEAN_UP_SECONDS = 2.3
 requested = False
 # Stands of this run that hold nothing of the user's, and are not removed yet.
 leftovers: set[str] = set()
+_seconds = CLEAN_UP_SECONDS
+
+
+def allow_for_clean_up(seconds: float) -> None:
+    """For a command that has many stands to remove."""
+    global _seconds
+    _seconds = seconds
 
 
 def interrupt_message() -> str:
@@ -34,9 +41,9 @@ def install() -> None:
     if sys.platform == "win32":
         return
     own_pid = os.getpid()
-    seconds = CLEAN_UP_SECONDS
+    factor = 1.0
     with contextlib.suppress(BadInput):  # The command line reports it.
-        seconds *= slowness()
+        factor = slowness()
 
     def on_signal(*_: object) -> None:
         global requested
@@ -46,7 +53,7 @@ def install() -> None:
             return
         requested = True
         signal.signal(signal.SIGALRM, _give_up)
-        signal.setitimer(signal.ITIMER_REAL, seconds)
+        signal.setitimer(signal.ITIMER_REAL, _seconds * factor)
         raise KeyboardInterrupt
 
     def on_unraisable(event: "sys.UnraisableHookArgs") -> None:

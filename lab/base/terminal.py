@@ -1,5 +1,6 @@
 """Everything that reaches the terminal: results on stdout, progress and errors on stderr."""
 
+import itertools
 import os
 import re
 import shutil
@@ -106,6 +107,22 @@ def progress(text: str) -> None:
     """Say what the current activity is doing now. Only a terminal sees it."""
     if _spinner:
         _spinner(text)
+
+
+@contextmanager
+def progress_bar(text: str, total: int) -> Iterator[Callable[[str], None]]:
+    """Yields the function to call with each finished item. A log gets a line for each."""
+    if not (total and _is_fancy(sys.stderr)):
+        counter = itertools.count(1)
+        yield lambda item: note(f"[{next(counter)}/{total}] {one_line(item)}")
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (text, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(text, total=total)
+        yield lambda _: bar.advance(task)
 
 
 @contextmanager

@@ -104,14 +104,53 @@ def _hint(session: Session, folder: Path) -> Result:
 
 
 @command("grade")
-@click.argument("folder", metavar="[DIR]", type=Path, default=".")
+@click.argument("folder", metavar="[DIR|ZIP]", type=Path, required=False)
 @click.option("--exercise", metavar="NAME|PATH", help="help.option_exercise")
+@click.option("--isolated", is_flag=True, help="help.option_isolated")
+@click.option(
+    "--timeout", metavar="SECONDS", type=click.IntRange(1, 3600), help="help.option_answer_timeout"
+)
 @keep_option
 @_junit_option
-def _grade(session: Session, **options: Any) -> Result:
-    from lab.features.exercise import grading
+@click.option("--class", "inbox", metavar="DIR|ZIP", type=Path, help="help.option_class")
+@click.option("--jobs", metavar="N", type=click.IntRange(1, 32), help="help.option_jobs")
+@click.option("--csv", metavar="FILE", type=Path, help="help.option_csv")
+@click.option("--feedback", metavar="DIR", type=Path, help="help.option_feedback")
+@click.option("--shard", metavar="K/N", help="help.option_shard")
+@click.option("--results", metavar="DIR", type=Path, help="help.option_results")
+def _grade(session: Session, exercise: str | None, timeout: int | None, **given: Any) -> Result:
+    from lab.features.exercise import classroom, single
 
-    return grading.grade(session, grading.Options(**options))
+    of_one = {name: given.pop(name) for name in ("folder", "keep", "junit")}
+    is_isolated = given.pop("isolated")  # A class always is.
+    if not given["inbox"]:
+        for name in filter(given.get, given):
+            raise BadInput("cli.only_with", name=f"--{name}", other="--class")
+        of_one["folder"] = of_one["folder"] or Path()
+        options = single.Options(exercise=exercise, isolated=is_isolated, timeout=timeout, **of_one)
+        return single.grade(session, options)
+    for name in filter(of_one.get, of_one):
+        raise BadInput("exercise.not_for_class", name="DIR" if name == "folder" else f"--{name}")
+    if not exercise:
+        raise BadInput("cli.only_with", name="--class", other="--exercise")
+    return classroom.grade(session, classroom.Options(exercise=exercise, timeout=timeout, **given))
+
+
+@command("test")
+@click.argument("name", metavar="DIR")
+def _test(session: Session, name: str) -> Result:
+    from lab.features.exercise.authoring import test
+
+    return test(session, name)
+
+
+@command("pack")
+@click.argument("name", metavar="DIR")
+@click.argument("path", metavar="FILE.zip", type=Path)
+def _pack(session: Session, name: str, path: Path) -> Result:
+    from lab.features.exercise.authoring import pack
+
+    return pack(name, path)
 
 
 @command("try")
@@ -122,4 +161,6 @@ def _try(session: Session, folder: Path) -> Result:
     return prepare(session, folder)
 
 
-exercise_command = Group("exercise", [_list, _start, _try, _hint, _grade], params=shared_options())
+exercise_command = Group(
+    "exercise", [_list, _start, _try, _hint, _grade, _test, _pack], params=shared_options()
+)

@@ -61,5 +61,5 @@ def new_scenario(folder: Path, is_exercise: bool) -> Scaffold:
     contents["scenario.schema.json"] = schema_text().encode()
     # With ./ a folder called like a built-in scenario is still read as a path.
     path = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
-    next_step = f"lab exercise start {path} trial" if is_exercise else f"lab run {path}"
+    next_step = f"lab exercise test {path}" if is_exercise else f"lab run {path}"
     return Scaffold(folder, *write_new(folder, contents), next_step)

@@ -106,6 +106,8 @@ def unmet_checks(result: StepResult) -> list[str]:
     view = results.sides(result, 100)
     rows_by_line: dict[str, list[str]] = {}
     for check in result.mismatches:
+        if check.kind == "module":  # The evidence says it in a sentence.
+            continue
         actual, expected = properties.brief(check.actual), properties.brief(check.expected)
         if check.kind == "differs_from":
             expected = t("result.other_than", value=expected)
@@ -181,6 +183,8 @@ def evidence(result: StepResult, width: int, shows_debug: bool = False) -> list[
     step, observation = result.step, result.observation
     if step.probe:
         return properties.unread(observation, step.probe.labels)
+    if modules := _wrong_modules(result):
+        return modules
     failed_rows = {check.row for check in result.mismatches}
     wants_diff = bool(step.play and "--diff" in step.play.args)
     tasks = []
@@ -193,6 +197,19 @@ def evidence(result: StepResult, width: int, shows_debug: bool = False) -> list[
     changes = observation.changes if failed_rows or wants_diff else []
     errors = [] if step.show and result.matches else _errors(observation)
     return [*plays.task_details(tasks, width), *plays.file_changes(changes), *errors]
+
+
+def _wrong_modules(result: StepResult) -> list[str]:
+    """Unless the play has failed: then a required module may only not have been reached."""
+    lines = []
+    for check in [] if result.has_crashed else result.mismatches:
+        if check.kind == "module" and check.expected == "yes":
+            lines.append(t("result.module_missing", name=check.name))
+        for task in result.observation.tasks if check.kind == "module" else []:
+            if task.short_module == check.name.rpartition(".")[2] and task.status != "skipped":
+                words = t("result.module_forbidden", task=task.name, name=check.name)
+                lines.append(f"{task.place}: {words}")
+    return list(dict.fromkeys(lines))
 
 
 def _errors(observation: Observation) -> list[str]:

@@ -10,7 +10,7 @@ from lab.facts.verdict import Verdict
 from lab.scenario.fields import ALL, ANY_EXIT
 from lab.scenario.model import Step
 
-Kind = Literal["equals", "contains", "same_as", "differs_from", "slower_than", "readable"]
+Kind = Literal["equals", "contains", "same_as", "differs_from", "slower_than", "readable", "module"]
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def judge(step: Step, observation: Observation, earlier: Mapping[str, Observatio
     for row, values in _expected_values(step, observation).items():
         for name, expected in values.items():
             checks.append(_compare("equals", row, name, expected, observation.get(row, name)))
-    checks += _check_contains(step, observation)
+    checks += _check_contains(step, observation) + _check_modules(step, observation)
     for kind in ("same_as", "differs_from"):
         if since := getattr(step.expect, kind):
             for row, name in named_cells(since.values, observation.values):
@@ -87,6 +87,16 @@ def _check_contains(step: Step, observation: Observation) -> list[Check]:
             for piece in [pieces] if isinstance(pieces, str) else pieces:
                 verdict = Verdict.UNMEASURED if actual is None else Verdict.of(piece in str(actual))
                 checks.append(Check("contains", row, name, piece, actual, verdict))
+    return checks
+
+
+def _check_modules(step: Step, observation: Observation) -> list[Check]:
+    used = {task.short_module for task in observation.tasks if task.status != "skipped"}
+    checks = []
+    for names, wanted in ((step.expect.modules.forbid, "no"), (step.expect.modules.require, "yes")):
+        for name in names:
+            is_used = name.rpartition(".")[2] in used
+            checks.append(_compare("module", RUN, name, wanted, "yes" if is_used else "no"))
     return checks
 
 

@@ -31,6 +31,13 @@ class SlowerThan(Strict):
     times: float = Field(gt=0, allow_inf_nan=False)
 
 
+class Modules(Strict):
+    """By their short names, among the tasks that ran."""
+
+    forbid: list[str] = []
+    require: list[str] = []
+
+
 _STEP_CLAIMS = [name for name, claim in CLAIMS.items() if claim.requires]
 
 
@@ -41,6 +48,7 @@ class Expect(Strict):
     """Values by row: a node's name, all, run or summary."""
     contains: dict[str, dict[str, list[Command] | Command]] = {}
     """The same rows, with a piece of text or a list of pieces that the value must hold."""
+    modules: Modules = Modules()
     same_as: SinceStep | None = None
     differs_from: SinceStep | None = None
     slower_than: SlowerThan | None = None
@@ -61,7 +69,8 @@ class Expect(Strict):
 
     @property
     def is_stated(self) -> bool:
-        return any(self.equals.values()) or any(self.contains.values()) or bool(self.comparisons)
+        has_values = any(self.equals.values()) or any(self.contains.values())
+        return has_values or bool(self.comparisons) or self.modules != Modules()
 
     def within(self, steps: Container[str]) -> Self:
         """Without the comparisons that name any other step."""
@@ -87,11 +96,17 @@ class Step(Strict):
     """Print the output of a shell or local command."""
     timeout: int = Field(PLAY_SECONDS, ge=1, le=3600)
     expect: Expect = Expect()
+    points: int = Field(1, ge=0, le=1000)
+    """In an exercise, what a step with `expect` is worth."""
 
     @model_validator(mode="after")
     def _has_one_action(self) -> Self:
         if len(self._actions()) != 1:
             raise fault("scenario.one_action")
+        if self.expect.modules != Modules() and not self.play:
+            raise fault("scenario.modules_need_play")
+        if "points" in self.model_fields_set and not self.expect.is_stated:
+            raise fault("scenario.points_need_expect")
         return self
 
     def _actions(self) -> list[tuple[str, Action]]:
@@ -136,6 +151,11 @@ class Definition(Strict):
     takeaway: list[str] = []
     """Results to repeat at the end. Each is STEP, STEP.NODE or STEP.summary."""
     steps: list[Step] = Field(min_length=1, max_length=100)
+
+    @property
+    def graded_steps(self) -> list[Step]:
+        """An exercise's requirements. The other steps only prepare."""
+        return [step for step in self.steps if step.expect.is_stated]
 
     @property
     def timing_bases(self) -> set[str]:

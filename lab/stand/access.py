@@ -7,6 +7,7 @@ import json
 import os
 import shlex
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lab.base import processes
@@ -47,6 +48,15 @@ def write_settings(folder: StandFolder, nodes: Mapping[str, Container]) -> None:
         }
     )
     _write_tools(folder)
+
+
+def settings_from_within(folder: StandFolder, nodes: Mapping[str, Container]) -> dict[Path, str]:
+    """Those that differ for a container on the stand's own network."""
+    running = {name: replace(each, port=22) for name, each in nodes.items() if each.port}
+    return {
+        folder.ssh_config: _ssh_config(folder, running, from_within=True),
+        folder.nodes: _guard_settings(folder, running),
+    }
 
 
 def inventory(groups: Mapping[str, Sequence[str]]) -> str:
@@ -91,22 +101,26 @@ def _guard_settings(folder: StandFolder, running: Mapping[str, Container]) -> st
     return json.dumps({"nodes": nodes, "user": ssh.USER, **paths})
 
 
-def _ssh_config(folder: StandFolder, running: Mapping[str, Container]) -> str:
+def _ssh_config(
+    folder: StandFolder, running: Mapping[str, Container], from_within: bool = False
+) -> str:
     nodes = ""
     for name, container in running.items():
         host = names.hostname(name)
         settings = {
-            "HostName": ssh.ADDRESS,
+            "HostName": container.address if from_within else ssh.ADDRESS,
             "Port": container.port,
             "HostKeyAlias": host,
             "ProxyCommand": "none",
-            "ControlPath": f"{folder.path}/%r.%p",
+            "ControlPath": f"/tmp/%r.{container.id[:12]}"
+            if from_within
+            else f"{folder.path}/%r.%p",
             **SSH_TUNING,
         }
         nodes += f"Host {host} {container.address}\n"
         for option, value in settings.items():
             nodes += f"  {option} {value}\n"
-        for route in proxy.tunnels():
+        for route in [] if from_within else proxy.tunnels():
             nodes += f"  RemoteForward {route}\n"
     return f"""{nodes}
 Host *

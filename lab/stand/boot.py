@@ -82,6 +82,10 @@ def light(platform: Platform, fallback_reason: str = "") -> Boot:
     return Boot(Kind.LIGHT, config, fallback_reason=fallback_reason)
 
 
+def for_controller(platform: Platform) -> dict[str, Any]:
+    return _host_config(platform, "1g", 512, 4096) | {"security_opt": ["no-new-privileges"]}
+
+
 def with_systemd(platform: Platform) -> Boot:
     config = _host_config(platform, "1g", 1024, 16384) | {"cap_add": list(_SERVER_CAPABILITIES)}
     if platform.product == "Podman":  # It sets up cgroups and /run for a program of this name.

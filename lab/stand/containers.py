@@ -16,7 +16,7 @@ from lab.base.errors import CannotMeasure
 from lab.base.parallel import in_parallel
 from lab.base.processes import decode
 from lab.stand import names, ssh, subnets
-from lab.stand.boot import Boot, Kind, Way
+from lab.stand.boot import Boot, Kind, Way, for_controller
 from lab.stand.engine import (
     CALL_SECONDS,
     CONFLICT,
@@ -38,6 +38,7 @@ KIND_LABEL = "cm-lab.kind"
 WAY_LABEL = "cm-lab.way"
 FALLBACK_LABEL = "cm-lab.fallback"
 HELPER_LABEL = "cm-lab.helper"
+CONTROLLER = "controller"  # As the value of that label. It is no node either, and lives longer.
 MTU_OPTION = "com.docker.network.driver.mtu"
 SUBNET_ATTEMPTS = 16
 # More at once only queue up inside the engine, against each call's deadline.
@@ -208,6 +209,23 @@ class Containers:
             self._free_name(name)
         raise CannotMeasure("stand.name_taken", name=name)
 
+    def start_controller(self, image: str) -> str:
+        network = self.ensure_network()
+        with engine_errors():
+            created = self.api.create_container(
+                image,
+                name=f"{self.stand}-controller",
+                hostname=CONTROLLER,
+                labels={**self.labels, HELPER_LABEL: CONTROLLER},
+                host_config=self.api.create_host_config(
+                    network_mode=network, **for_controller(self.platform)
+                ),
+                use_config_proxy=False,
+            )
+            with self._turn:
+                self.api.start(created["Id"])
+        return str(created["Id"])
+
     def _free_name(self, name: str) -> None:
         """The engine may still be finishing a request from a run of ours that was killed."""
         with engine_errors(NOT_FOUND):
@@ -290,17 +308,23 @@ class Containers:
                     self.api.disconnect_container_from_network(container.id, network, force=True)
         self._remove(container.id)
 
-    def remove_helpers(self) -> None:
-        helpers = [each["Id"] for each in self._list() if HELPER_LABEL in each["Labels"]]
+    def remove_helpers(self, with_controller: bool = False) -> None:
+        helpers = []
+        for each in self._list():
+            role = each["Labels"].get(HELPER_LABEL)
+            if role and (with_controller or role != CONTROLLER):
+                helpers.append(each["Id"])
         in_parallel(self._remove, helpers, workers=AT_ONCE)
 
     def remove(self, nodes: Collection[str]) -> None:
         chosen = [each for name, each in self.find().items() if name in nodes]
         in_parallel(self._leave_and_remove, chosen, workers=AT_ONCE)
 
-    def remove_all(self) -> list[str]:
+    def remove_all(self, with_controller: bool = True) -> list[str]:
         """Returns the names of the containers that went."""
-        self.remove_helpers()  # Podman keeps a node for as long as its helper exists.
+        self.remove_helpers(
+            with_controller
+        )  # Podman keeps a node for as long as its helper exists.
         removed: dict[str, Container] = {}
         deadline = 0.0
         while nodes := self.find():

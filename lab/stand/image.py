@@ -1,9 +1,11 @@
 """The node image, built when its sources change."""
 
 import hashlib
+import importlib.util
 import io
 import os
 import tarfile
+from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +21,19 @@ from lab.stand.engine import CONFLICT, NOT_FOUND, EngineRefused, engine_errors
 
 if TYPE_CHECKING:
     from docker import APIClient
+
+_CONTROLLERS_CODE = (
+    *("__init__.py", "base/*.py", "base/messages/play.toml", "facts/*.py", "stand/guard/*.py"),
+    *("measure/__init__.py", "measure/ansible/*.py", "measure/ansible/callback/*.py"),
+)
+_CONTROLLERS_PACKAGES = (
+    "ansible-core",
+    "ansible-runner",
+    "ansible>",
+    "jmespath",
+    "netaddr",
+    "passlib",
+)
 
 
 def _node_sources() -> dict[str, str]:
@@ -55,6 +70,30 @@ def ensure(api: "APIClient", scratch: Path, addition: Path | None = None) -> str
     return tag
 
 
+def ensure_controller(api: "APIClient", scratch: Path) -> str:
+    """The image in which an isolated answer's Ansible runs."""
+    package = Path(__file__).resolve().parents[1]
+    sources = {"Dockerfile": read_text(package / "stand/controller.Dockerfile").unix_text}
+    for part in _CONTROLLERS_CODE:
+        for path in sorted(package.glob(part)):
+            sources[f"lab/{path.relative_to(package).as_posix()}"] = read_text(path).unix_text
+    requirements = []
+    for requirement in metadata.requires("cm-lab") or []:
+        name, _, condition = requirement.partition(";")
+        is_full = "full" in condition and importlib.util.find_spec("ansible_collections")
+        if name.startswith(_CONTROLLERS_PACKAGES) and (not condition or is_full):
+            requirements.append(name)
+    sources["requirements.txt"] = "\n".join(requirements)
+    base = ensure(api, scratch)
+    tag = _tag("cm-lab-controller", base, sources)
+    if not engine.has_image(api, tag):
+        # pip has to trust what this machine trusts, as behind a campus proxy.
+        authorities = os.environ.get("PIP_CERT") or os.environ.get("SSL_CERT_FILE")
+        sources["authorities.pem"] = read_text(Path(authorities)).text if authorities else ""
+        _build(api, tag, base, sources)
+    return tag
+
+
 def _build(api: "APIClient", tag: str, base: str, sources: dict[str, str]) -> None:
     terminal.note(t("stand.building", image=tag))
     context = io.BytesIO()
@@ -64,6 +103,8 @@ def _build(api: "APIClient", tag: str, base: str, sources: dict[str, str]) -> No
             entry.size = len(text.encode())
             archive.addfile(entry, io.BytesIO(text.encode()))
     arguments = {"BASE": base, **proxy.build_variables(os.environ, engine.is_in_a_vm(api))}
+    if "ARG PIP_INDEX_URL" in sources["Dockerfile"] and "PIP_INDEX_URL" in os.environ:
+        arguments["PIP_INDEX_URL"] = os.environ["PIP_INDEX_URL"]
     engine.forget_credentials(api)
     try:
         streams.follow(

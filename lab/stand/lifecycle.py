@@ -18,6 +18,7 @@ from lab.base.limits import DEFAULT_NODES
 from lab.stand import access, engine, image, keys, names
 from lab.stand.boot import Kind
 from lab.stand.containers import Container, Containers
+from lab.stand.controller import Controller
 from lab.stand.folder import TEMPORARY, StandFolder, temporary_name
 from lab.stand.ssh import Node, NodeLost
 from lab.stand.starting import Starter
@@ -28,6 +29,7 @@ class Stand:
         self.name = name
         self.folder = StandFolder(name)
         self.nodes: dict[str, Node] = {}
+        self.controller: Controller | None = None  # With one, nothing runs on this machine.
 
     @property
     def is_temporary(self) -> bool:
@@ -38,9 +40,19 @@ class Stand:
         return Containers(engine.connect(), self.name)
 
     def environment(self) -> dict[str, str]:
+        if self.controller:
+            return self.controller.environment() | access.variables(self.folder)
         clean = processes.clean_environment(self.folder.path)
         clean["PATH"] = os.pathsep.join([str(self.folder.tools), clean["PATH"]])
         return clean | access.variables(self.folder)
+
+    def run_program(
+        self, argv: Sequence[str], cwd: Path, settings: dict[str, str], seconds: float
+    ) -> processes.Output:
+        """Beside the nodes: on this machine, or in the controller."""
+        run = self.controller.run if self.controller else processes.run
+        watch = self.verify if self.nodes else None
+        return run(argv, cwd, self.environment() | settings, seconds, watch)
 
     def reset(
         self,
@@ -109,7 +121,7 @@ class Stand:
         self.nodes = {}
         processes.end_all(self.folder.path)
         self.folder.empty()
-        self.containers.remove_all()
+        self.containers.remove_all(with_controller=not self.controller)
 
     def _start(self, nodes: Sequence[str], kind: Kind, tag: str, may_fall_back: bool) -> None:
         self.folder.work.mkdir(exist_ok=True)
@@ -191,9 +203,9 @@ def locked_stand(name: str) -> Iterator[Stand]:
 
 
 @contextmanager
-def temporary_stand(beside: str, keep: bool = False) -> Iterator[Stand]:
+def temporary_stand(beside: str, keep: bool = False, name: str = "") -> Iterator[Stand]:
     """A stand of its own, so that what the user built by hand survives."""
-    with locked_stand(temporary_name(beside)) as stand:
+    with locked_stand(name or temporary_name(beside)) as stand:
         engine_is_up = True
         try:
             yield stand
@@ -201,6 +213,8 @@ def temporary_stand(beside: str, keep: bool = False) -> Iterator[Stand]:
             engine_is_up = False
             raise
         finally:
+            if keep and stand.controller:
+                stand.containers.remove_helpers(with_controller=True)
             if not keep:
                 processes.end_all(stand.folder.path)
                 stand.folder.empty()

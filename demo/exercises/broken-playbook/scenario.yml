@@ -56,17 +56,19 @@ steps:
     probe:
       read:
         user:
-          command: id -un reporter 2>/dev/null || echo absent
+          user: reporter
           label: {en: user, ru: пользователь}
         owner:
-          command: sudo stat -c %U /srv/reports/out 2>/dev/null || echo absent
+          file: /srv/reports/out
+          get: user
           label: {en: directory owner, ru: владелец каталога}
         config:
-          command: sudo cat /srv/reports/reports.conf 2>/dev/null || echo absent
+          file: /srv/reports/reports.conf
+          get: content
           label: {en: config, ru: конфигурация}
     expect:
       equals:
-        all: {user: reporter, owner: reporter, config: format=pdf}
+        all: {user: yes, owner: reporter, config: format=pdf}
     advice:
       en: Fix the faulty tasks; do not remove or silence them.
       ru: Сломанные задачи нужно исправить, а не убрать или заглушить.

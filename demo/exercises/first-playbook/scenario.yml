@@ -63,13 +63,16 @@ steps:
     probe: &shop
       read:
         directory:
-          command: sudo stat -c %a /srv/shop 2>/dev/null || echo absent
+          file: /srv/shop
+          get: mode
           label: {en: directory mode, ru: права каталога}
         config:
-          command: sudo cat /srv/shop/shop.conf 2>/dev/null || echo absent
+          file: /srv/shop/shop.conf
+          get: content
           label: {en: config, ru: конфигурация}
         mode:
-          command: sudo stat -c %a /srv/shop/shop.conf 2>/dev/null || echo absent
+          file: /srv/shop/shop.conf
+          get: mode
           label: {en: config mode, ru: права конфигурации}
         limit:
           command: sudo grep ^max_clients= /etc/shop-limits.conf | paste -sd ' '

@@ -54,7 +54,8 @@ steps:
       wait: 3
       read:
         owner:
-          command: stat -c %U /opt/app 2>/dev/null || echo absent
+          file: /opt/app
+          get: user
           label: {en: directory owner, ru: владелец каталога}
         served:
           command: python3 -c "import urllib.request as r; print(*r.urlopen('http://127.0.0.1:8080/app.conf').read().decode().split())" 2>/dev/null || echo no answer

@@ -63,7 +63,7 @@ steps:
       wait: 3
       read:
         page:
-          command: curl -s --max-time 5 127.0.0.1:8080 || echo no answer
+          http: http://127.0.0.1:8080
           label: &page {en: page, ru: страница}
     expect:
       contains:
@@ -91,7 +91,7 @@ steps:
       wait: 3
       read:
         page:
-          command: curl -s --max-time 5 127.0.0.1:8081 || echo no answer
+          http: http://127.0.0.1:8081
           label: *page
     expect: &new-motto
       contains:

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=scenario.schema.json
-# Try it: lab exercise start PATH trial && lab exercise grade trial
-# That should fail. Copy solution/ over trial/, and it should pass.
+# Check it: lab exercise test PATH
+# Hand it out: lab exercise pack PATH homework.zip
 format: 1
 title: {en: Greet every login, ru: Приветствие при входе}
 exercise:
@@ -23,6 +23,7 @@ steps:
     play: {playbook: starter/site.yml, snapshot: true}
     expect:
       claims: [runs]
+      modules: {forbid: [shell, command]}
       equals:
         all: {hidden_changes: 0}
 
@@ -30,16 +31,17 @@ steps:
     title: {en: The greeting is in place, ru: Приветствие на месте}
     probe:
       read:
-        motd: {command: cat /etc/motd 2>/dev/null || echo absent}
+        motd: {file: /etc/motd, get: content}
     expect:
       equals:
         all: {motd: welcome}
+    points: 2
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
     play: {playbook: starter/site.yml, snapshot: true}
     expect:
-      claims: [idempotent]
+      claims: [idempotent, runs]
 
   # In a command, the student's folder is $LAB_ANSWER.
   - id: notes

@@ -1,167 +1,165 @@
-"""`lab exercise grade`."""
+"""Running an exercise's steps on one answer, and telling its faults from the lab's."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+import functools
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from lab.base import processes, terminal
-from lab.base.errors import CannotMeasure, LabError
+from lab.base.errors import BadInput, CannotMeasure, LabError
+from lab.base.files import read_tree
 from lab.base.i18n import t
-from lab.facts.verdict import Verdict
-from lab.features.exercise import causes, grader
-from lab.features.keeping import keepable_stand
+from lab.facts.observation import RUN
+from lab.features.exercise import answers, causes
+from lab.features.exercise.folder import public_files
+from lab.features.exercise.grade import Grade
 from lab.features.playbook import settings
-from lab.features.reports import reporting
-from lab.features.result import Result
-from lab.features.session import Session
 from lab.measure.ansible import console, runner
 from lab.measure.ansible.readable import require_playbook
 from lab.proof.diagnosis import diagnose
 from lab.proof.diagnosis.problem import ProjectPaths
 from lab.proof.trial import Trial
-from lab.render import junit, layout, steps
-from lab.scenario import running
+from lab.render import layout, steps
+from lab.scenario import load, running
 from lab.scenario.load import Scenario
-from lab.scenario.model import Step
-from lab.scenario.result import ScenarioResult, StepResult
+from lab.scenario.places import STARTER
+from lab.scenario.result import StepResult
 from lab.stand import access
+from lab.stand.controller import Controller
 from lab.stand.lifecycle import Stand
 
 SYNTAX_SECONDS = 60
+NO_SUCH_PROGRAM = 127
+_TOO_SLOW = ("play.too_slow", "stand.local_too_slow")
+_ANSWERS_FAULTS = (*_TOO_SLOW, "play.no_snapshot", "play.vars_prompt", "play.pause_prompt")
 
 
 @dataclass(frozen=True)
-class Options:
-    folder: Path
-    exercise: str | None
-    keep: bool
-    junit: Path | None
+class Settings:
+    is_isolated: bool = False
+    timeout: int | None = None  # For each step that runs the answer.
+    last_step: str | None = None
 
 
-@dataclass
-class Grade(Result):
-    run: ScenarioResult
-    cause: list[str] = field(default_factory=list)
-    kept_stand: str | None = None
-
-    @property
-    def verdict(self) -> Verdict:
-        # A probe that cannot read what a wrong answer left is that answer's fault, not the lab's.
-        return Verdict.of(not self.cause)
-
-    @property
-    def not_reached(self) -> list[Step]:
-        return self.run.scenario.definition.steps[len(self.run.steps) :]
-
-    def fields(self) -> dict[str, Any]:
-        scenario = self.run.scenario
-        run = self.run.as_json()
-        if self.cause and self.not_reached:
-            run["status"] = Verdict.MISMATCH
-        fields = {
-            "scenarios": [run],
-            "grader": {"path": str(scenario.folder), "built_in": grader.is_built_in(scenario)},
-            "not_reached": [step.id for step in self.not_reached],
-            "cause": "\n".join(self.cause) or None,
-        }
-        return fields | ({"stand": self.kept_stand} if self.kept_stand else {})
-
-    def lines(self, width: int) -> list[str]:
-        if not self.cause:
-            return ["", *layout.verdict(self.verdict, t("exercise.match"), width)]
-        lines = []
-        for step in self.not_reached:
-            if step.expect.is_stated:
-                lines += _requirement("exercise.not_reached", step, width, "dim")
-        unmet = next((each.step.title for each in self.run.steps if not each.matches), None)
-        heading = t("exercise.mismatch", title=unmet) if unmet else t("exercise.not_loaded")
-        return [*lines, "", *layout.wrap(heading, width, style="bold red"), *self.cause]
-
-    def junit(self, error: str) -> bytes:
-        loads = Verdict.of(bool(self.run.steps or not self.cause))
-        cases = [junit.Case("syntax", loads, t("exercise.not_loaded"), self.cause)]
-        detail = self.cause
-        for each in self.run.steps:
-            verdict, summary = Verdict.of(each.matches), str(each.step.title)
-            if not (each.matches or self.cause):  # It ended in an error that is not the answer's.
-                verdict, summary = Verdict.UNMEASURED, error
-            seconds = each.observation.seconds
-            cases.append(junit.Case(each.step.id, verdict, summary, detail, seconds))
-            detail = detail if each.matches else []  # The cause is that of the first.
-        for step in self.not_reached:
-            verdict = Verdict.UNMEASURED if error else Verdict.SKIPPED
-            cases.append(junit.Case(step.id, verdict, error or t("exercise.not_reached")))
-        return junit.report(self.run.scenario.name, cases)
+def run(
+    stand: Stand,
+    result: Grade,
+    chosen: Settings,
+    on_step: Callable[[StepResult], None] = lambda _: None,
+    stream: bool = False,
+) -> None:
+    """Fills the result in. Raises only where the answer cannot be graded."""
+    scenario = result.run.scenario = _with_timeout(result.run.scenario, chosen.timeout)
+    answer = scenario.places.workdir
+    config = settings.find(answer, is_trusted=not chosen.is_isolated)
+    # The controller has no collections from this machine's home folder.
+    collections = config.collections_path or (str(answer) if chosen.is_isolated else None)
+    paths = ProjectPaths([answer], collections)
+    access.write_settings(stand.folder, {})
+    if chosen.is_isolated:
+        _isolate(stand, scenario)
+    else:
+        running.require_programs(scenario)
+    try:
+        if error := _find_syntax_error(stand, scenario, config, chosen.timeout):
+            _require_within_limits(diagnose.explain_load_error(error, paths), stand)
+            result.explain = functools.partial(causes.explain_syntax_error, error)
+            return
+        trial = Trial(stand, stream)
+        for step in running.run(trial, scenario, config.sections):
+            _judge_step(step, result, trial, paths)
+            on_step(step)
+            # After a failed run, what follows would only fail for the same reason.
+            if (step.step.play and step.has_crashed) or step.step.id == chosen.last_step:
+                return
+    except LabError as error:
+        if not _blame_the_answer(error, result, chosen.timeout):
+            raise
 
 
-def _requirement(word: str, step: Step, width: int, style: str) -> list[str]:
-    words = [t(key) for key in ("exercise.met", "exercise.unmet", "exercise.not_reached")]
-    return layout.wrap(str(step.title), width, layout.pad(t(word), layout.widest(words) + 2), style)
+def _with_timeout(scenario: Scenario, seconds: int | None) -> Scenario:
+    limited = []
+    for step in scenario.definition.steps:
+        is_limited = seconds and step.action.uses_answer
+        limited.append(step.model_copy(update={"timeout": seconds}) if is_limited else step)
+    return scenario.with_steps(limited)
 
 
-def grade(session: Session, options: Options) -> Grade:
-    scenario = grader.find_scenario(options.folder, options.exercise)
-    running.require_programs(scenario)
-    session.show(steps.title(scenario, terminal.width()))
-    if not grader.is_built_in(scenario):
-        session.show(layout.wrap(t("exercise.grader", path=scenario.folder), terminal.width()))
-    for warning in scenario.warnings:
-        terminal.note(str(warning))
-    result = Grade(ScenarioResult(scenario))
-    with (
-        reporting(result, options.junit, result.junit),
-        keepable_stand(session, options.keep, result) as stand,
-    ):
-        config = settings.find(scenario.places.workdir)
-        result.cause = _syntax_error(stand, scenario, config)
-        if not result.cause:
-            _run(session, stand, config, result)
-    return result
+def _isolate(stand: Stand, scenario: Scenario) -> None:
+    """The controller gets the answer and the exercise's own files, but not what is expected."""
+    answer, files = scenario.places.workdir, {}
+    for name, content in public_files(scenario).items():
+        if name != load.FILE_NAME and not name.startswith(f"{STARTER}/"):
+            files[scenario.folder / name] = answers.clean(content)
+    files[scenario.folder / ".keep"] = b""  # Commands run in this folder.
+    for name, content in {".keep": b"", **read_tree(answer)}.items():
+        files[answer / name] = content
+    stand.controller = Controller(stand.containers, stand.folder, files)
+    for need in scenario.definition.requires:
+        script = " || ".join(f"command -v {shlex.quote(name)}" for name in need.any_of)
+        if stand.run_program(["sh", "-c", script], answer, {}, SYNTAX_SECONDS).exit:
+            raise CannotMeasure("exercise.no_program", detail=" / ".join(need.any_of))
 
 
-def _syntax_error(stand: Stand, scenario: Scenario, answer_config: settings.Settings) -> list[str]:
+def _find_syntax_error(
+    stand: Stand, scenario: Scenario, answer_config: settings.Settings, timeout: int | None
+) -> str:
     places = scenario.places
     plays = [step.play for step in scenario.definition.steps if step.play and step.play.uses_answer]
-    if not plays or not places.answer:
-        return []
+    if not plays:
+        return ""
     playbook = places.file(plays[0].playbook)
     require_playbook(playbook)
-    access.write_settings(stand.folder, {})
     config = access.write_project_config(stand.folder, answer_config.sections)
-    environment = stand.environment() | processes.FOR_ANSIBLE | {"ANSIBLE_CONFIG": str(config)}
-    argv = [*runner.command(), "--syntax-check", places.shown(playbook), *plays[0].args]
-    output = processes.run(argv, places.answer, environment, SYNTAX_SECONDS)
-    if not output.exit:
-        return []
-    error = console.extract_errors(output.stderr or output.stdout)
-    paths = ProjectPaths([places.answer], answer_config.collections_path)
-    _require_within_limits(diagnose.explain_load_error(error, paths))
-    return causes.explain_syntax_error(error, terminal.width())
+    variables = {"ANSIBLE_CONFIG": str(config)} | (
+        {} if stand.controller else processes.FOR_ANSIBLE
+    )
+    program = ["ansible-playbook"] if stand.controller else runner.command()
+    argv = [*program, "--syntax-check", places.shown(playbook), *plays[0].args]
+    output = stand.run_program(argv, places.workdir, variables, timeout or SYNTAX_SECONDS)
+    return console.extract_errors(output.stderr or output.stdout) if output.exit else ""
 
 
-def _run(session: Session, stand: Stand, config: settings.Settings, result: Grade) -> None:
-    scenario, width = result.run.scenario, terminal.width()
-    trial = Trial(stand, session.verbose)
-    paths = ProjectPaths([scenario.places.workdir], config.collections_path)
-    for step in running.run(trial, scenario, config.sections):
-        result.run.steps.append(step)
-        if step.step.play and step.has_crashed:
-            _require_within_limits(diagnose.find_obstacle(trial.runs, paths))
-        _require_prepared(result.run.steps, width)
-        session.show(_lines(step, width, session.verbose))
-        if not step.matches and not result.cause:
-            result.cause = causes.explain_step(step, result.run.steps, width)
-        if step.step.play and step.has_crashed:
-            return  # What follows would only fail for the same reason.
+def _judge_step(step: StepResult, result: Grade, trial: Trial, paths: ProjectPaths) -> None:
+    result.run.steps.append(step)
+    if step.step.play and step.has_crashed:
+        _require_within_limits(diagnose.find_obstacle(trial.runs, paths), trial.stand)
+    lacks_program = step.step.local and step.observation.get(RUN, "exit") == NO_SUCH_PROGRAM
+    is_students = step.step.local and (step.step.local.script or "").startswith(f"{STARTER}/")
+    if lacks_program and trial.stand.controller and not (step.matches or is_students):
+        raise CannotMeasure("exercise.no_program", step.observation.problems[RUN]["exit"])
+    _require_prepared(result.run.steps, terminal.width())
+    if not step.matches and not result.explain:
+        result.explain = functools.partial(causes.explain_step, step, list(result.run.steps))
 
 
-def _require_within_limits(obstacle: LabError | None) -> None:
+def _blame_the_answer(error: LabError, result: Grade, timeout: int | None) -> bool:
+    """Whether the error is a hang, a prompt or a broken node, in a step that ran the answer."""
+    waiting = result.not_reached
+    is_syntax_check = not result.run.steps and error.key == "stand.local_too_slow"
+    step = next((each for each in waiting if each.action.uses_answer), None)
+    if error.key not in _ANSWERS_FAULTS or not step or not (is_syntax_check or step is waiting[0]):
+        return False
+    result.cut_short_at = step
+    if error.key in _TOO_SLOW:
+        result.timeout = timeout or 0
+        key = "exercise.hung_at" if error.values.get("task") else "exercise.hung"
+        error = BadInput(key, "", **error.values)
+    if not result.explain:
+        result.explain = lambda width: layout.wrap(str(error), width, style="bold")
+    return True
+
+
+def _require_within_limits(obstacle: LabError | None, stand: Stand) -> None:
     """An answer that cannot be used is graded like any other. A limit of ours is not graded."""
-    if isinstance(obstacle, CannotMeasure):
-        # The usual advice names options that grading lacks.
-        if obstacle.hint and obstacle.key != "limit.network":
-            obstacle.hint = t("exercise.beyond_limit")
-        raise obstacle
+    if not isinstance(obstacle, CannotMeasure):
+        return
+    if stand.controller and obstacle.key in ("limit.collection", "limit.role", "limit.library"):
+        raise CannotMeasure("exercise.not_in_controller", name=obstacle.values["name"])
+    # The usual advice names options that grading lacks.
+    if obstacle.hint and obstacle.key != "limit.network":
+        obstacle.hint = t("exercise.beyond_limit")
+    raise obstacle
 
 
 def _require_prepared(done: list[StepResult], width: int) -> None:
@@ -173,15 +171,3 @@ def _require_prepared(done: list[StepResult], width: int) -> None:
         return
     evidence = steps.evidence(last, width - 2) or steps.unmet_checks(last)
     raise CannotMeasure("exercise.not_set_up", "\n".join(evidence), step=last.step.title)
-
-
-def _lines(step: StepResult, width: int, in_full: bool) -> list[str]:
-    if in_full:
-        return steps.step_lines(step, width, in_full)
-    if not step.matches:
-        return _requirement("exercise.unmet", step.step, width, "red")
-    return (
-        _requirement("exercise.met", step.step, width, "green")
-        if step.step.expect.is_stated
-        else []
-    )

@@ -36,15 +36,18 @@ class Settings:
         return self.sections.get("defaults", {}).get("collections_path")
 
 
-def find(*folders: Path) -> Settings:
-    """From the first of the folders that has an ansible.cfg."""
+def find(*folders: Path, is_trusted: bool = True) -> Settings:
+    """From the first of the folders that has an ansible.cfg.
+
+    Only a trusted one has `~` and variables filled in from this machine's environment.
+    """
     for folder in folders:
         if (folder / "ansible.cfg").is_file():
-            return _read(folder.absolute() / "ansible.cfg")
+            return _read(folder.absolute() / "ansible.cfg", is_trusted)
     return Settings()
 
 
-def _read(path: Path) -> Settings:
+def _read(path: Path, is_trusted: bool) -> Settings:
     parser = configparser.ConfigParser(
         interpolation=None, strict=False, inline_comment_prefixes=";"
     )
@@ -55,6 +58,8 @@ def _read(path: Path) -> Settings:
     settings = Settings(path)
     for section in parser.sections():
         for key, value in parser.items(section):
+            if not is_trusted and key not in _AS_WRITTEN.get(section, ()):
+                value = value.replace("$", "").replace("~", "/home/student")
             if (section, key) == ("defaults", "inventory"):
                 settings.inventories = [
                     _absolute_path(path, each) for each in value.split(",") if each

@@ -99,11 +99,12 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
     # Under no_log nobody can tell whether `failed_when: false` hid an error, so assume it.
     may_hide_error = noted.cannot_fail or all(map(_hides_error, parts))
     name, role = str(data.get("task", "")), data.get("role")  # `name: 1.1` is a number.
-    module = re.sub(r"^ansible\.(builtin|legacy)\.", "", data.get("task_action", ""))
+    first = noted.items[0] if noted.items else {}
+    action = first.get("module") or data.get("task_action", "")  # The event's may be a template.
+    module = re.sub(r"^ansible\.(builtin|legacy)\.", "", action)
     message = _joined(_message(part, status, module) for part in parts)
     if noted.uses_secret and message and status in ("ok", "changed"):
         message = MASK  # It is the task's own argument, in whatever form.
-    first = noted.items[0] if noted.items else {}
     return TaskResult(
         key=data.get("task_uuid", ""),
         name=one_line(f"{role} : {name}" if role else name),

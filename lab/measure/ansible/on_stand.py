@@ -1,12 +1,13 @@
 """A playbook applied to the stand, as an observation."""
 
 import contextlib
+import json
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lab.base.errors import BadInput
+from lab.base.errors import BadInput, CannotMeasure, LabError
 from lab.base.terminal import one_line
 from lab.facts.observation import (
     COUNTERS,
@@ -17,11 +18,16 @@ from lab.facts.observation import (
 )
 from lab.facts.secrets import Secrets
 from lab.measure.ansible import console, events
-from lab.measure.ansible.runner import Orders, PlayRun, run_ansible
-from lab.stand import access, ssh
+from lab.measure.ansible.runner import CALLBACKS, Orders, PlayRun, run_ansible
+from lab.stand import ssh
 from lab.stand.lifecycle import Stand
 
-CALLBACKS = (str(Path(__file__).with_name("callback")), str(access.GUARD))
+# The errors that isolated.py may report.
+_ERRORS: dict[str, type[LabError]] = {
+    "play.too_slow": CannotMeasure,
+    "play.vars_prompt": BadInput,
+    "play.pause_prompt": BadInput,
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,9 @@ class Invocation:
 def run(
     stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool
 ) -> PlayRun:
+    orders = Orders(sorted(secrets.values), invocation.pass_over, invocation.fail)
+    if stand.controller:
+        return _run_in_controller(stand, invocation, orders, seconds)
     password = invocation.vault_password
     return run_ansible(
         invocation.arguments,
@@ -50,8 +59,27 @@ def run(
         stream=secrets if stream else None,
         callbacks=CALLBACKS,
         passwords={r"^Vault password.*:\s*$": password} if password else None,
-        orders=Orders(sorted(secrets.values), invocation.pass_over, invocation.fail),
+        orders=orders,
     )
+
+
+def _run_in_controller(
+    stand: Stand, invocation: Invocation, orders: Orders, seconds: float
+) -> PlayRun:
+    request = json.dumps([invocation.arguments, seconds, vars(orders)])
+    argv = ["python3", "-P", "-m", "lab.measure.ansible.isolated", request]
+    # Its own deadline names the task. This one is for an answer that has stopped that.
+    output = stand.run_program(argv, invocation.cwd, invocation.settings, seconds + 15)
+    if output.exit:
+        raise CannotMeasure("play.killed", output.stderr[-500:])
+    result = json.loads(output.stdout)
+    if key := result.get("error"):
+        raise (
+            _ERRORS[key](key, **result["values"])
+            if key in _ERRORS
+            else CannotMeasure("play.killed")
+        )
+    return PlayRun(**result)
 
 
 def play(

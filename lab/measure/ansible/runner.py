@@ -22,6 +22,10 @@ from lab.measure.ansible.events import RESULT_EVENTS, Event
 
 # A `pause` with no duration that has not returned by now is waiting for a person.
 PROMPT_SECONDS = 4
+CALLBACKS = (
+    str(Path(__file__).with_name("callback")),
+    str(Path(__file__).parents[2] / "stand/guard"),
+)
 
 
 @dataclass

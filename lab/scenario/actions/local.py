@@ -10,7 +10,6 @@ from typing import Self
 
 from pydantic import model_validator
 
-from lab.base import processes
 from lab.base.errors import CannotMeasure, LabError
 from lab.base.files import TextFile, read_text
 from lab.facts.observation import RUN, Observation
@@ -65,18 +64,19 @@ class LocalAction(Action, Strict):
         if self.script:
             cwd, script = places.workdir, read_text(context.existing(self.script))
             program, arguments = interpreter(script), self.args or list(stand.nodes)
-            argv = [*program, str(_runnable(script, stand.folder.path)), *arguments]
+            # The controller's copies are clean already.
+            path = script.path if stand.controller else _runnable(script, stand.folder.path)
+            argv = [*program, str(path), *arguments]
             shown = shlex.join([*program, places.shown(script.path), *arguments])
         else:
             cwd, shown = places.folder, (self.run or "").strip()
             argv = ["sh", "-c", shown]
             if cwd != places.workdir:
                 shown = f"(cd {shlex.quote(places.shown(cwd))} && {shown})"
-        environment = stand.environment() | {ANSWER_VARIABLE: str(places.file(STARTER))}
-        environment |= context.guard
+        settings = {ANSWER_VARIABLE: str(places.file(STARTER)), **context.guard}
         with stand.watched():
             began = time.monotonic()
-            output = processes.run(argv, cwd, environment, seconds, stand.verify)
+            output = stand.run_program(argv, cwd, settings, seconds)
             observation = observe_outputs({RUN: output}, began)
         observation.commands = [shown]
         return observation

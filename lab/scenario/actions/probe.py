@@ -8,7 +8,7 @@ from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
 from lab.facts import drift
 from lab.facts.observation import SUMMARY, Observation
-from lab.measure.probes import definition
+from lab.measure.probes import definition, ready
 from lab.measure.probes.batch import Batch
 from lab.measure.probes.definition import Probe, Probes
 from lab.scenario.actions.action import Action, Context, Shape, ssh_command_line
@@ -17,12 +17,36 @@ from lab.scenario.fields import Command, FileName, Name, Strict, Text, fault
 
 
 class Reading(Strict):
-    """One property of a node."""
+    """One property of a node: a command's output, or a ready probe of one subject."""
 
-    command: Command
+    command: Command | None = None
+    file: Command | None = None
+    package: Command | None = None
+    service: Command | None = None
+    port: Command | None = None
+    user: Command | None = None
+    http: Command | None = None
+    get: str | None = None
+    """Which property of the subject, such as mode, is_enabled or status."""
     label: Text | None = None
     varies: bool = False
     """The value differs from run to run, like a timestamp."""
+
+    @model_validator(mode="after")
+    def _is_one_probe(self) -> Self:
+        kinds = [kind for kind in ("command", *ready.COMMANDS) if getattr(self, kind)]
+        if len(kinds) != 1:
+            raise fault("scenario.one_subject")
+        if self.get and self.get not in ready.COMMANDS.get(kinds[0], ()):
+            raise fault("scenario.unknown_get")
+        return self
+
+    @property
+    def shell_line(self) -> str:
+        for kind in ready.COMMANDS:
+            if subject := getattr(self, kind):
+                return ready.command(kind, subject, self.get)
+        return str(self.command).strip()
 
 
 class ProbeAction(Action, Strict):
@@ -44,7 +68,7 @@ class ProbeAction(Action, Strict):
         self._probes = definition.from_file(folder / self.file) if self.file else {}
         for name, reading in self.read.items():
             labels = reading.label.model_dump(exclude_defaults=True) if reading.label else {}
-            self._probes[name] = Probe(reading.command.strip(), labels)
+            self._probes[name] = Probe(reading.shell_line, labels)
         definition.require_within_limits(self._probes)
         return self
 

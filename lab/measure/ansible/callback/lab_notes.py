@@ -86,6 +86,7 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
             host,
             on_controller=connection.rpartition(".")[2] == "local" or delegate in _THIS_MACHINE,
             delegate=delegate,
+            module=task.action,
             arguments=arguments,
             has_changed_when=bool(task.changed_when),
             becomes=bool(variables.get("ansible_become", task.become)),
