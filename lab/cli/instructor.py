@@ -11,10 +11,14 @@ from lab.features.markers import run
 from lab.features.result import Result
 from lab.features.session import Session
 
-_lesson_options = together(
+_from_option = click.option("--from", "source", metavar="FILE", type=Path, help="help.option_from")
+_file_options = together(
     click.argument("paths", metavar="FILE|DIR...", nargs=-1, required=True, type=Path),
     click.option("--save", metavar="FILE", type=Path, help="help.option_save"),
-    click.option("--from", "source", metavar="FILE", type=Path, help="help.option_from"),
+    _from_option,
+)
+_lesson_options = together(
+    _file_options,
     click.option("--repeat", metavar="N", type=click.IntRange(1, 100), help="help.option_medians"),
     click.option(
         "--tolerance",
@@ -24,6 +28,12 @@ _lesson_options = together(
         help="help.option_tolerance",
     ),
 )
+
+
+@command("mark")
+@_file_options
+def _mark(session: Session, **options: Any) -> Result:
+    return run.mark(session, run.Options(**options))
 
 
 @command("update")
@@ -37,17 +47,20 @@ def _update(session: Session, **options: Any) -> Result:
 @command("check")
 @_lesson_options
 @click.option("--skip-timings", is_flag=True, help="help.option_skip_timings")
+@click.option("--unmarked", is_flag=True, help="help.option_unmarked")
 def _check(session: Session, **options: Any) -> Result:
     return run.check(session, run.Options(**options))
 
 
 @command("markers")
 @click.argument("references", metavar="[NAME|PATH]...", nargs=-1)
-def _markers(session: Session, references: tuple[str, ...]) -> Result:
-    return run.list_markers(references)
+@_from_option
+@click.option("--value", metavar="TEXT", help="help.option_value")
+def _markers(session: Session, **options: Any) -> Result:
+    return run.list_markers(session, **options)
 
 
-lesson_command = Group("lesson", [_update, _check, _markers], params=shared_options())
+lesson_command = Group("lesson", [_mark, _update, _check, _markers], params=shared_options())
 
 
 @command("new")

@@ -171,12 +171,13 @@ class Containers:
                 return {MTU_OPTION: mtu}
         return {}
 
-    def create(self, node: str, image: str, network: str, boot: Boot) -> str:
+    def create(self, node: str, image: str, network: str, boot: Boot, megabytes: int | None) -> str:
         hostname = names.hostname(node)
         name = f"{self.stand}-{hostname}"
+        limits = boot.host_config | ({"mem_limit": f"{megabytes}m"} if megabytes else {})
         with engine_errors():
             host_config = self.api.create_host_config(
-                network_mode=network, port_bindings={22: (ssh.ADDRESS, None)}, **boot.host_config
+                network_mode=network, port_bindings={22: (ssh.ADDRESS, None)}, **limits
             )
         endpoints: Any = {network: self.api.create_endpoint_config(aliases=[hostname])}
         labels = {

@@ -29,6 +29,7 @@ class Stand:
         self.name = name
         self.folder = StandFolder(name)
         self.nodes: dict[str, Node] = {}
+        self.megabytes: dict[str, int] = {}  # For new nodes that are not to get the usual memory.
         self.controller: Controller | None = None  # With one, nothing runs on this machine.
 
     @property
@@ -125,7 +126,8 @@ class Stand:
 
     def _start(self, nodes: Sequence[str], kind: Kind, tag: str, may_fall_back: bool) -> None:
         self.folder.work.mkdir(exist_ok=True)
-        self.nodes = Starter(self.containers, self.folder, tag).start(nodes, kind, may_fall_back)
+        starter = Starter(self.containers, self.folder, tag, self.megabytes)
+        self.nodes = starter.start(nodes, kind, may_fall_back)
 
     def attach(self) -> dict[str, Container]:
         """Use the nodes as they are. Ports are read anew, since a restart moves them."""

@@ -18,10 +18,13 @@ from lab.stand.ssh import BOOT_SECONDS, Node, NodeLost
 
 
 class Starter:
-    def __init__(self, containers: Containers, folder: StandFolder, image: str) -> None:
+    def __init__(
+        self, containers: Containers, folder: StandFolder, image: str, megabytes: dict[str, int]
+    ) -> None:
         self.containers = containers
         self.folder = folder
         self.image = image
+        self.megabytes = megabytes
         self.network = containers.ensure_network()
         self.client_key = keys.ensure_client_key(folder)
         self.known_hosts = keys.read_known_hosts(folder)
@@ -70,7 +73,9 @@ class Starter:
         archives = self._new_archives(dict.fromkeys(new, how.kind))
 
         def make(name: str) -> Node:
-            container = self.containers.create(name, self.image, self.network, how)
+            container = self.containers.create(
+                name, self.image, self.network, how, self.megabytes.get(name)
+            )
             return self._boot(name, container, how.kind, how.way, archives[name])
 
         def make_or_remake(name: str) -> Node:

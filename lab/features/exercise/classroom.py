@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab.base import i18n, terminal
+from lab.base import i18n, interrupt, terminal
 from lab.base.errors import BadInput, LabError
 from lab.base.files import require_writable
 from lab.base.i18n import some_of, t
@@ -102,6 +102,8 @@ def _grade_rows(pool: jobs.Pool, book: Gradebook, workers: int) -> None:
                 outcome = pool.grade(answers.read(rows[0].student.members(), pool.scenario))
             except (LabError, OSError) as error:
                 problem = error
+            if interrupt.requested and not outcome:  # It was ended, and has not failed.
+                return
             for row in rows:
                 row.outcome, row.problem, row.is_new = outcome, str(problem or ""), bool(outcome)
                 row.is_refused = isinstance(problem, BadInput)

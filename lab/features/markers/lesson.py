@@ -81,12 +81,16 @@ class Lesson:
     mentions: list[Mention] = field(default_factory=list)
     as_text: list[int] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    markers: list[Marker] = field(default_factory=list)
+    language: str | None = None  # If the file states it.
 
 
 def read(path: Path, names: Names) -> Lesson:
     source = read_text(path, 8 * MEBIBYTE)
     marked = syntax.parse(source.text, path)
-    lesson = Lesson(source, as_text=marked.as_text)
+    lesson = Lesson(
+        source, as_text=marked.as_text, markers=marked.markers, language=marked.language
+    )
     for line in marked.indented:
         lesson.warnings.append(f"{path}:{line}: {t('lesson.indented')}")
     for marker in marked.markers:

@@ -87,6 +87,10 @@ def _measure_medians(
     return {result.step.id: result.observation for result in results}
 
 
+def saved_names(path: Path) -> list[str]:
+    return list(read_saved(path, Measurements, "lab lesson update --save").scenarios)
+
+
 def load(path: Path, scenarios: Sequence[Scenario]) -> Measurements:
     saved = read_saved(path, Measurements, "lab lesson update --save")
     if saved.inputs is None:

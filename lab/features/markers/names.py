@@ -31,7 +31,7 @@ Kind = Literal[
     "times",
 ]
 _SWEEP = re.compile(r"sweep\.([1-9]\d*)(\..*)")
-_TASK = re.compile(r"(.*\.task\.)([1-9]\d*)")
+_TASK = re.compile(r"(.*?\.task\.)(?!0+$)(\S.*)")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Target:
     kind: Kind
     scenario: str = ""
     steps: tuple[str, ...] = ()
-    cell: tuple[str, str] = ("", "")  # For a status: the node, and the task's number.
+    cell: tuple[str, str] = ("", "")  # For a status: the node, and the task's name or number.
 
     @property
     def is_block(self) -> bool:
@@ -51,6 +51,11 @@ class Target:
 
 
 GLOBAL_TARGETS = {"versions": Target("versions"), "clean": Target("clean")}
+
+
+def slug(task: str) -> str:
+    """A task's name as a marker holds it."""
+    return "-".join(re.findall(r"\w+", task.casefold()))
 
 
 def targets(scenario: Scenario) -> dict[str, Target]:

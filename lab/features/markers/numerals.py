@@ -47,6 +47,7 @@ class Numeral:
         return word.capitalize() if word and self.capital else word
 
 
+@functools.cache
 def read(text: str, language: str, likely: int = 0) -> Numeral | None:
     if language == "en" and _WITH_COMMAS.fullmatch(text):
         return Numeral(int(text.replace(",", "")), group=",")
@@ -57,17 +58,29 @@ def read(text: str, language: str, likely: int = 0) -> Numeral | None:
     if not re.fullmatch(r"[^\W\d_]+([\s-]+[^\W\d_]+)*", text):
         return None
     for number in (likely, *range(LARGEST_WORD + 1)):
-        forms = [form for form, word in _words(number, language).items() if _same(word, text)]
-        if forms:
+        if forms := _forms_by_word(number, language).get(_plain(text)):
             return Numeral(number, frozenset(forms), capital=text[0].isupper())
     return None
 
 
-def _same(word: str, text: str) -> bool:
-    def plain(spelling: str) -> list[str]:
-        return spelling.lower().replace("ё", "е").replace("нул", "нол").replace("-", " ").split()
+def _plain(spelling: str) -> str:
+    return " ".join(
+        spelling.lower().replace("ё", "е").replace("нул", "нол").replace("-", " ").split()
+    )
 
-    return plain(word) == plain(text)
+
+@functools.cache
+def _forms_by_word(number: int, language: str) -> dict[str, list[Form]]:
+    forms: dict[str, list[Form]] = {}
+    for form, word in _words(number, language).items():
+        forms.setdefault(_plain(word), []).append(form)
+    return forms
+
+
+def spells(word: str, number: int, language: str) -> bool:
+    """Whether it is that count in words. An ordinal is no count."""
+    forms = _forms_by_word(number, language).get(_plain(word), [])
+    return any(kind != "ordinal" for kind, _, _ in forms)
 
 
 @functools.cache

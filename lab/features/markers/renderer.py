@@ -9,6 +9,7 @@ from lab.base.limits import DEFAULT_STAND
 from lab.features.markers import values
 from lab.features.markers.lesson import Mention
 from lab.features.markers.measurements import Measurements
+from lab.features.markers.names import slug
 from lab.render import layout, plays, results
 from lab.render.results.view import Figure, Write, as_measured
 from lab.scenario.result import ScenarioResult, StepResult
@@ -101,10 +102,15 @@ class Renderer:
 
 
 def _status(mention: Mention, result: StepResult) -> str:
-    """Tasks are numbered as in the table of the marker STEP.tasks."""
-    (node, number), marker = mention.target.cell, mention.marker
+    """By the task's name, or by its number in the table of the marker STEP.tasks."""
+    (node, wanted), marker, path = mention.target.cell, mention.marker, mention.source.path
     tasks = plays.group_by_task(result.observation.tasks)
-    if int(number) > len(tasks):
-        path = mention.source.path
-        raise BadLine(path, marker.line, "lesson.no_task", name=marker.name, count=len(tasks))
-    return plays.status_on(node, tasks[int(number) - 1])
+    if wanted.isdecimal():
+        if int(wanted) > len(tasks):
+            raise BadLine(path, marker.line, "lesson.no_task", name=marker.name, count=len(tasks))
+        return plays.status_on(node, tasks[int(wanted) - 1])
+    named = [each for each in tasks if slug(each[0].name) == slug(wanted)]
+    if len(named) != 1:
+        known = ", ".join(slug(each[0].name) for each in tasks)
+        raise BadLine(path, marker.line, "lesson.no_task_named", name=marker.name, names=known)
+    return plays.status_on(node, named[0])

@@ -1,23 +1,26 @@
-"""What `lab lesson update`, `check` and `markers` return."""
+"""What `lab lesson mark`, `update` and `check` return."""
 
 import difflib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from lab.base import assets
 from lab.base.files import TextFile
 from lab.base.i18n import some_of, t
+from lab.base.terminal import Styled
 from lab.facts.verdict import Verdict
 from lab.features.markers.accepting import Accepted
 from lab.features.markers.alignment import Stale
 from lab.features.markers.lesson import Lesson, Mention
-from lab.features.markers.names import Target
+from lab.features.markers.marking import Marking
 from lab.features.result import Result
 from lab.render import layout
 from lab.render.steps import step_lines, unmet_checks
 from lab.scenario.load import Scenario
 from lab.scenario.result import ScenarioResult, StepResult
+
+MOST_CANDIDATES = 3
 
 
 @dataclass
@@ -48,6 +51,30 @@ class Sources:
         if places := [f"{each['file']}:{each['line']}" for each in self.fields()["as_text"]]:
             lines.append(t("lesson.as_text", count=len(places), places=some_of(places)))
         return layout.fit(lines, width)
+
+
+def _diff_lines(texts: dict[TextFile, str]) -> list[str]:
+    lines = []
+    for file, text in texts.items():
+        name, old, new = os.path.relpath(file.path), file.text.splitlines(), text.splitlines()
+        moved = list(difflib.unified_diff(old, new, name, name, n=0, lineterm=""))
+        lines += [*layout.diff(moved, len(moved), 1000), ""]
+    return lines
+
+
+def _moved_json(moved: dict[Mention, str]) -> list[dict[str, Any]]:
+    places = []
+    for mention, task in moved.items():
+        words = t("lesson.another_task", task=task)
+        places.append(_place_json(mention, mention.marker.line, mention.content.strip(), words))
+    return places
+
+
+def _text_lines(heading: str, places: list[dict[str, Any]], width: int) -> list[str]:
+    lines = layout.wrap(heading, width, style="yellow") if places else []
+    for place in places:
+        lines.append(layout.cut(f"  {place['file']}:{place['line']}: {place['text']}", width))
+    return lines
 
 
 def _place_json(mention: Mention, line: int, printed: str, measured: str) -> dict[str, Any]:
@@ -94,10 +121,12 @@ class Updated(Result):
     texts: dict[TextFile, str]  # The files that changed, with their new text.
     left: list[tuple[Mention, str]]  # For their author to word, with what was measured.
     accepted: list[Accepted]
+    moved: dict[Mention, str]
+    reread: list[dict[str, Any]]
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict.of(not self.left)
+        return Verdict.of(not (self.left or self.moved))
 
     def _left_json(self) -> list[dict[str, Any]]:
         places = []
@@ -105,7 +134,7 @@ class Updated(Result):
             places.append(
                 _place_json(mention, mention.marker.line, mention.content.strip(), measured)
             )
-        return places
+        return places + _moved_json(self.moved)
 
     def fields(self) -> dict[str, Any]:
         accepted = []
@@ -118,6 +147,7 @@ class Updated(Result):
             "updated": updated,
             "left": self._left_json(),
             "accepted": accepted,
+            "reread": self.reread,
             **self.sources.fields(),
         }
 
@@ -127,17 +157,16 @@ class Updated(Result):
             for step in each.steps:
                 lines.append(t("lesson.accepted", name=f"{each.scenario.name}.{step.step.id}"))
                 lines += layout.indent(unmet_checks(step), 2)
-        for file, text in self.texts.items():
-            name, old, new = os.path.relpath(file.path), file.text.splitlines(), text.splitlines()
-            moved = list(difflib.unified_diff(old, new, name, name, n=0, lineterm=""))
-            lines += [*layout.diff(moved, len(moved), 1000), ""]
-        lines += self.sources.lines(width)
+        lines += [*_diff_lines(self.texts), *self.sources.lines(width)]
+        lines += _text_lines(t("lesson.reread"), self.reread, width)
         for place in self._left_json():
-            lines += _place_lines(place)
+            lines += layout.fit(_place_lines(place), width)
         files = ", ".join(os.path.relpath(file.path) for file in self.texts)
         words = t("lesson.updated" if self.texts else "lesson.unchanged", files=files)
         if self.left:
             words = t("lesson.left", count=len(self.left))
+        if self.moved:
+            words = t("lesson.moved", count=len(self.moved))
         return lines + layout.verdict(self.verdict, words, width)
 
 
@@ -147,16 +176,23 @@ class Checked(Result):
     count: int
     stale: list[Stale]
     tolerance: int
+    unmarked: list[dict[str, Any]]
+    fails_on_unmarked: bool
+    moved: dict[Mention, str] = field(default_factory=dict)
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict.of(not self.stale)
+        return Verdict.of(
+            not (self.stale or self.moved or (self.unmarked and self.fails_on_unmarked))
+        )
 
     def _stale_json(self) -> list[dict[str, Any]]:
-        return [_place_json(e.mention, e.line, e.printed, e.measured) for e in self.stale]
+        stale = [_place_json(e.mention, e.line, e.printed, e.measured) for e in self.stale]
+        return stale + _moved_json(self.moved)
 
     def fields(self) -> dict[str, Any]:
-        return {"checked": self.count, "stale": self._stale_json(), **self.sources.fields()}
+        fields = {"checked": self.count, "stale": self._stale_json(), "unmarked": self.unmarked}
+        return fields | self.sources.fields()
 
     def lines(self, width: int) -> list[str]:
         lines = self.sources.lines(width)
@@ -164,23 +200,52 @@ class Checked(Result):
             lines += _place_lines(place)
         if any(each.is_timing for each in self.stale):
             lines += layout.wrap(t("lesson.timings_group", percent=self.tolerance), width)
-        if self.stale:
+        if self.fails_on_unmarked:
+            lines += _text_lines(t("lesson.unmarked_list"), self.unmarked, width)
+        elif self.unmarked:
+            lines += layout.wrap(t("lesson.unmarked_count", count=len(self.unmarked)), width)
+        if self.moved:
+            words = t("lesson.moved", count=len(self.moved))
+        elif self.stale:
             words = t("lesson.stale", count=len(self.stale))
+        elif self.unmarked and self.fails_on_unmarked:
+            words = t("lesson.unmarked", count=len(self.unmarked))
         else:
             words = t("lesson.fresh", count=self.count)
         return lines + layout.verdict(self.verdict, words, width)
 
 
 @dataclass
-class MarkerList(Result):
-    targets: dict[str, Target]
+class Marked(Result):
+    markings: dict[TextFile, Marking]
+    texts: dict[TextFile, str]  # The files that changed, with their new text.
 
     def fields(self) -> dict[str, Any]:
-        markers = [{"name": name, "block": each.is_block} for name, each in self.targets.items()]
-        return {"markers": markers}
+        marked, left = [], []
+        for source, marking in self.markings.items():
+            for place in marking.marked:
+                where = {"file": str(source.path), "line": place.line, "text": place.text}
+                marked.append(where | {"markers": place.choices})
+            for place in marking.left:
+                where = {"file": str(source.path), "line": place.line, "text": place.text}
+                left.append(where | {"context": place.context, "candidates": place.choices})
+        return {"updated": [str(file.path) for file in self.texts], "marked": marked, "left": left}
 
     def lines(self, width: int) -> list[str]:
-        rows = []
-        for name, target in self.targets.items():
-            rows.append([f"<!-- lab: {name} --><!-- /lab -->", t(f"lesson.kind_{target.kind}")])
-        return [*layout.columns(rows), "", *layout.wrap(t("lesson.markers_hint"), width)]
+        lines, fields = _diff_lines(self.texts), self.fields()
+        for place in fields["left"]:
+            *markers, example = place["candidates"]
+            is_block = "\n" in place["text"]
+            lines.append(
+                Styled(
+                    layout.cut(f"{place['file']}:{place['line']}: {place['context']}", width),
+                    "bold",
+                )
+            )
+            # Never wrapped or indented, since they are to be pasted.
+            for text in markers[:MOST_CANDIDATES] or [example]:
+                lines += [*text.splitlines(), *([""] if is_block else [])]
+        if fields["left"]:
+            lines += ["", *layout.wrap(t("lesson.choose"), width)]
+        words = t("lesson.marked", marked=len(fields["marked"]), left=len(fields["left"]))
+        return lines + layout.wrap(words, width, style="bold")

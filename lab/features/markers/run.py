@@ -1,20 +1,37 @@
-"""`lab lesson update`, `check` and `markers`."""
+"""`lab lesson mark`, `update`, `check` and `markers`."""
 
+import contextlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lab.base import terminal
 from lab.base.errors import BadInput
 from lab.base.files import TextFile, require_writable, write_atomically
+from lab.base.i18n import some_of, t
 from lab.base.saved import require_saveable
-from lab.features.markers import accepting, lesson, measurements, names
+from lab.features.markers import (
+    accepting,
+    identifying,
+    lesson,
+    listing,
+    measurements,
+    moves,
+    names,
+    rereading,
+    spots,
+)
 from lab.features.markers.accepting import Accepted
+from lab.features.markers.candidates import Measured
 from lab.features.markers.lesson import Lesson, Mention
+from lab.features.markers.listing import MarkerList
+from lab.features.markers.marking import LessonMarker
+from lab.features.markers.page import Page
 from lab.features.markers.renderer import Renderer
-from lab.features.markers.results import Checked, MarkerList, Sources, Unfit, Updated
+from lab.features.markers.results import Checked, Marked, Sources, Unfit, Updated
 from lab.features.markers.staleness import Review
+from lab.features.scenarios import EXPERIMENTS
 from lab.features.session import Session
 from lab.features.sweep import rounds
 from lab.scenario import load
@@ -29,11 +46,12 @@ class Options:
     paths: Sequence[Path]
     save: Path | None
     source: Path | None
-    tolerance: int
-    repeat: int | None
+    tolerance: int = 0
+    repeat: int | None = None
     force: bool = False
     accept: bool = False
     skip_timings: bool = False
+    unmarked: bool = False  # Files with no marker are read too.
 
 
 def update(session: Session, options: Options) -> Updated | Unfit:
@@ -46,20 +64,74 @@ def update(session: Session, options: Options) -> Updated | Unfit:
     renderer, accepted = measured
 
     mentions = _all_mentions(lessons)
+    moved = moves.find_moved(mentions, renderer, _recounted_steps(accepted))
+    review = Review(
+        [each for each in mentions if each not in moved], renderer, options.tolerance / 100
+    )
     contents, left = {}, []
-    for mention in Review(mentions, renderer, options.tolerance / 100).choose_rewrites(
-        options.force
-    ):
+    for mention in review.choose_rewrites(options.force):
         content = renderer.content(mention)
         if content is None:
             left.append((mention, renderer.plainly(mention)))
         else:
             contents[mention] = content
     texts = {each.file: each.text for each in accepted}
+    reread = []
     for each in lessons:
         texts[each.source] = lesson.rewritten(each.source, contents)
+        for line, text in rereading.find_paragraphs(each, review.stale):
+            reread.append({"file": str(each.source.path), "line": line, "text": text})
     changed = _write(texts)
-    return Updated(Sources(lessons, list(scenarios.values())), changed, left, accepted)
+    sources = Sources(lessons, list(scenarios.values()))
+    return Updated(sources, changed, left, accepted, moved, reread)
+
+
+def _recounted_steps(accepted: Sequence[Accepted]) -> set[moves.Step]:
+    steps = set()
+    for each in accepted:
+        for result in each.steps:
+            if any(check.name in ("ok", "skipped") for check in result.mismatches):
+                steps.add((each.scenario.name, result.step.id))
+    return steps
+
+
+def mark(session: Session, options: Options) -> Marked | Unfit:
+    options = replace(options, unmarked=True, skip_timings=True)
+    lessons, _ = _read(options)
+    for each in lessons:
+        require_writable(each.source.path)
+    scenarios = _scenarios_to_compare(lessons, options.source)
+    measured = _measure(session, list(scenarios.values()), options)
+    if isinstance(measured, Unfit):
+        return measured
+    runs = {}
+    for reference, scenario in scenarios.items():
+        runs[reference] = ScenarioResult(scenario, list(measured[0].steps[scenario.name].values()))
+    everything = Measured(runs)
+    markings = {each.source: LessonMarker(each, everything).mark() for each in lessons}
+    changed = _write({source: marking.text for source, marking in markings.items()})
+    return Marked(markings, changed)
+
+
+def _scenarios_to_compare(lessons: Sequence[Lesson], source: Path | None) -> dict[str, Scenario]:
+    """The five experiments and those that a command in the text runs, by their name in a marker."""
+    resolver, scenarios = names.Names(), {}
+    for each in lessons:
+        commanded = [match["run"] for match in identifying.COMMAND.finditer(each.source.text)]
+        for reference in [*EXPERIMENTS, *filter(None, commanded)]:
+            with contextlib.suppress(BadInput):  # It may be a made-up name, or `lab run NAME`.
+                name = resolver.resolve(reference, each.source.path.parent).scenario
+                scenarios[reference] = resolver.scenarios[name]
+    return _saved_among(scenarios, source)
+
+
+def _saved_among(scenarios: dict[str, Scenario], source: Path | None) -> dict[str, Scenario]:
+    if not source:
+        return scenarios
+    saved = measurements.saved_names(source)
+    if missing := [name for name, each in scenarios.items() if each.name not in saved]:
+        terminal.note(t("lesson.save_lacks", path=source, names=some_of(missing, 6)))
+    return {name: each for name, each in scenarios.items() if name not in missing}
 
 
 def _all_mentions(lessons: Sequence[Lesson]) -> list[Mention]:
@@ -88,12 +160,22 @@ def check(session: Session, options: Options) -> Checked | Unfit:
             for each in mention.slots or [mention]:
                 if each.target.scenario:
                     needed[each.target.scenario] = scenarios[each.target.scenario]
+    sources, unmarked = Sources(lessons, list(needed.values())), []
+    for file in lessons:
+        for line, text in spots.find_unmarked(Page(file.source.text), file.markers):
+            unmarked.append({"file": str(file.source.path), "line": line, "text": text})
+    checked = Checked(sources, len(mentions), [], options.tolerance, unmarked, options.unmarked)
+    if not _all_mentions(lessons):
+        return checked
     measured = _measure(session, list(needed.values()), options)
     if isinstance(measured, Unfit):
         return measured
-    review = Review(mentions, measured[0], options.tolerance / 100, options.skip_timings)
-    sources = Sources(lessons, list(needed.values()))
-    return Checked(sources, len(mentions), review.stale, options.tolerance)
+    checked.moved = moves.find_moved(mentions, measured[0])
+    in_place = [each for each in mentions if each not in checked.moved]
+    checked.stale = Review(
+        in_place, measured[0], options.tolerance / 100, options.skip_timings
+    ).stale
+    return checked
 
 
 def _is_checked(mention: Mention, options: Options) -> bool:
@@ -101,17 +183,29 @@ def _is_checked(mention: Mention, options: Options) -> bool:
     return target.kind != "versions" and not (options.skip_timings and target.is_timing)
 
 
-def list_markers(references: Sequence[str]) -> MarkerList:
-    targets = dict(names.GLOBAL_TARGETS)
+def list_markers(
+    session: Session, references: Sequence[str], source: Path | None, value: str | None
+) -> MarkerList | Unfit:
+    targets, scenarios = dict(names.GLOBAL_TARGETS), {}
     for reference in references or [each.name for each in load.listed("scenarios")]:
         start = reference.removesuffix(load.FILE_NAME).rstrip("/")
-        for rest, target in names.targets(load.find(reference)).items():
+        scenarios[start] = load.find(reference)
+        for rest, target in names.targets(scenarios[start]).items():
             targets[start + rest] = target
     if not references:
         sweep = rounds.lesson_scenario(load.find("scale"), 10)
         for rest, target in names.sweep_targets(sweep).items():
             targets[sweep.name + rest] = target
-    return MarkerList(targets)
+    if not (source or value):
+        return MarkerList(targets)
+    if not references:
+        saved = measurements.saved_names(source) if source else EXPERIMENTS
+        scenarios = {name: each for name, each in scenarios.items() if name in saved}
+    options = Options([], None, source, skip_timings=True)
+    measured = _measure(session, list(_saved_among(scenarios, source).values()), options)
+    if isinstance(measured, Unfit):
+        return measured
+    return listing.with_values(targets, measured[0], value)
 
 
 def _read(options: Options) -> tuple[list[Lesson], dict[str, Scenario]]:
@@ -122,8 +216,8 @@ def _read(options: Options) -> tuple[list[Lesson], dict[str, Scenario]]:
     resolver = names.Names()
     lessons: dict[Path, Lesson] = {}
     for given in options.paths:
-        in_path = [lesson.read(path, resolver) for path in _markdown_files(given)]
-        if not _all_mentions(in_path):
+        in_path = [lesson.read(path, resolver) for path in _markdown_files(given, options)]
+        if not (_all_mentions(in_path) or (options.unmarked and in_path)):
             raise BadInput("lesson.no_markers", path=given)
         for each in in_path:
             lessons.setdefault(each.source.path.resolve(), each)
@@ -133,7 +227,7 @@ def _read(options: Options) -> tuple[list[Lesson], dict[str, Scenario]]:
     return list(lessons.values()), resolver.scenarios
 
 
-def _markdown_files(given: Path) -> list[Path]:
+def _markdown_files(given: Path, options: Options) -> list[Path]:
     """In a folder, those that may have markers. The others need not even be readable as text."""
     if not given.is_dir():
         return [given]
@@ -143,7 +237,9 @@ def _markdown_files(given: Path) -> list[Path]:
         if any(part.startswith(".") or part == "node_modules" for part in inside):
             continue
         is_markdown = path.suffix.lower() in (".md", ".markdown") and path.is_file()
-        if is_markdown and _MARKED.search(path.read_bytes().replace(b"\0", b"")):
+        if is_markdown and (
+            options.unmarked or _MARKED.search(path.read_bytes().replace(b"\0", b""))
+        ):
             files.append(path)
     return files
 

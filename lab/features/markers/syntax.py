@@ -3,6 +3,7 @@
 <!-- lab: NAME -->what the lab wrote<!-- /lab -->
 <!-- lab-text: the author's own text with {{ NAME }} -->the same, filled in<!-- /lab -->
 <!-- lab-lang: ru -->
+<!-- lab-example -->
 """
 
 import bisect
@@ -17,16 +18,17 @@ from lab.base.i18n import LANGUAGES
 LINE_END = re.compile(r"\r\n|\r|\n")
 TEXT = "lab-text"
 _COMMENT = re.compile(
-    r"<!--\s*(?:(?P<close>/\s*lab)\s*|lab-lang\s*:(?P<language>[^\r\n]*?)|lab\s*:(?P<name>[^\r\n]*?)"
-    r"|lab-text\s*:(?P<template>(?:(?!<!--)[\s\S])*?))-->",
+    r"<!--+\s*(?:(?P<close>/\s*lab)\s*|lab-lang\s*:(?P<language>[^\r\n]*?)|lab\s*:(?P<name>[^\r\n]*?)"
+    r"|lab-text\s*:(?P<template>(?:(?!<!--)[\s\S])*?))--+>",
     re.IGNORECASE,
 )
 # Anything that was meant as a marker, also after a word processor has changed its dashes.
 _ATTEMPT = re.compile(
-    r"<![-\u2013\u2014]{1,2}\s*(?:/\s*lab\b|lab(?:-\w+)?\s*[:=]|lab\s+\S+\.\S+\s*-->)", re.I
+    r"<![-\u2013\u2014]{1,5}\s*(?:/\s*lab\b|lab(?!-example)(?:-\w+)?\s*[:=]|lab\s+\S+\.\S+\s*--+>)",
+    re.IGNORECASE,
 )
-_OPENING = re.compile(r"<!--\s*lab(-text)?\s*:", re.IGNORECASE)
-_CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
+_OPENING = re.compile(r"<!--+\s*lab(-text)?\s*:", re.IGNORECASE)
+CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 # A MkDocs admonition or tab. What is indented under it is Markdown, and not code.
 _MKDOCS_BLOCK = re.compile(r"""(!!!|\?\?\?\+?)\s+\S|===[+!]*\s+["']""")
 
@@ -62,7 +64,8 @@ def parse(text: str, path: object) -> Marked:
 
     for attempt in _ATTEMPT.finditer(text):
         at, line = attempt.start(), line_of(attempt.start())
-        if any(start <= at < end for start, end in code) or text[at - 1 : at] == "\\":
+        nearest = bisect.bisect(code, (at, len(text) + 1)) - 1
+        if (nearest >= 0 and at < code[nearest][1]) or text[at - 1 : at] == "\\":
             marked.as_text += [line] if _OPENING.match(text, at) else []
             continue
         comment = _COMMENT.match(text, at)
@@ -97,7 +100,7 @@ def _name(opening: re.Match[str]) -> str:
     return TEXT if opening["name"] is None else opening["name"].strip()
 
 
-def _as_commonmark(text: str) -> str:
+def as_commonmark(text: str) -> str:
     """Line for line, with the insides of MkDocs blocks moved out to the margin."""
     lines = []
     margins = [0]  # Where the text of each open block begins.
@@ -121,12 +124,12 @@ def _code_ranges(
 ) -> list[tuple[int, int]]:
     """Where Markdown shows a comment instead of hiding it: code blocks and code spans."""
     ranges = []
-    for token in MarkdownIt("commonmark").disable("inline").parse(_as_commonmark(text)):
+    for token in MarkdownIt("commonmark").disable("inline").parse(as_commonmark(text)):
         if not token.map:
             continue
         start, end = starts[token.map[0]], starts[min(token.map[1], len(starts) - 1)]
         if token.type in ("inline", "html_block"):
-            ranges += [span.span() for span in _CODE_SPAN.finditer(text, start, end)]
+            ranges += [span.span() for span in CODE_SPAN.finditer(text, start, end)]
         elif token.type in ("fence", "code_block"):
             ranges.append((start, end))
             if not _ATTEMPT.search(token.content):

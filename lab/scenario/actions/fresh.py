@@ -1,13 +1,14 @@
 """The action `fresh`."""
 
 import time
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from lab.base.limits import DEFAULT_NODES, MAX_NODES
 from lab.facts.observation import RUN, Observation
 from lab.scenario.actions.action import Action, Context, Shape
+from lab.scenario.document import Location
 from lab.scenario.fields import Strict, fault
 from lab.stand.boot import Kind
 from lab.stand.names import node_names
@@ -23,6 +24,8 @@ class FreshAction(Action, Strict):
     """Boot the new nodes with systemd, as `lab up` does, instead of light."""
     restart: bool = False
     """With keep: restart the existing nodes first."""
+    memory: dict[str, Annotated[int, Field(ge=128, le=4096)]] = {}
+    """Megabytes by node, for a new node that needs another limit than the usual."""
 
     @model_validator(mode="after")
     def _restarts_only_what_it_keeps(self) -> Self:
@@ -36,10 +39,14 @@ class FreshAction(Action, Strict):
     def implied(self, observation: Observation) -> dict[str, dict[str, str]]:
         return {} if self.keep else {RUN: {"nodes": str(self.nodes)}}
 
+    def named_nodes(self) -> list[tuple[Location, str]]:
+        return [(("memory",), node) for node in self.memory]
+
     def names(self) -> list[str]:
         return node_names(self.nodes)
 
     def start(self, context: Context, kind: Kind) -> None:
+        context.stand.megabytes = self.memory
         start = context.stand.grow if self.keep else context.stand.reset
         start(self.names(), kind, context.image)
 
@@ -52,7 +59,7 @@ class FreshAction(Action, Strict):
         context.nodes_are_blank = not self.keep
         observation = Observation({RUN: {"nodes": len(stand.nodes)}}, [], time.monotonic() - began)
         # `lab up` knows only the standard image, and would reset the wrong stand.
-        if not (context.image or stand.is_temporary or self.restart):
+        if not (context.image or self.memory or stand.is_temporary or self.restart):
             observation.commands = [self._manual_command()]
         return observation
 
