@@ -37,6 +37,10 @@ def step_lines(
     if _only_prepares(result) and not in_full:
         return lines
 
+    step = result.step
+    if step.show and result.matches and not (step.expect.is_stated or step.explain or in_full):
+        return [*lines, *layout.indent(layout.fit(_output(result), width), MARGIN)]
+
     details = evidence(result, width, shows_debug)
     body = [
         *_tasks(result, width, in_full, has_evidence=bool(details)),

@@ -39,7 +39,8 @@ def run(
                 result = judged(scenario, step, observations)
                 if result.matches or time.monotonic() >= deadline:
                     break
-                time.sleep(0.5)
+                # A slow reading must leave the processor to what it is waiting for.
+                time.sleep(min(3, max(0.5, 3 * result.observation.seconds)))
         if not result.matches:
             _require_no_obstacle(result)
         yield result

@@ -174,7 +174,9 @@ class Containers:
     def create(self, node: str, image: str, network: str, boot: Boot, megabytes: int | None) -> str:
         hostname = names.hostname(node)
         name = f"{self.stand}-{hostname}"
-        limits = boot.host_config | ({"mem_limit": f"{megabytes}m"} if megabytes else {})
+        limits = dict(boot.host_config)
+        if megabytes:
+            limits["mem_limit"] = f"{megabytes}m"
         with engine_errors():
             host_config = self.api.create_host_config(
                 network_mode=network, port_bindings={22: (ssh.ADDRESS, None)}, **limits

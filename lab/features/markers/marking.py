@@ -194,7 +194,7 @@ class LessonMarker:
             return is_off_topic, parts[0] != scenario, set(nodes).isdisjoint(parts)
 
         whole = [names for names in by_cell.values() if len(names) == len(together)]
-        guesses = [
+        guesses: list[Named] = [
             list(zip(together, names, strict=True)) for names in sorted(whole, key=unlikeness)
         ]
         is_surely_measured = together[0].kind in spots.SURE_KINDS

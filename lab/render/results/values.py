@@ -78,9 +78,20 @@ def probe(view: View, cells: list[Check], totals: list[Check]) -> None:
         plain(view, cells)
     elif cells:
         actual = _table(view, _side(cells, "actual"), _flags(cells))
-        view.add(_table(view, _side(cells, "expected"), {}), actual)
+        view.add(_table(view, _side(cells, "expected"), {}), actual + _varying(view, cells))
     elif not (expect.same_as or expect.differs_from):
         view.add([], _readings(view, {}))
+
+
+def _varying(view: View, cells: list[Check]) -> list[str]:
+    """Values such as a duration, which nothing can expect, of the nodes in the table."""
+    step, lines = view.result.step, []
+    for name in [] if step.expect.comparisons else view.result.observation.properties:
+        if step.varies(name):
+            nodes = dict.fromkeys(cell.row for cell in cells)
+            values = ", ".join(f"{node} {view.value(step.id, node, name)}" for node in nodes)
+            lines.append(f"{view.labels.get(name, name)}: {values}")
+    return lines
 
 
 def _agreement(view: View, cells: list[Check], totals: list[Check]) -> None:
