@@ -14,7 +14,7 @@ MARKED_DOCS := docs/guide.md docs/guide.ru.md
 # Where tools/fetch-tofu.sh puts OpenTofu.
 export PATH := $(CURDIR)/.tools/tofu/bin:$(PATH)
 
-.PHONY: help setup image demo test oldest test-internals test-platforms tofu lint quick mutate docs bench
+.PHONY: help setup image demo test oldest test-internals test-slow test-platforms tofu lint quick mutate docs bench
 
 help: ## Show these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1: /p' Makefile
@@ -39,7 +39,7 @@ demo: image ## Run the lesson's five experiments, then clean up
 
 test: setup ## Lint, type-check, and run every test on real containers
 	$(MAKE) --no-print-directory --jobs lint quick image tofu $(if $(OLDEST_PYTHON),oldest)
-	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 25 -m 'engine and not alone'
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 25 -m 'engine and not alone and not slow'
 	$(BIN)/pytest -m alone
 	$(if $(OLDEST_PYTHON),$(ON_THE_OLDEST) test-internals)
 
@@ -48,6 +48,9 @@ oldest:
 
 test-internals: setup image ## Run the tests that lean on ansible-core's internals
 	$(BIN)/pytest --numprocesses 3 --dist worksteal -m internals
+
+test-slow: setup image ## Run the Puppet scenario, and grade a class of 30
+	$(BIN)/pytest --durations 0 -m slow
 
 test-platforms: setup image ## Run the lab on current systems, in virtual machines. ROW=NAME runs one
 	$(BIN)/pytest --verbose --capture=no --durations 0 tests/platforms $(if $(ROW),-k '$(ROW)')

@@ -16,16 +16,19 @@ from rival import write_project
 from lab.base import processes, versions
 from lab.base.assets import SHIPPED
 from lab.measure.probes.definition import from_file
-from lab.stand import access, engine
+from lab.stand import access, engine, image
 from lab.stand.folder import StandFolder
 
 BIN = Path(sys.executable).parent
 SITE = ["-i", SHIPPED / "demo/inventory.ini", SHIPPED / "demo/site.yml"]
+SERVICE = Path(__file__).resolve().with_name("service.yml")
 MOLECULE = "Molecule create + converge + idempotence"
 WHOLE_MOLECULE = f"{MOLECULE} + destroy"
 # Work, against, whether the ratio is "times faster".
 ROWS = [
     ("lab prove", WHOLE_MOLECULE, True),
+    ("lab prove --thorough", "lab prove", False),
+    ("lab prove --thorough, a service", "lab prove, a service", False),
     ("lab idempotent", MOLECULE, True),
     ("lab idempotent", "two bare ansible-playbook runs", False),
     ("lab drift", MOLECULE, True),
@@ -34,6 +37,8 @@ ROWS = [
     ("lab audit -i, 30 nodes", "ansible all -m raw", False),
     ("lab audit, 30 nodes", "ansible all -m raw", False),
     ("lab exercise grade, a tab", "ansible-playbook --syntax-check", False),
+    ("a class of 12", "12 single grades", False),
+    ("a class of 12", "12 single grades, isolated", False),
     ("lab up", "lab up --light", False),
     ("lab up, 30 nodes", "lab up --light", False),
 ]
@@ -85,6 +90,28 @@ class Bench:
         last = self.seconds[MOLECULE][-1] + self.seconds["molecule destroy"][-1]
         self.seconds[WHOLE_MOLECULE].append(last)
         self.lab("prove", SITE[-1], name="lab prove")
+        self.lab("prove", SITE[-1], "--thorough", name="lab prove --thorough")
+
+    def service(self):
+        self.lab("prove", SERVICE, name="lab prove, a service")
+        self.lab("prove", SERVICE, "--thorough", name="lab prove --thorough, a service")
+
+    def homework(self):
+        """Twelve right answers, all different. Single grades are 12 times a median of three."""
+        inbox, exercise = self.project / "inbox", ("--exercise", "first-playbook")
+        solution = (SHIPPED / "demo/exercises/first-playbook/solution/site.yml").read_text()
+        for number in range(12):
+            (inbox / str(number)).mkdir(parents=True)
+            (inbox / f"{number}/site.yml").write_text(f"# {number}\n{solution}")
+        image.ensure_controller(engine.connect(), self.project)
+        self.lab("exercise", "grade", "--class", inbox, *exercise, name="a class of 12")
+        for name, options in (
+            ("12 single grades", []),
+            ("12 single grades, isolated", ["--isolated"]),
+        ):
+            for number in range(3):
+                self.lab("exercise", "grade", inbox / str(number), *exercise, *options, name=name)
+            self.seconds[name] = [12 * statistics.median(self.seconds[name])]
 
     def destroy_rival(self, name=None):
         self.run(name, [self.molecule, "destroy"], env=self.rival_env)
@@ -161,6 +188,8 @@ def main():
             print(f"round {turn + 1} of {options.rounds}", file=sys.stderr)
             for part in parts[::-1] if turn % 2 else parts:
                 part()
+        bench.service()
+        bench.homework()
     finally:
         bench.lab("clean")
         bench.destroy_rival()

@@ -100,10 +100,9 @@ CHEATS = [
 ]
 
 
-# The exercise and the answer, by the name of its recording. None is the untouched starter.
+# The exercise and the answer, by the name of its recording.
 ALL = {}
 for exercise, answer in OTHER_STYLE.items():
-    ALL[f"{exercise}.starter"] = (exercise, None)
     ALL[f"{exercise}.other-style"] = (exercise, answer)
 for number, (exercise, answer, _, _) in enumerate(CHEATS):
     ALL[f"{exercise}.wrong-{number}"] = (exercise, answer)
@@ -120,12 +119,11 @@ FORMAT = TypeAdapter(Recording)
 
 def write_answer(where, exercise, answer):
     folder.start(exercise, where)
-    if answer is not None:
-        shutil.copytree(ROOT / "demo/exercises" / exercise / "solution", where, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "demo/exercises" / exercise / "solution", where, dirs_exist_ok=True)
     if isinstance(answer, str):
         shutil.copy(ANSWERS / answer, where / "site.yml")
         return
-    for name, old, new in answer or []:
+    for name, old, new in answer:
         path = where / name
         path.parent.mkdir(exist_ok=True)
         assert not old or old in path.read_text("utf-8")

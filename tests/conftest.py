@@ -41,6 +41,7 @@ def _isolated(cwd):
         "LAB_STATE_DIR": f"/tmp/labtest-{token}",
         "LAB_STAND": f"t{token}",
         "LC_ALL": "C.UTF-8",
+        "XDG_CACHE_HOME": f"{cwd}-cache",
     }
     return Lab(cwd, ours | settings | {"COLUMNS": "100"})
 

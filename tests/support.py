@@ -147,6 +147,17 @@ def playbook(tasks, **play):
     return f"- {lines}\n  tasks:\n{textwrap.indent(textwrap.dedent(tasks), '    ')}\n"
 
 
+def copy_guides(folder, of_puppet):
+    """Their section on Puppet alone, or all the rest: that scenario is too slow for CI."""
+    copies = []
+    for path in ROOT.glob("docs/guide*.md"):
+        first, *sections = path.read_text("utf-8").split("\n## ")
+        kept = [each for each in sections if ("lab run puppet" in each) == of_puppet]
+        copies.append(folder / path.name)
+        copies[-1].write_text("\n## ".join([first, *kept]), "utf-8")
+    return copies
+
+
 def step(document, name):
     steps = document["steps"] if "steps" in document else document["scenarios"][0]["steps"]
     return next(each for each in steps if each["id"] == name)

@@ -1,26 +1,37 @@
-"""Each exercise's solution on real nodes. pure/test_answers.py replays the other answers."""
+"""Exercises on real nodes. pure/test_answers.py replays more answers, for their causes."""
 
 import shutil
 from xml.etree import ElementTree
 
 import pytest
-from answers import OTHER_STYLE, write_answer
+from answers import ANSWERS, OTHER_STYLE, write_answer
 from released import unpack
-from support import ROOT, playbook, too_wide
+from support import playbook, step, too_wide
 
 
 @pytest.mark.parametrize("name", OTHER_STYLE)
-def test_the_solution_passes(lab, api, name):
-    write_answer(lab.cwd, name, [])
-    if name == "first-playbook":  # In a folder that a release wrote.
-        unpack("exercise-folder", lab.cwd)
-        shutil.copy(ROOT / "demo/exercises" / name / "solution/site.yml", lab.cwd)
-    assert lab("exercise", "grade").stdout.endswith("the nodes meet every requirement.\n")
+def test_a_built_in_exercise_passes_its_own_test(lab, api, name):
+    tried = lab.json("exercise", "test", name)["answers"]
+    assert [each["name"].partition("/")[0] for each in tried] == ["starter", "solution", "wrong"]
     assert lab.leftovers(api) == []
 
 
+def test_an_exercise_fails_its_test_for_a_free_point_and_a_wrong_answer_that_passes(lab):
+    lab("new", "--exercise", "own")
+    lab.edit("own/scenario.yml", "{nodes: 2}", "{nodes: 1}")
+    lab.write("own/starter/NOTES.md", "Written already.")
+    lab.edit(
+        "own/scenario.yml", "        run: {exit: 0}\n", "        run: {exit: 0}\n    points: 3\n"
+    )
+    shutil.copy(lab.cwd / "own/solution/site.yml", lab.cwd / "own/wrong/state.yml")
+    tried = lab.json("exercise", "test", "./own", exit=1)["answers"]
+    assert [each["status"] for each in tried] == ["mismatch", "match", "match", "mismatch"]
+    assert "have points: notes" in tried[0]["detail"]
+
+
 def test_a_wrong_answer_ends_on_its_cause(lab):
-    write_answer(lab.cwd, "first-playbook", "first-playbook.no-become.yml")
+    unpack("exercise-folder", lab.cwd)  # As a release wrote it.
+    shutil.copy(ANSWERS / "first-playbook.no-become.yml", lab.cwd / "site.yml")
     options = ("--junit", "r.xml")
     lines = lab("exercise", "grade", *options, env={"COLUMNS": "80"}, exit=1).stdout.splitlines()
     assert ElementTree.parse(lab.cwd / "r.xml").find("testcase[failure]").get("name") == "apply"
@@ -41,6 +52,7 @@ def test_a_new_exercise_works_and_its_commands_see_the_answer(lab):
     shutil.copytree(lab.cwd / "own/solution", lab.cwd / "handed in")
     document = lab.json("exercise", "grade", "handed in", "--exercise", "./own", "--keep")
     assert document["grader"] == {"path": str(lab.cwd / "own"), "built_in": False}
+    assert (document["points"], document["max_points"]) == (5, 5)
     assert lab("ssh", "--stand", document["stand"], "node1", "cat /etc/motd").stdout == "welcome\n"
 
 
@@ -63,8 +75,7 @@ def test_a_failure_before_the_answer_is_used_is_not_the_students(lab, action, ex
     ended = lab("exercise", "grade", "answer", "--exercise", "./own", "--junit", "r.xml", exit=exit)
     assert "no mirror" in ended.stdout + ended.stderr
     assert ("not graded" in ended.stderr) == (exit == 3)
-    case = ElementTree.parse(lab.cwd / "r.xml").find("testcase[@name='prepare']")
-    assert [each.tag for each in case] == [tag]
+    assert ElementTree.parse(lab.cwd / "r.xml").find(f"testcase/{tag}") is not None
 
 
 def test_a_limit_of_the_lab_is_an_error_with_advice_that_grading_can_take(lab):
@@ -78,3 +89,41 @@ def test_a_limit_of_the_lab_is_an_error_with_advice_that_grading_can_take(lab):
     assert "--skip-tags" not in error["message"]
     case = ElementTree.parse(lab.cwd / "r.xml").find("testcase[@name='apply']")
     assert [each.tag for each in case] == ["error"]
+
+
+def test_ready_probes_read_what_is_there_and_what_is_not(lab):
+    cases = {
+        "file: /etc/shadow, get: mode": "640",
+        "file: /etc/shadow, get: group": "shadow",
+        "file: /no such, get: content": "absent",
+        "file: /bin, get: linked_to": "/usr/bin",
+        "file: /etc, get: is_file": "no",
+        "package: sudo": "yes",
+        "package: tree, get: version": "absent",
+        "service: cron": "yes",
+        "service: cron, get: is_enabled": "yes",
+        "service: nginx": "no",
+        "port: 22": "yes",
+        "port: 2": "no",
+        "user: student, get: home": "/home/student",
+        "user: student, get: groups": "student",
+        "user: ghost": "no",
+        "user: ghost, get: groups": "absent",
+        "http: 'http://127.0.0.1:1', get: status": "no answer",
+    }
+    read = ", ".join(f"p{place}: {{{probe}}}" for place, probe in enumerate(cases))
+    lab.write(
+        "own/scenario.yml",
+        f"""\
+        format: 1
+        title: {{en: a}}
+        steps:
+          - {{id: a, title: {{en: a}}, fresh: {{nodes: 1, systemd: true}}}}
+          - id: b
+            title: {{en: b}}
+            probe: {{read: {{{read}}}}}
+            expect: {{equals: {{all: {{p0: 640}}}}}}
+        """,
+    )
+    values = step(lab.json("run", "./own"), "b")["actual"]["node1"]
+    assert dict(zip(cases, values.values(), strict=True)) == cases

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import ROOT, assert_converges, run, unavailable, wait_for
+from support import ROOT, assert_converges, copy_guides, run, unavailable, wait_for
 
 from lab.features.scenarios import EXPERIMENTS
 from lab.stand import engine, image
@@ -43,7 +43,7 @@ def test_the_demo_and_the_guides_numbers_hold_on_the_newest_python_and_ansible(l
     assert "OK  drift" in make("demo", "EXPERIMENTS=drift", env={"MAKEFLAGS": ""}).stdout
 
     newest = replace(lab, cwd=ROOT, command=(lab.cwd / "venv/bin/lab",))
-    checked = newest("lesson", "check", "--skip-timings", "docs/guide.md", "docs/guide.ru.md")
+    checked = newest("lesson", "check", "--skip-timings", *copy_guides(lab.cwd, of_puppet=False))
     assert sorted(re.findall(r"Measuring (\w+)", checked.stderr)) == sorted(EXPERIMENTS)
     installed = run(lab.cwd / "venv/bin/pip", "freeze").stdout
     assert "ansible-core==2.22." in installed

@@ -9,7 +9,7 @@ from support import step, unavailable
 from lab.features.scenarios import EXPERIMENTS
 from lab.scenario import load
 
-OTHERS = [name for name in load.built_in("scenarios") if name not in EXPERIMENTS]
+OTHERS = [name for name in load.built_in("scenarios") if name not in (*EXPERIMENTS, "puppet")]
 
 
 @pytest.mark.parametrize("name", OTHERS)

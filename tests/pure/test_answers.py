@@ -1,44 +1,34 @@
-"""Each exercise's starter, a correct answer in another style, and wrong ones, replayed."""
+"""For each exercise, a correct answer in another style, and wrong ones, replayed."""
 
+from functools import partial
 from xml.etree import ElementTree
 
 import pytest
 from answers import CHEATS, OTHER_STYLE, replay
 from support import too_wide
 
-from lab.base import i18n
 from lab.features.exercise import causes
-from lab.features.exercise.grading import Grade
+from lab.features.exercise.grade import Grade
 from lab.scenario import load
 
 
 @pytest.fixture
 def answer_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
     return tmp_path
 
 
 def grade(run):
     *met, last = run.steps
     assert all(step.matches for step in met)
-    return Grade(run, [] if last.matches else causes.explain_step(last, run.steps, 80))
+    return Grade(run, None if last.matches else partial(causes.explain_step, last, run.steps))
 
 
 def test_every_exercise_is_covered():
     names = [each.name for each in load.listed("exercises")]
     assert names == list(OTHER_STYLE)
     assert all([cheat[0] for cheat in CHEATS].count(name) >= 2 for name in names)
-
-
-@pytest.mark.parametrize("language", i18n.LANGUAGES)
-@pytest.mark.parametrize("name", OTHER_STYLE)
-def test_the_starter_fails(answer_folder, name, language):
-    with i18n.speaking(language):
-        result = grade(replay(f"{name}.starter", answer_folder))
-        lines = result.lines(80)
-    assert result.verdict == "mismatch"
-    assert len(result.run.steps) + len(lines) <= 40
-    assert too_wide(lines) == []
 
 
 @pytest.mark.parametrize("name", OTHER_STYLE)

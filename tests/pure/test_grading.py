@@ -40,7 +40,7 @@ def test_what_was_not_reached_has_not_failed(handed_in):
     )
     assert "state" in document["not_reached"]
     report = (handed_in.cwd / "r.xml").read_text()
-    assert (report.count("<failure"), report.count("<skipped")) == (1, len(document["not_reached"]))
+    assert (report.count("<failure"), report.count("<skipped")) == (1, 6)
 
 
 def choose_grader(lab, reference):

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from lab.facts import drift
-from lab.facts.observation import Observation
+from lab.facts.observation import Observation, TaskResult
 from lab.facts.verdict import worst
 from lab.render import properties
 from lab.scenario.judge import Check, judge, named_cells
@@ -132,3 +132,18 @@ def test_thirty_hosts_fit_a_screen_and_the_odd_one_is_named():
         ["x", "8080", "29", "nodes"],
         ["8081", "node17", "<-"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("module", "status", "unmet"),
+    [
+        ("ansible.legacy.shell", "ok", ["shell", "ansible.builtin.copy"]),
+        ("shell", "skipped", ["ansible.builtin.copy"]),
+        ("copy", "changed", []),
+    ],
+)
+def test_modules_are_judged_by_the_tasks_that_ran(module, status, unmet):
+    modules = {"forbid": ["shell"], "require": ["ansible.builtin.copy"]}
+    step = Step(id="a", title={"en": "a"}, play={"playbook": "p.yml"}, expect={"modules": modules})
+    observation = Observation({}, [], tasks=[TaskResult("", "", "node1", status, module)])
+    assert [check.name for check in judge(step, observation, {}) if not check.matches] == unmet

@@ -12,6 +12,7 @@ from lab import cli
 from lab.base import i18n
 from lab.facts import drift, observation
 from lab.features import doctor
+from lab.features.exercise.outcome import State
 from lab.features.markers import names
 from lab.features.playbook import plans
 from lab.features.playbook.project import Options, Project
@@ -83,6 +84,7 @@ def families():
         "doctor.check_{}": doctor.CHECKS,
         "doctor.status_{}": doctor.Outcome,
         "doctor.way_{}": Way,
+        "exercise.{}": get_args(State),
         "help.{}": [path.replace(" ", "_") for path in paths],
         "help.section_{}": cli.SECTIONS,
         "lesson.kind_{}": set(get_args(names.Kind)) - {"text"},

@@ -64,6 +64,12 @@ class Pool:
         # One that ran out of time may do better with another limit.
         return outcome if outcome.timeout in (None, self.settings.timeout or 0) else None
 
+    def remember(self, files: Files, outcome: Outcome) -> None:
+        if self.store:
+            self.store.mkdir(parents=True, exist_ok=True)
+            path = self.store / f"{self._exercise}-{self.key(files)}.json"
+            write_saved(path, outcome.model_dump())
+
     def build_images(self) -> None:
         """Once, before several processes would each do it."""
         api, addition = engine.connect(), self.scenario.definition.image
@@ -103,11 +109,7 @@ class Pool:
             raise CannotMeasure("exercise.not_graded", reason=reason)
         del self._running[stand]
         outcome = Outcome.model_validate_json(output)
-        if self.store:
-            self.store.mkdir(parents=True, exist_ok=True)
-            write_saved(
-                self.store / f"{self._exercise}-{self.key(files)}.json", outcome.model_dump()
-            )
+        self.remember(files, outcome)
         return outcome
 
     @contextlib.contextmanager

@@ -59,7 +59,8 @@ class Page:
             if not token.map:
                 continue
             start, end = (self._line_starts[min(n, len(self._line_starts) - 1)] for n in token.map)
-            outer = (start, end) if token.level == 0 else outer
+            if token.level == 0:  # What is indented may belong to a MkDocs block above it.
+                outer = (outer[0] if text.startswith(("    ", "\t"), start) else start, end)
             if token.type not in ("inline", "html_block", "fence", "code_block"):
                 continue
             is_code = token.type in ("fence", "code_block")
