@@ -3,6 +3,7 @@
 set -eu
 
 # The helper container makes the mounts: see prepare_node.py. 37 is the signal that stops a node.
+# shellcheck disable=SC2172 # dash has no name for it.
 trap exit 37
 tries=6000
 until [ -e /dev/cm-lab-prepared ]; do

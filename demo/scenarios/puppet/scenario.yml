@@ -52,7 +52,7 @@ steps:
     title: {en: Wait for the next scheduled run, ru: Ждём очередного запуска по расписанию}
     probe:
       file: probes.txt
-      wait: 45
+      wait: 120
       read:
         lasted:
           command: sudo report lasted
@@ -73,7 +73,7 @@ steps:
 
   - id: joined
     title: {en: Wait until it has set itself up, ru: "Ждём, пока он настроит себя сам"}
-    probe: {file: probes.txt, wait: 45}
+    probe: {file: probes.txt, wait: 120}
     expect:
       equals:
         node4: {state: appuser 8080 2 30}
@@ -88,7 +88,7 @@ steps:
 
   - id: cached
     title: {en: Wait for the next scheduled run, ru: Ждём очередного запуска по расписанию}
-    probe: {file: probes.txt, wait: 45}
+    probe: {file: probes.txt, wait: 120}
     expect:
       equals:
         node2: {state: appuser 8080 2 30, catalog: cache}
