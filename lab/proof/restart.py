@@ -12,7 +12,7 @@ from lab.proof.described import NodeState
 from lab.proof.run import Phase, Run, in_phase
 
 LossKind = Literal["not_enabled", "service", "port", "file"]
-_LOGINS = "ssh.service"  # A program that a task leaves running belongs to it.
+LOGINS = "ssh.service"  # A program that a task leaves running belongs to it.
 _EMPTIED_AT_BOOT = ("/tmp/", "/run/", "/dev/shm/")
 
 
@@ -46,7 +46,7 @@ def _is_still_starting(unit: str, now: Snapshot) -> bool:
     """It runs and listens nowhere yet. Some, such as monit, wait for minutes after a boot."""
     is_listening = any(daemon.unit == unit for daemon in now.ports().values())
     is_running = unit in now.units and now.units[unit].is_active
-    return is_running and not is_listening and unit != _LOGINS
+    return is_running and not is_listening and unit != LOGINS
 
 
 def find_lasting_services(node: NodeState) -> dict[str, TaskResult | None]:
@@ -76,7 +76,7 @@ def _is_disabled_on_purpose(name: str, node: NodeState) -> bool:
 
 def find_lasting_ports(node: NodeState, ignore: Sequence[str]) -> set[int]:
     """Those of the lasting services, and of programs that a task left running outside any."""
-    owners = {*find_lasting_services(node), _LOGINS}
+    owners = {*find_lasting_services(node), LOGINS}
     ports = set()
     for port, daemon in node.set_up.ports().items():
         if daemon.unit in owners and not compare.is_excused(daemon.unit, ignore):

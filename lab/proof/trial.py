@@ -71,8 +71,10 @@ class Trial:
         is_failed_set_up = phase in _SETTING_UP and observation.has_failed
         if before is not None and not (observation.locked_out or is_failed_set_up):
             self._wait_for_jobs(run)
-            if phase in (*_SETTING_UP, Phase.SECOND):
+            if phase in _SETTING_UP:
                 self._find_dead_services(run, observation.tasks)
+            elif phase is Phase.SECOND:  # With those that only a handler has started.
+                self._find_dead_services(run, tasks_of([*in_phase(self.runs, Phase.FIRST), run]))
             run.before, run.after = before, self.snapshot()
             if phase not in _SETTING_UP:  # Those may change whatever they like.
                 compare.remember_secret_files(before, run.after, tasks_of(self.runs), self.secrets)
@@ -88,19 +90,21 @@ class Trial:
         observation = Observation({name: {} for name in names}, names, time.time() - began)
         run = self._begin_run(Phase.RESTART, observation)
         run.before = before
-        self._examine(run, began, [n for n, ok in zip(names, are_back, strict=True) if not ok])
+        not_back = [name for name, is_back in zip(names, are_back, strict=True) if not is_back]
+        self._examine(run, began, not_back)
         if observation.locked_out:
             return run
         self._find_dead_services(run, first.observation.tasks)
 
         def wait_for_ports(name: str) -> None:
             node = NodeState(name, first.before[name], before[name], first.observation.tasks)
-            lasting, now = restart.find_lasting_ports(node, self.ignore), before[name].ports()
-            stopped = watching.watch_services(
-                self.stand.nodes[name], {now[p].unit for p in lasting}
-            )
+            daemons = before[name].ports()
+            owners = {
+                port: daemons[port].unit for port in restart.find_lasting_ports(node, self.ignore)
+            }
+            stopped = watching.watch_services(self.stand.nodes[name], set(owners.values()))
             # Only a service that runs may yet open its port.
-            coming = [port for port in lasting if now[port].unit not in (*stopped, "ssh.service")]
+            coming = [port for port in owners if owners[port] not in (*stopped, restart.LOGINS)]
             watching.wait_for_ports(self.stand.nodes[name], coming)
 
         with self.stand.watched():
@@ -171,8 +175,9 @@ class Trial:
             node, dead = self.stand.nodes[name], []
             started = services.find_started(compare.ran_on(name, tasks))
             for unit_name, unit in watching.watch_services(node, started).items():
-                task = next(started[each] for each in started if each in unit.names)
-                if services.has_died(unit, task) and not compare.is_excused(unit_name, self.ignore):
+                task = next(filter(None, map(started.get, unit.names)), None)
+                is_excused = compare.is_excused(unit_name, self.ignore)
+                if task and services.has_died(unit, task) and not is_excused:
                     task = replace(task, message="", unmasked="")
                     self._add_journal(task, unit_name)
                     dead.append(DeadService(unit_name, task))

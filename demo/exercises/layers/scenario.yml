@@ -39,6 +39,7 @@ steps:
 
   - id: apply
     title: {en: The template renders on every node, ru: Шаблон собирается на каждом узле}
+    points: 0  # The starter meets it.
     play: {playbook: site.yml, inventory: [starter/inventory.ini]}
     expect:
       equals:
@@ -72,6 +73,7 @@ steps:
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    points: 0  # The starter meets it.
     play: {playbook: site.yml, inventory: [starter/inventory.ini], snapshot: true}
     expect:
       claims: [idempotent, runs]

@@ -89,12 +89,12 @@ class Pool:
     def grade(self, files: Files, last_step: str | None = None) -> Outcome:
         stand = temporary_name(self.session.stand)
         settings = vars(replace(self.settings, last_step=last_step))
-        request = json.dumps([str(self.scenario.folder), stand, i18n.language, settings])
         with answers.written(files) as folder:
+            paths = [str(self.scenario.folder), str(folder)]
+            request = json.dumps([*paths, stand, i18n.language, settings])
             with self._starting:
                 process = self._running[stand] = subprocess.Popen(
                     [sys.executable, "-P", "-m", "lab.features.exercise.worker", request],
-                    cwd=folder,
                     env=os.environ | {"PYTHONUTF8": "1"},
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.base import terminal
-from lab.base.errors import BadInput
+from lab.base.errors import BadInput, LabError
 from lab.base.i18n import t
 from lab.features.exercise import answers, archives, grader, grading, jobs
 from lab.features.exercise.folder import PROGRESS_FILE, cache_folder
 from lab.features.exercise.grade import Grade, requirement_lines
-from lab.features.exercise.outcome import State
+from lab.features.exercise.outcome import Outcome, State
 from lab.features.keeping import keepable_stand
 from lab.features.reports import reporting
 from lab.features.session import Session
@@ -59,10 +59,18 @@ def grade(session: Session, options: Options) -> Grade:
                 cause = result.cause  # It names files from the current folder, which is to go.
                 result.explain = lambda _: cause
         if result.run.steps:
-            with terminal.activity(t("exercise.trying_starter")):
-                pool = jobs.Pool(session, scenario, cache_folder() / "starters")
-                result.starter = pool.grade_starter()
+            result.starter = _grade_starter(session, scenario)
     return result
+
+
+def _grade_starter(session: Session, scenario: Scenario) -> Outcome:
+    """The answer has been judged, so a fault here costs only the exactness of its points."""
+    try:
+        with terminal.activity(t("exercise.trying_starter")):
+            return jobs.Pool(session, scenario, cache_folder() / "starters").grade_starter()
+    except (LabError, OSError) as error:
+        terminal.note(t("exercise.starter_not_graded", reason=error))
+        return Outcome()
 
 
 @contextlib.contextmanager

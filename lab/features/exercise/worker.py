@@ -1,6 +1,7 @@
 """Grades one answer in a process of its own, and prints the outcome as JSON. jobs.py starts it."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -40,7 +41,8 @@ def _explain(error: BadInput, width: int) -> list[str]:
 
 if __name__ == "__main__":
     interrupt.install()
-    exercise, stand_name, i18n.language, settings = json.loads(sys.argv[1])
+    exercise, answer, stand_name, i18n.language, settings = json.loads(sys.argv[1])
+    os.chdir(answer)  # Not from the start, or a relative PYTHONPATH would import from there.
     try:
         print(grade(exercise, stand_name, grading.Settings(**settings)).outcome().model_dump_json())
     except LabError as error:

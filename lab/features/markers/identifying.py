@@ -1,7 +1,7 @@
-"""Deciding which step a lesson's output comes from. Where two fit equally, neither is chosen. Pure.
+"""Deciding which step a lesson's output comes from. Pure.
 
 The evidence, strongest first: the nearest command; the values of the whole block; the order of the
-blocks in a section; the heading.
+blocks in a section; the heading. Where two steps fit equally, neither is chosen.
 """
 
 import itertools

@@ -4,25 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lab.features.markers import identifying, numerals, spots, wording
+from lab.features.markers import edits, identifying, numerals, spots, wording
 from lab.features.markers.candidates import Measured, StepKey
+from lab.features.markers.edits import Edit, Named
 from lab.features.markers.identifying import Output
 from lab.features.markers.lesson import Lesson
 from lab.features.markers.page import Block, Page, looks_the_same
 from lab.features.markers.spots import Spot
-from lab.features.markers.syntax import CODE_SPAN, LINE_END
+from lab.features.markers.syntax import LINE_END
 
-END, EXAMPLE = "<!-- /lab -->", "<!-- lab-example -->"
 MOST_CANDIDATES = 6
 _TOOLS = "скрипт|инструмент|плейбук|ansible|script|playbook|tool"
-Named = Sequence[tuple[Spot, str]]  # Spots of one block, each with its marker's name.
-
-
-@dataclass(frozen=True)
-class Edit:
-    start: int
-    end: int
-    text: str
 
 
 @dataclass
@@ -77,11 +69,7 @@ class LessonMarker:
         return self._finish()
 
     def _finish(self) -> Marking:
-        text, pieces, position = self.page.text, [], 0
-        for edit in sorted(self._edits, key=lambda each: each.start):
-            pieces += [text[position : edit.start], edit.text]
-            position = edit.end
-        text = "".join([*pieces, text[position:]])
+        text = edits.apply(self.page.text, self._edits)
         # Numerals are read in the lesson's language. At the top it could displace front matter.
         if self._edits and not self.lesson.language:
             gap = self.newline * (1 if text.endswith(("\n", "\r")) else 2)
@@ -169,8 +157,8 @@ class LessonMarker:
             last = groups[-1][-1] if groups else None
             between = block.text[last.end : spot.start] if last else ""
             is_next_counter = spot.kind == "counter" and re.fullmatch(r",? +\w+=", between)
-            code = self._code_around(block, spot)
-            if last and (is_next_counter or (code and code == self._code_around(block, last))):
+            code = edits.code_around(block, spot)
+            if last and (is_next_counter or (code and code == edits.code_around(block, last))):
                 groups[-1].append(spot)
             else:
                 groups.append([spot])
@@ -200,50 +188,13 @@ class LessonMarker:
         is_surely_measured = together[0].kind in spots.SURE_KINDS
         return [*guesses, [(spot, "") for spot in together]] if is_surely_measured else guesses
 
-    def _code_around(self, block: Block, spot: Spot) -> tuple[int, int] | None:
-        if block.is_code:
-            return 0, len(block.text.rstrip("\r\n"))
-        for span in CODE_SPAN.finditer(block.text):
-            if span.start() < spot.start < span.end():
-                return span.span()
-        return None
-
-    def _edits_for(self, block: Block, named: Named) -> list[Edit]:
-        """In code a comment would show, so there the whole of it becomes a lab-text."""
-        edits = []
-        in_code: dict[tuple[int, int], list[tuple[Spot, str]]] = {}
-        for spot, name in sorted(named, key=lambda pair: pair[0].start):
-            if name and (code := self._code_around(block, spot)):
-                in_code.setdefault(code, []).append((spot, name))
-            elif name:
-                marked = f"<!-- lab: {name} -->{spot.text}{END}"
-                edits.append(Edit(*block.in_file(spot.start, spot.end), marked))
-        for (start, end), inside in in_code.items():
-            text = template = block.text[start:end]
-            if re.search(r"<!--|-->|\{\{", text):
-                return []
-            for spot, name in reversed(inside):
-                slot = f"{{{{ {name} }}}}"
-                template = template[: spot.start - start] + slot + template[spot.end - start :]
-            marked = f"<!-- lab-text: {template} -->{text}{END}"
-            if block.is_code:
-                marked = self._as_text_block(text, template)
-            edits.append(Edit(*block.in_file(start, end), marked))
-        return edits
-
-    def _as_text_block(self, text: str, template: str) -> str:
-        start, margin = _margins(text)
-        bodies = [margin + each[len(start) :] for each in (template, text)]
-        lines = [f"{start}<!-- lab-text:", bodies[0], f"{margin}-->", bodies[1], margin + END]
-        return self.newline.join(lines)
-
     def _write(self, block: Block, named: Named) -> bool:
-        edits = self._edits_for(block, named)
+        new = edits.for_markers(block, named, self.newline)
         start, end = block.outer
         old = self.page.text[start:end]
-        if not (edits and looks_the_same(old, _apply(old, edits, start))):
+        if not (new and looks_the_same(old, edits.apply(old, new, start))):
             return False
-        self._edits += edits
+        self._edits += new
         place = self._place(block, named)
         self.result.marked.append(place)
         place.choices = [name for _, name in named if name]
@@ -254,7 +205,7 @@ class LessonMarker:
         start, end = min(spot.start for spot, _ in named), max(spot.end for spot, _ in named)
         start -= len(re.split(r"[^\w=]", block.text[:start][-20:])[-1])
         for spot, _ in named:
-            code = self._code_around(block, spot) or (start, end)
+            code = edits.code_around(block, spot) or (start, end)
             start, end = min(start, code[0]), max(end, code[1])
         return block.in_file(start, end)
 
@@ -270,29 +221,11 @@ class LessonMarker:
             r"[^\s>*+\d.)-]", self.page.text[self.page.line_around(start)[0] : start]
         )
         for named in alternatives[:MOST_CANDIDATES]:
-            if edits := self._edits_for(block, named):
-                text = _apply(place.text, edits, start)
+            if new := edits.for_markers(block, named, self.newline):
+                text = edits.apply(place.text, new, start)
                 # A comment that starts a line would turn the rest of it into HTML.
                 needs_guard = starts_line and not block.is_code and text.startswith("<!--")
                 place.choices.append(f"&#8203;{text}" if needs_guard else text)
-        if block.is_code:
-            first, margin = _margins(place.text)
-            rest = margin + place.text[len(first) :]
-            place.choices.append(f"{first}{EXAMPLE}{self.newline}{rest}")
-        else:
-            place.choices.append(re.sub(r"(?<=\S)(?=[\r\n]|\Z)", EXAMPLE, place.text))
+        place.choices.append(edits.as_example(block, place.text, self.newline))
         place.choices = list(dict.fromkeys(place.choices))
         self.result.left.append(place)
-
-
-def _margins(code: str) -> tuple[str, str]:
-    """What stands before a block of code: on its first line, which may have a bullet, and below."""
-    fence = re.match(r"([^\r\n`~]*)(```|~~~)", code)
-    start = fence[1] if fence else code[: len(code) - len(code.lstrip(" >"))][:-4]
-    return start, re.sub(r"[^\s>]", " ", start)
-
-
-def _apply(text: str, edits: Sequence[Edit], offset: int) -> str:
-    for edit in sorted(edits, key=lambda each: each.start, reverse=True):
-        text = text[: edit.start - offset] + edit.text + text[edit.end - offset :]
-    return text

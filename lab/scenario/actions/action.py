@@ -41,6 +41,10 @@ class Context:
         """A scenario may misdirect a connection on purpose. An answer has to stay on the stand."""
         return {} if self.places.answer else {NODES_VARIABLE: ""}
 
+    def is_on_this_machine(self, name: str) -> bool:
+        """What an isolated step writes to $LAB_WORK stays in the controller."""
+        return not (self.stand.controller and name.startswith(WORK_PREFIX))
+
     def existing(self, name: str) -> Path:
         if name.startswith(WORK_PREFIX):
             return self.stand.folder.work / name.removeprefix(WORK_PREFIX)

@@ -63,10 +63,12 @@ class PlayAction(Action, Strict):
         arguments = []
         for name in self.inventory:
             inventory = context.existing(name)
-            require_inventory(str(inventory))
+            if context.is_on_this_machine(name):
+                require_inventory(str(inventory))
             arguments += ["-i", context.places.shown(inventory)]
         playbook = context.existing(self.playbook)
-        require_playbook(playbook)
+        if context.is_on_this_machine(self.playbook):
+            require_playbook(playbook)
         arguments += [context.places.shown(playbook), *self.args]
         settings = context.guard
         if context.answer_settings and self.uses_answer:
