@@ -10,4 +10,4 @@ ssh -F "$LAB_SSH_CONFIG" node1 'cat > /etc/puppet/code/environments/production/m
 awk '/ansible[.]builtin[.]/ { sub(/.*builtin[.]/, ""); printf "%s%s", ending, $0; ending = "\n"; next }
     /^        / { gsub(/^ +|"|[|]$/, ""); sub(/: /, "="); printf " %s", $0 }' "$here/../../site.yml" |
     fold -s -w 36 > "$LAB_WORK/tasks"
-paste "$LAB_WORK/tasks" "$here/site.pp" | awk -F '\t' '{ printf "%-37s%s\n", $1, $2 }'
+paste "$LAB_WORK/tasks" "$here/site.pp" | awk -F '\t' '{ printf "%-36s%s\n", $1, $2 }'
