@@ -105,8 +105,9 @@ def _is_used_up(path: str, node: NodeState) -> bool:
     top = "/".join(path.split("/")[: 4 if path.startswith("/dev/") else 3])
     for described in node.described:
         used = [described.task.command, *map(described.argument, ("src", "deb", "chdir", "name"))]
+        used = [each for each in used if each != described.subject]
         if described.module in ("get_url", "unarchive", "git"):
             used.append(described.path)
-        if any(top in each for each in used if each != described.subject):
+        if any(top in each for each in used):
             return True
     return False

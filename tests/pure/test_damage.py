@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import replace
 
 import pytest
+import sketches
 
 from lab.base.errors import CannotMeasure
 from lab.facts.observation import Observation, TaskResult
@@ -491,3 +492,49 @@ def test_a_build_tool_need_not_come_back_once_the_build_is_done(beside, outcome)
     first = Run(Phase.FIRST, Observation({}, [], tasks=tasks), after=nothing)
     repair = Run(Phase.REPAIR, Observation({}, []), nothing, nothing, [damage])
     assert [each.outcome for each in repairs.find_repairs([first, repair])] == outcome
+
+
+@pytest.mark.parametrize(
+    ("module", "arguments", "more", "is_listed"),
+    [
+        *[("apt", {alias: "a"}, {}, True) for alias in ("name", "pkg", "package", "deb")],
+        *[("systemd", {alias: "a"}, {}, True) for alias in ("service", "unit")],
+        ("apt", {"update_cache": True}, {}, False),
+        ("service", {"name": "a", "state": "restarted"}, {}, False),
+        ("service", {"name": "a", "state": "reloaded"}, {}, False),
+        ("copy", {"dest": "/a"}, {"status": "ok"}, True),
+        ("copy", {"dest": "/a"}, {"answers_to": ["a"]}, False),
+        ("uri", {}, {}, False),
+        ("shell", {"cmd": "a"}, {}, True),
+        ("shell", {"cmd": "a"}, {"status": "ok"}, False),
+    ],
+)
+def test_only_a_task_that_sets_something_up_is_listed_as_untested(
+    module, arguments, more, is_listed
+):
+    tasks, nodes = (
+        [sketches.task("a", module, arguments=arguments, **more)],
+        {"node1": Snapshot({})},
+    )
+    first = Run(Phase.FIRST, Observation({}, ["node1"], tasks=tasks), nodes, nodes)
+    assert [each.task for each in repairs.find_untested([first])] == tasks * is_listed
+
+
+@pytest.mark.parametrize(
+    ("module", "arguments", "found"),
+    [
+        ("apt", {"name": ["old", "tree", "absent"]}, ["tree"]),
+        ("apt", {"pkg": "tree=2.1=x,lib"}, ["tree", "lib"]),
+        ("package", {"package": "arm"}, ["arm"]),
+        ("apt", {"name": "tree", "state": "absent"}, []),
+        ("pip", {"name": "tree"}, []),
+    ],
+)
+def test_only_a_package_that_the_playbook_installed_is_removed(module, arguments, found):
+    def installed(*names):
+        return Snapshot({f"/var/lib/dpkg/info/{name}.md5sums": sketches.file("") for name in names})
+
+    set_up = installed("old", "tree", "lib:amd64", "arm:arm64")
+    tasks = [sketches.task("a", module, arguments=arguments)]
+    node = NodeState("node1", installed("old"), set_up, tasks)
+    assert [damage.target for damage in KINDS["package"].find(node.described[0])] == found

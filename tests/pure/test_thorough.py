@@ -3,27 +3,15 @@
 from dataclasses import replace
 
 import pytest
+from sketches import APP, CONFIG, HANDLER, LOOK, OTHER, RESULT, file, service, shell, task
 
-from lab.facts.observation import Observation, TaskResult
-from lab.measure.snapshot.reading import Daemon, Entry, Snapshot
+from lab.facts.observation import Observation
+from lab.measure.snapshot.reading import Daemon, Snapshot
 from lab.measure.snapshot.units import Unit
 from lab.proof import cuts, passing_over, restart, resuming, services
 from lab.proof.described import NodeState
 from lab.proof.run import Cut, NodeReport, Phase, Run
 
-
-def task(name, module="copy", status="changed", arguments=None, **more):
-    result = TaskResult(name, name, "node1", status, module, f"p.yml:{name}", **more)
-    return replace(result, changed=status == "changed", arguments=[arguments or {}])
-
-
-def shell(name, command, **more):
-    return task(name, "shell", arguments={"cmd": command}, **more)
-
-
-CONFIG, OTHER = task("config", notifies=["web : reload"]), task("other", status="ok")
-HANDLER = task("reload", "service", answers_to=["reload"])
-RESULT, LOOK = task("result", registers=["r"]), task("look", "stat", "ok", registers=["r"])
 FIRST, LAST = (task(name, conditions=["r.x"]) for name in ("first", "last"))
 
 
@@ -61,10 +49,6 @@ def test_nodes_that_are_alike_share_a_few_cuts(nodes, sizes):
     assert (list(map(len, planned)), cuts.count_cuts(names, tasks)) == (sizes, 5)
     failed = [replace(planned[0][0].failing, status="failed")]
     assert cuts.keep_reached(planned[0], [*tasks, *failed]) == planned[0][:1]
-
-
-def service(state, name="app", **more):
-    return task(state, "service", arguments={"name": name, "state": state}, **more)
 
 
 @pytest.mark.parametrize(
@@ -149,10 +133,6 @@ def test_a_repeated_change_after_a_missing_task(repeated, is_certain):
     assert passing_over.is_certain_repetition(repeated, [SYSCTL, MOUNT]) is is_certain
 
 
-def file(text, mode=0o100644):
-    return Entry(mode, "0:0", 1, 1, f"digest of {text}", text)
-
-
 def differences(path, usual, again, resumed, writer=OTHER, ignore=()):
     def run(phase, text, **more):
         entries = {"/": file(None), **({path: file(text)} if text is not None else {})}
@@ -189,9 +169,6 @@ def differences(path, usual, again, resumed, writer=OTHER, ignore=()):
 )
 def test_only_what_undisturbed_runs_agree_on_is_compared(path, usual, again, resumed, more, found):
     assert differences(path, usual, again, resumed, **more) == found
-
-
-APP = Unit(("app.service",), is_active=True, has_process=True, enablement="disabled")
 
 
 @pytest.mark.parametrize(
