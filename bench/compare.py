@@ -24,7 +24,7 @@ SITE = ["-i", SHIPPED / "demo/inventory.ini", SHIPPED / "demo/site.yml"]
 SERVICE = Path(__file__).resolve().with_name("service.yml")
 MOLECULE = "Molecule create + converge + idempotence"
 WHOLE_MOLECULE = f"{MOLECULE} + destroy"
-# Work, against, whether the ratio is "times faster".
+# Work, against, whether a lead is shown as "times faster".
 ROWS = [
     ("lab prove", WHOLE_MOLECULE, True),
     ("lab prove --thorough", "lab prove", False),
@@ -165,9 +165,10 @@ class Bench:
         print("| Work | Median | Against | Median | Ratio |\n" + "|---" * 5 + "|")
         for work, against, faster in ROWS:
             ours, theirs = (statistics.median(self.seconds[name]) for name in (work, against))
-            ratio = theirs / ours if faster else ours / theirs
-            cells = [work, f"{ours:.2f} s", against, f"{theirs:.2f} s"]
-            cells.append(f"{ratio:.2f}x {'faster' if faster else 'the time'}")
+            ratio = f"{ours / theirs:.2f}x the time"
+            if faster and ours < theirs:
+                ratio = f"{theirs / ours:.2f}x faster"
+            cells = [work, f"{ours:.2f} s", against, f"{theirs:.2f} s", ratio]
             print(f"| {' | '.join(cells)} |")
         peak = self.megabytes["lab up, 30 nodes"]
         print(f"\nPeak memory of `lab up`, 30 nodes: {peak} MB.")
