@@ -64,7 +64,10 @@ def play_command(session: Session, playbook: Path, limit: str | None, **options:
     from lab.features.playbook.play import play
     from lab.features.playbook.project import Options, Project
 
-    flags = [f"--{name}" for name in ("check", "diff", "become") if options.pop(name)]
+    flags = []
+    for name in ("check", "diff", "become"):
+        if options.pop(name):
+            flags.append(f"--{name}")
     flags += [f"--tags={tag}" for tag in options.pop("tags")]
     flags += [f"--limit={limit}"] if limit else []
     return play(session, Project(Options(playbook, **options)), flags)

@@ -301,7 +301,11 @@ CLAIMS = {claim.name: claim for claim in _ALL}
 
 
 def choose(is_thorough: bool) -> dict[str, Claim]:
-    return {name: each for name, each in CLAIMS.items() if is_thorough or not each.is_thorough}
+    chosen: dict[str, Claim] = {}
+    for name, each in CLAIMS.items():
+        if is_thorough or not each.is_thorough:
+            chosen[name] = each
+    return chosen
 
 
 def phases_for(skip: Collection[str], is_thorough: bool = False) -> list[Phase]:

@@ -73,7 +73,10 @@ def split_into_runs(nodes: Sequence[str], tasks: Sequence[TaskResult]) -> list[l
 
 def keep_reached(planned: Sequence[Cut], tasks: Sequence[TaskResult]) -> list[Cut]:
     """With `serial` or `any_errors_fatal`, one node's failure keeps the others from their cuts."""
-    failed = {(task.host, task.source) for task in tasks if task.status == "failed"}
+    failed = set()
+    for task in tasks:
+        if task.status == "failed":
+            failed.add((task.host, task.source))
     return [cut for cut in planned if (cut.failing.host, cut.failing.source) in failed]
 
 

@@ -105,7 +105,10 @@ def note_untested(runs: Sequence[Run], secrets: Secrets) -> list[Note]:
 
 def _note_harmless_stop(dry: Observation, real: Observation) -> list[Note]:
     """Where a dry run that changed nothing stopped at a task that the real run got past."""
-    passed = {(task.source, task.host) for task in real.tasks if task.status != "failed"}
+    passed = set()
+    for task in real.tasks:
+        if task.status != "failed":
+            passed.add((task.source, task.host))
     stops = [task for task in dry.fatal_tasks if (task.source, task.host) in passed]
     return [] if dry.changes else _note_tasks("dry_run_stopped", stops)
 
@@ -203,7 +206,10 @@ def note_wiped_nodes(probed: Observation) -> list[Note]:
     """Nodes that have lost the application. They agree with each other, but are not repaired."""
     findings: list[Finding] = []
     for node in probed.nodes:
-        settings = {probed.get(node, name) for name in probed.properties if name != "owner"}
+        settings = set()
+        for name in probed.properties:
+            if name != "owner":
+                settings.add(probed.get(node, name))
         if settings <= {"absent", ""}:
             findings.append(("wiped", "", node))
     return _group_by_task(findings)

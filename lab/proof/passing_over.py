@@ -55,7 +55,10 @@ def _only_changes_a_setting(task: TaskResult) -> bool:
 def is_tied_to(task: TaskResult, missing: TaskResult) -> bool:
     """Whether the missing task decides that this one runs, or is about the same thing."""
     is_notified = not set(missing.notifies).isdisjoint(task.answers_to)
-    names = {str(each.get("name")) for each in missing.arguments if "name" in each}
+    names = set()
+    for each in missing.arguments:
+        if "name" in each:
+            names.add(str(each.get("name")))
     same_name = any(str(each.get("name")) in names for each in task.arguments)
     same_path = not set(task.paths).isdisjoint(missing.paths)
     return is_notified or same_name or same_path or cuts.depends_on(task, missing)

@@ -127,7 +127,10 @@ class _Comparison:
             old, entry, found = (each.entries.get(path) for each in (blank, usual, now))
             if _look_alike(entry, found) or not self._counts(path):
                 continue
-            others = [each.entries[path] for each in self.undisturbed if path in each.entries]
+            others = []
+            for each in self.undisturbed:
+                if path in each.entries:
+                    others.append(each.entries[path])
             if not others:
                 # What the failed run added, such as a report by `rescue`, is not a loss.
                 if self._is_named(path):

@@ -99,9 +99,9 @@ class Trial:
         def wait_for_ports(name: str) -> None:
             node = NodeState(name, first.before[name], before[name], first.observation.tasks)
             daemons = before[name].ports()
-            owners = {
-                port: daemons[port].unit for port in restart.find_lasting_ports(node, self.ignore)
-            }
+            owners = {}
+            for port in restart.find_lasting_ports(node, self.ignore):
+                owners[port] = daemons[port].unit
             stopped = watching.watch_services(self.stand.nodes[name], set(owners.values()))
             # Only a service that runs may yet open its port.
             coming = [port for port in owners if owners[port] not in (*stopped, restart.LOGINS)]
@@ -162,7 +162,10 @@ class Trial:
 
     def _wait_for_jobs(self, run: Run) -> None:
         jobs = [task for task in run.observation.tasks if task.is_detached and task.is_evaluated]
-        names = [name for name in self.stand.nodes if any(task.node == name for task in jobs)]
+        names = []
+        for name in self.stand.nodes:
+            if any(task.node == name for task in jobs):
+                names.append(name)
         with self.stand.watched():
             nodes = [self.stand.nodes[name] for name in names]
             have_ended = in_parallel(watching.wait_for_jobs, nodes, self.stand.verify)

@@ -22,7 +22,11 @@ def counters(values: Mapping[str, Value | float]) -> str:
 def notable(values: Mapping[str, Value], also: Iterable[str] = ()) -> dict[str, Value]:
     """ok and changed, the counters asked for, and any other that is not zero."""
     wanted = {"ok", "changed", IN_RECAP, *also}
-    return {name: value for name, value in values.items() if value or name in wanted}
+    shown = {}
+    for name, value in values.items():
+        if value or name in wanted:
+            shown[name] = value
+    return shown
 
 
 def recap(observation: Observation) -> list[str]:

@@ -38,7 +38,11 @@ def values_with_nodes(column: dict[str, Value]) -> str:
 
 
 def marks(states: Mapping[str, drift.State]) -> dict[str, str]:
-    return {name: t(f"result.mark_{state}") for name, state in states.items() if state != "same"}
+    marks = {}
+    for name, state in states.items():
+        if state != "same":
+            marks[name] = t(f"result.mark_{state}")
+    return marks
 
 
 def table(

@@ -80,7 +80,8 @@ def _output(result: StepResult) -> list[str]:
     lines = []
     for row, values in result.observation.values.items() if result.step.show else []:
         start = "| " if row == RUN else f"{row} | "
-        lines += [start + line for line in str(values.get("output") or "").splitlines()]
+        for line in str(values.get("output") or "").splitlines():
+            lines.append(start + line)
     return layout.at_most(lines, MOST_OUTPUT_LINES)
 
 

@@ -91,7 +91,10 @@ def _check_contains(step: Step, observation: Observation) -> list[Check]:
 
 
 def _check_modules(step: Step, observation: Observation) -> list[Check]:
-    used = {task.short_module for task in observation.tasks if task.status != "skipped"}
+    used = set()
+    for task in observation.tasks:
+        if task.status != "skipped":
+            used.add(task.short_module)
     checks = []
     for names, wanted in ((step.expect.modules.forbid, "no"), (step.expect.modules.require, "yes")):
         for name in names:

@@ -116,7 +116,10 @@ def _keys_at(location: document.Location) -> list[str]:
 def _explain_error(source: document.Document, error: dict[str, Any]) -> BadLine:
     location = error["loc"]
     # pydantic adds the branch of a union, such as list[str], to the place.
-    keys = [part for part in location if isinstance(part, str) and "[" not in part]
+    keys = []
+    for part in location:
+        if isinstance(part, str) and "[" not in part:
+            keys.append(part)
     name = keys[-1] if keys else FILE_NAME
     if error["type"] == "lab":
         return source.error(location, error["ctx"]["key"], name=name, value=error["input"])

@@ -110,7 +110,11 @@ class Step(Strict):
         return self
 
     def _actions(self) -> list[tuple[str, Action]]:
-        return [(key, value) for key, value in self if isinstance(value, Action)]
+        actions = []
+        for key, value in self:
+            if isinstance(value, Action):
+                actions.append((key, value))
+        return actions
 
     @property
     def action_name(self) -> str:
@@ -160,7 +164,11 @@ class Definition(Strict):
     @property
     def timing_bases(self) -> set[str]:
         """The steps whose time another step is measured against."""
-        return {step.expect.slower_than.step for step in self.steps if step.expect.slower_than}
+        bases = set()
+        for step in self.steps:
+            if step.expect.slower_than:
+                bases.add(step.expect.slower_than.step)
+        return bases
 
     def nodes_by_step(self) -> dict[str, list[str]]:
         count, nodes = 0, {}

@@ -52,7 +52,10 @@ def write_settings(folder: StandFolder, nodes: Mapping[str, Container]) -> None:
 
 def settings_from_within(folder: StandFolder, nodes: Mapping[str, Container]) -> dict[Path, str]:
     """Those that differ for a container on the stand's own network."""
-    running = {name: replace(each, port=22) for name, each in nodes.items() if each.port}
+    running = {}
+    for name, each in nodes.items():
+        if each.port:
+            running[name] = replace(each, port=22)
     return {
         folder.ssh_config: _ssh_config(folder, running, from_within=True),
         folder.nodes: _guard_settings(folder, running),

@@ -89,7 +89,11 @@ def stands_in_engine(api: "APIClient") -> set[str]:
     filters: dict[str, Any] = {"label": [f"{OWNER_LABEL}={owner()}"]}
     with engine_errors():
         items = [*api.containers(all=True, filters=filters), *api.networks(filters=filters)]
-    return {item["Labels"][STAND_LABEL] for item in items if STAND_LABEL in item["Labels"]}
+    stands = set()
+    for item in items:
+        if STAND_LABEL in item["Labels"]:
+            stands.add(item["Labels"][STAND_LABEL])
+    return stands
 
 
 def subnets_of_stands(api: "APIClient") -> set[str]:
@@ -139,7 +143,11 @@ class Containers:
         with engine_errors():
             networks: list[Any] = self.api.networks(filters=self._filters)
         # Some engines match a network on any one label of the filter.
-        return [net for net in networks if self.labels.items() <= (net["Labels"] or {}).items()]
+        own_networks = []
+        for net in networks:
+            if self.labels.items() <= (net["Labels"] or {}).items():
+                own_networks.append(net)
+        return own_networks
 
     def ensure_network(self) -> str:
         candidates = subnets.shuffled()[:SUBNET_ATTEMPTS]

@@ -176,7 +176,9 @@ class Platform:
 def read_platform(api: "APIClient") -> Platform:
     with engine_errors():
         info = api.info()
-    options = [each.partition(",")[0] for each in info.get("SecurityOptions") or []]
+    options = []
+    for each in info.get("SecurityOptions") or []:
+        options.append(each.partition(",")[0])
     is_rootless = bool(info.get("Rootless")) or "name=rootless" in options
     module = "SELinux" if "name=selinux" in options else ""
     if "name=apparmor" in options and not is_rootless:  # Rootless Podman names it, and has none.

@@ -14,7 +14,10 @@ def is_numbered(name: str) -> bool:
 
 def natural_order(name: str) -> list[str]:
     """A sort key that puts node2 before node10."""
-    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+    parts = []
+    for part in re.split(r"(\d+)", name):
+        parts.append(part.zfill(12) if part.isdigit() else part)
+    return parts
 
 
 def hostname(name: str) -> str:

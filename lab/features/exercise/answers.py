@@ -60,9 +60,10 @@ def read(members: Iterable[Member], scenario: Scenario) -> Files:
         if (not top or inside != name) and not is_the_labs:
             answer[inside] = clean(content)
     for name in wanted:
-        beside = [
-            each for each in _find_candidates(answer, name) if each.count("/") == name.count("/")
-        ]
+        beside = []
+        for each in _find_candidates(answer, name):
+            if each.count("/") == name.count("/"):
+                beside.append(each)
         if beside:
             answer[name] = answer.pop(_choose(beside, answer, name))
     return answer

@@ -105,7 +105,10 @@ def _find_syntax_error(
     stand: Stand, scenario: Scenario, answer_config: settings.Settings, timeout: int | None
 ) -> str:
     places = scenario.places
-    plays = [step.play for step in scenario.definition.steps if step.play and step.play.uses_answer]
+    plays = []
+    for step in scenario.definition.steps:
+        if step.play and step.play.uses_answer:
+            plays.append(step.play)
     if not plays:
         return ""
     playbook = places.file(plays[0].playbook)

@@ -106,10 +106,11 @@ def _is_one_wrapping_folder(members: list[Member]) -> bool:
     parts = [each.name.split("/") for each in members]
     if len({each[0] for each in parts}) != 1 or min(map(len, parts)) < 2:
         return False
-    loose = [each[1] for each in parts if len(each) == 2 and each[1].endswith(_PLAYBOOKS)]
-    is_students = _MOODLE.fullmatch(parts[0][0]) or "site" in [
-        posixpath.splitext(n)[0] for n in loose
-    ]
+    playbook_names = []
+    for each in parts:
+        if len(each) == 2 and each[1].endswith(_PLAYBOOKS):
+            playbook_names.append(posixpath.splitext(each[1])[0])
+    is_students = _MOODLE.fullmatch(parts[0][0]) or "site" in playbook_names
     return len({each[1] for each in parts}) > 1 and not is_students
 
 

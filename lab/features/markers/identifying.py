@@ -65,7 +65,9 @@ def identify(page: Page, measured: Measured) -> tuple[list[Output], list[tuple[B
         for block, commanded in _with_commands(list(blocks), measured):
             spots = finder.find(block)
             printed = [spot for spot in spots if _is_output(block, spot)]
-            in_sentences += [(block, spot) for spot in spots if spot not in printed]
+            for spot in spots:
+                if spot not in printed:
+                    in_sentences.append((block, spot))
             if printed:
                 in_section.append(Output(block, _split(block, printed, measured), commanded))
         _identify_section(in_section, measured)

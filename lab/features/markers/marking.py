@@ -139,9 +139,10 @@ class LessonMarker:
                 names.append(name)
             slower = self.measured.steps[key].step.expect.slower_than
             if spot.kind == "ratio" and slower and key in times:
-                bases = [
-                    e for e in times if self.measured.name(e) == f"{key.scenario}.{slower.step}"
-                ]
+                bases = []
+                for timed in times:
+                    if self.measured.name(timed) == f"{key.scenario}.{slower.step}":
+                        bases.append(timed)
                 claim = wording.read_ratio(spot.text, wording.Place(self.language, before, after))
                 is_about_them = re.search(_TOOLS, before[-80:] + after[:40], re.IGNORECASE)
                 if bases and claim and (is_about_them or block.is_code):

@@ -30,9 +30,10 @@ def find_moved(
         tasks = plays.group_by_task(result.observation.tasks)
         now = tasks[int(target.cell[1]) - 1]
         printed = {each.target.cell[0]: each.content.strip() for each in group}
-        fitting = [
-            task for task in tasks if printed == {n: plays.status_on(n, task) for n in printed}
-        ]
+        fitting = []
+        for task in tasks:
+            if printed == {n: plays.status_on(n, task) for n in printed}:
+                fitting.append(task)
         is_recounted = (target.scenario, target.steps[0]) in recounted
         is_anothers = len(printed) > 1 and bool(fitting)
         is_in_doubt = all(printed.values()) and now not in fitting and (is_recounted or is_anothers)

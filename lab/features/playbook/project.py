@@ -183,7 +183,10 @@ class Project:
         arguments += [f"--vault-password-file={each}" for each in options.vault_password_files]
         arguments += ["--ask-vault-pass"] if self._vault_password else []
 
-        variables = {name: os.environ[name] for name in VAULT_VARIABLES if os.environ.get(name)}
+        variables = {}
+        for name in VAULT_VARIABLES:
+            if os.environ.get(name):
+                variables[name] = os.environ[name]
         config = access.write_project_config(stand.folder, self.settings.sections)
         variables["ANSIBLE_CONFIG"] = str(config)
         return Invocation(arguments, Path.cwd(), variables, self._vault_password)

@@ -89,9 +89,10 @@ def _choose_hosts(stand: Stand, playbook: Project, options: Options, card: Score
     hosts = node_names(options.nodes or DEFAULT_NODES)
     playbook.require_groups_among(hosts)
     names = (*playbook.groups, *node_names(len(hosts) + 3))
-    missing_groups = [
-        name for name in patterns.groups_in_patterns(outline.patterns) if name not in names
-    ]
+    missing_groups = []
+    for name in patterns.groups_in_patterns(outline.patterns):
+        if name not in names:
+            missing_groups.append(name)
     if set(missing_groups) - {access.GROUP}:
         playbook.groups |= dict.fromkeys(missing_groups, hosts)
         card.joined_groups = missing_groups

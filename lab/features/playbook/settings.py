@@ -61,9 +61,10 @@ def _read(path: Path, is_trusted: bool) -> Settings:
             if not is_trusted and key not in _AS_WRITTEN.get(section, ()):
                 value = value.replace("$", "").replace("~", "/home/student")
             if (section, key) == ("defaults", "inventory"):
-                settings.inventories = [
-                    _absolute_path(path, each) for each in value.split(",") if each
-                ]
+                settings.inventories = []
+                for each in value.split(","):
+                    if each:
+                        settings.inventories.append(_absolute_path(path, each))
             elif (section, key) == ("defaults", "ask_vault_pass"):
                 settings.asks_vault_password = value.lower() in ("true", "yes", "1", "on")
             elif (taken := _adapt_setting(path, section, key, value)) is not None:

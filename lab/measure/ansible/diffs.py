@@ -26,7 +26,9 @@ def sides(outcome: object) -> list[str]:
             waiting += part
         elif isinstance(part, dict):
             waiting += [part.get("results"), part.get("diff")]
-            texts += [str(part[key]) for key in ("before", "after", "prepared") if key in part]
+            for key in ("before", "after", "prepared"):
+                if key in part:
+                    texts.append(str(part[key]))
     return texts
 
 

@@ -61,7 +61,9 @@ def groups_made_in(tasks: list[Any]) -> list[str]:
             names += groups_made_in(task.block)
         elif task.action.endswith(("group_by", "add_host")):
             keys = ("key", "groups", "group", "groupname")
-            names += [str(task.args[key]) for key in keys if key in task.args]
+            for key in keys:
+                if key in task.args:
+                    names.append(str(task.args[key]))
     return names
 
 

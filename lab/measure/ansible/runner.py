@@ -115,7 +115,10 @@ class _Supervisor:
             return
         if self.events and self.events[-1]["event"] == "playbook_on_vars_prompt":
             raise BadInput("play.vars_prompt", name=self.events[-1]["event_data"]["varname"])
-        unanswered = {note["task"] for note in self.notes() if note.get("prompt")}
+        unanswered = set()
+        for note in self.notes():
+            if note.get("prompt"):
+                unanswered.add(note["task"])
         for event in self.events:
             if event["event"] in RESULT_EVENTS:
                 unanswered.discard(event["event_data"].get("task_uuid"))

@@ -82,7 +82,9 @@ def entries(only: list[str]) -> dict[str, tuple[object, ...]]:
             elif info.st_ctime_ns >= started:
                 acl = access_list(path)
             if stat.S_ISDIR(info.st_mode) and not only:
-                waiting += [each.path for each in os.scandir(path) if each.path not in UNLISTED]
+                for each in os.scandir(path):
+                    if each.path not in UNLISTED:
+                        waiting.append(each.path)
             elif stat.S_ISREG(info.st_mode) and is_of_interest and not path.startswith(UNREAD):
                 digest, text = contents(path, info.st_size)
         except (FileNotFoundError, NotADirectoryError):  # A running service removed it meanwhile.

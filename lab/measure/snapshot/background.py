@@ -26,7 +26,9 @@ def writes_to(task: TaskResult, path: str) -> bool:
     """Whether the task's arguments or command say that it writes to the path."""
     if task.command:
         folders = re.findall(r"\bcd +(/[\w./@-]+)", task.command)
-        folders += [str(each["chdir"]) for each in task.arguments if "chdir" in each]
+        for each in task.arguments:
+            if "chdir" in each:
+                folders.append(str(each["chdir"]))
         for folder in folders:
             if _says_it_writes(task.command, posixpath.relpath(path, folder)):
                 return True

@@ -63,7 +63,11 @@ def keep_one_package_a_task(planned: Sequence[Damage], removable: Sequence[str])
         for damage in planned:
             if damage.kind == "package" and damage.target == name:
                 chosen.setdefault(damage.task.source, damage)
-    return [each for each in planned if each.kind != "package" or each in chosen.values()]
+    kept = []
+    for each in planned:
+        if each.kind != "package" or each in chosen.values():
+            kept.append(each)
+    return kept
 
 
 def paths_to_remove(planned: Sequence[Damage]) -> list[str]:
@@ -78,7 +82,11 @@ def keep_safe_removals(
     for path in set_up.entries.keys() - removable:
         while path := path.rpartition("/")[0]:
             removable.discard(path)
-    return [each for each in planned if each.kind != "remove" or each.target in removable]
+    kept = []
+    for each in planned:
+        if each.kind != "remove" or each.target in removable:
+            kept.append(each)
+    return kept
 
 
 def split_into_runs(plans: Sequence[Sequence[Damage]]) -> list[list[Damage]]:

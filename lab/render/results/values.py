@@ -43,7 +43,9 @@ def contained(view: View) -> None:
 
 
 def _named(name: str, value: Value | float) -> list[str]:
-    lines = [layout.cut(line, 200) for line in str("?" if value is None else value).splitlines()]
+    lines = []
+    for line in str("?" if value is None else value).splitlines():
+        lines.append(layout.cut(line, 200))
     if len(lines) > 1:
         return [f"{name}:", *layout.indent(layout.at_most(lines, 30), 2)]
     return [f"{name}: {lines[0] if lines else t('result.empty')}"]

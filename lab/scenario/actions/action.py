@@ -76,9 +76,11 @@ class Action(ABC):
 
     def implied(self, observation: Observation) -> dict[str, dict[str, str]]:
         """The values that are expected by default, by row: commands succeed."""
-        return {
-            row: {"exit": "0"} for row, values in observation.values.items() if "exit" in values
-        }
+        expected = {}
+        for row, values in observation.values.items():
+            if "exit" in values:
+                expected[row] = {"exit": "0"}
+        return expected
 
     def named_nodes(self) -> list[tuple[Location, str]]:
         """The nodes that it names, each with its place under the action's key."""

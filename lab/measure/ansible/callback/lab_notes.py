@@ -77,7 +77,10 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         target = manager._inventory.get_host(delegate) if delegate else host
         variables = manager.get_vars(self._play, target or host, task)
         connection = str(variables.get("ansible_connection") or task.connection)
-        arguments = {key: task.args[key] for key in _DESCRIBING if task.args.get(key) is not None}
+        arguments = {}
+        for key in _DESCRIBING:
+            if task.args.get(key) is not None:
+                arguments[key] = task.args[key]
         # Only the result has the file's own path when `dest` names its folder, or starts with ~.
         if "dest" in arguments and not _MASKED.search(str(result.result.get("dest") or "")):
             arguments["dest"] = result.result["dest"]
