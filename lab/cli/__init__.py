@@ -83,7 +83,8 @@ def run(arguments: list[str]) -> int:
     session = Session(arguments)
     speak(i18n.from_environment(os.environ))
     try:
-        return _print(session, _dispatch(session))
+        with session.at_exit:
+            return _print(session, _dispatch(session))
     except (Exception, KeyboardInterrupt) as error:
         return _fail(session, error)
 

@@ -79,8 +79,6 @@ class Forwarding(Result):
             self.tunnel.wait()
         except KeyboardInterrupt:
             return interrupt.EXIT_CODE
-        finally:
-            self.tunnel.kill()
         terminal.note(f"lab: {t('stand.no_answer', node=self.node)}")
         return Verdict.UNMEASURED.exit_code
 
@@ -98,11 +96,8 @@ def forward(session: Session, name: str, port: int) -> Forwarding:
     argv = node.openssh("-N", "-oLogLevel=QUIET", "-L", route)
     node.close()
     tunnel = subprocess.Popen(argv, stdin=subprocess.DEVNULL, start_new_session=True)
-    try:
-        _wait_until_open(local_port, tunnel, name)
-    except BaseException:
-        tunnel.kill()
-        raise
+    session.at_exit.callback(tunnel.kill)
+    _wait_until_open(local_port, tunnel, name)
     return Forwarding(name, port, local_port, tunnel)
 
 

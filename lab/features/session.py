@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import ExitStack
 
 from lab.base import terminal
 from lab.base.errors import BadInput
@@ -15,6 +16,7 @@ class Session:
         self.chosen_stand = self._usual_stand = os.environ.get("LAB_STAND") or DEFAULT_STAND
         self.json = False
         self.verbose = False
+        self.at_exit = ExitStack()  # Also after Ctrl-C, or a result that could not be printed.
 
     @property
     def stand(self) -> str:

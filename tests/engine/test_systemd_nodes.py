@@ -58,6 +58,13 @@ def test_packages_install_with_no_update_and_their_services_work(server):
     assert server.processes() == []
 
 
+def test_a_tunnel_ends_with_a_command_that_could_not_print_its_address(server):
+    forwarding = server.start("forward", "node1", "22")
+    forwarding.stdout.close()
+    server.finish(forwarding, exit=141, seconds=60)
+    assert server.processes() == []
+
+
 def test_an_enabled_service_and_a_timer_outlast_a_restart(server, api):
     tasks = """\
     - copy: {dest: "/etc/systemd/system/{{ item.key }}", content: "{{ item.value }}"}
