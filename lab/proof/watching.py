@@ -35,7 +35,7 @@ def watch_services(node: Node, names: Collection[str]) -> dict[str, Unit]:
             elif not (is_steady or is_late):
                 waiting.append(name)
         time.sleep(0.3 if waiting else 0)
-    return ended
+    return dict(sorted(ended.items()))  # The first is shown as the cause, whichever ended first.
 
 
 def _show(node: Node, names: Collection[str]) -> tuple[float, dict[str, Unit]]:
