@@ -6,7 +6,6 @@ import subprocess
 from dataclasses import replace
 
 import pytest
-import sketches
 
 from lab.base.errors import CannotMeasure
 from lab.facts.observation import Observation, TaskResult
@@ -512,10 +511,9 @@ def test_a_build_tool_need_not_come_back_once_the_build_is_done(beside, outcome)
 def test_only_a_task_that_sets_something_up_is_listed_as_untested(
     module, arguments, more, is_listed
 ):
-    tasks, nodes = (
-        [sketches.task("a", module, arguments=arguments, **more)],
-        {"node1": Snapshot({})},
-    )
+    result = replace(task(module, **arguments), **more)
+    tasks = [replace(result, changed=result.status == "changed")]
+    nodes = {"node1": Snapshot({})}
     first = Run(Phase.FIRST, Observation({}, ["node1"], tasks=tasks), nodes, nodes)
     assert [each.task for each in repairs.find_untested([first])] == tasks * is_listed
 
@@ -532,9 +530,8 @@ def test_only_a_task_that_sets_something_up_is_listed_as_untested(
 )
 def test_only_a_package_that_the_playbook_installed_is_removed(module, arguments, found):
     def installed(*names):
-        return Snapshot({f"/var/lib/dpkg/info/{name}.md5sums": sketches.file("") for name in names})
+        return Snapshot({f"/var/lib/dpkg/info/{name}.md5sums": file("") for name in names})
 
     set_up = installed("old", "tree", "lib:amd64", "arm:arm64")
-    tasks = [sketches.task("a", module, arguments=arguments)]
-    node = NodeState("node1", installed("old"), set_up, tasks)
+    node = NodeState("node1", installed("old"), set_up, [task(module, **arguments)])
     assert [damage.target for damage in KINDS["package"].find(node.described[0])] == found
