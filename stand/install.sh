@@ -16,7 +16,7 @@ ln -s /dev/null /etc/tmpfiles.d/systemd-nologin.conf
 install boot-light.sh /usr/local/sbin/node-entrypoint
 install boot-systemd.sh /usr/local/sbin/init # Podman knows a systemd container by this name.
 install -D boot-common.sh /usr/local/lib/cm-lab/boot-common
-install -m 644 prepare_node.py /usr/local/lib/cm-lab/
+install -m 644 prepare_node.py gate.py /usr/local/lib/cm-lab/
 
 # Diverted, so that an upgrade of systemd leaves ours in place.
 shutdown=$(dpkg --listfiles systemd | grep 'lib/systemd/systemd-shutdown$')

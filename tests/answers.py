@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from support import ROOT
 
 from lab.facts.observation import Observation
-from lab.features.exercise import folder, grader
+from lab.features.exercise import progress
 from lab.features.markers.inputs import fingerprints
 from lab.features.playbook import settings
 from lab.proof.trial import Trial
@@ -118,7 +118,7 @@ FORMAT = TypeAdapter(Recording)
 
 
 def write_answer(where, exercise, answer):
-    folder.start(exercise, where)
+    progress.start(exercise, where)
     shutil.copytree(ROOT / "demo/exercises" / exercise / "solution", where, dirs_exist_ok=True)
     if isinstance(answer, str):
         shutil.copy(ANSWERS / answer, where / "site.yml")
@@ -133,7 +133,7 @@ def write_answer(where, exercise, answer):
 def replay(name, where):
     """The steps as far as they were recorded, judged by the exercise as it is now."""
     write_answer(where, *ALL[name])
-    scenario = grader.find_scenario(where, None)
+    scenario = progress.find_exercise(where, None)
     recording = FORMAT.validate_json((ROOT / f"tests/data/answers/{name}.json").read_bytes())
     assert recording.inputs == fingerprints(scenario), f"Run: python tests/answers.py {name}"
     steps = scenario.definition.steps[: len(recording.observations)]
@@ -144,7 +144,7 @@ def replay(name, where):
 def record(name, where):
     """Up to the first requirement that is not met."""
     write_answer(where, *ALL[name])
-    scenario = grader.find_scenario(where, None)
+    scenario = progress.find_exercise(where, None)
     recording = Recording(fingerprints(scenario), {})
     with temporary_stand("record") as stand:
         for result in running.run(Trial(stand), scenario, settings.find(where).sections):

@@ -23,6 +23,13 @@ def english():
         yield
 
 
+@pytest.fixture(autouse=True)
+def own_home(monkeypatch, tmp_path):
+    """For tests that call the lab in their own process."""
+    monkeypatch.setenv("XDG_STATE_HOME", f"{tmp_path}-state")
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{tmp_path}-cache")
+
+
 @pytest.fixture(scope="session")
 def api():
     try:
@@ -42,6 +49,7 @@ def _isolated(cwd):
         "LAB_STAND": f"t{token}",
         "LC_ALL": "C.UTF-8",
         "XDG_CACHE_HOME": f"{cwd}-cache",
+        "XDG_STATE_HOME": f"{cwd}-state",
     }
     return Lab(cwd, ours | settings | {"COLUMNS": "100"})
 

@@ -2,7 +2,9 @@
 
 import io
 import stat
+import struct
 import zipfile
+import zlib
 
 from support import ROOT
 
@@ -16,16 +18,27 @@ SECRET_VARIABLE, TRACE = "HTTPS_PROXY", "/tmp/cm-lab-test-left-by-an-answer"
 
 def zipped(files, encoding="utf-8"):
     """With another encoding, the names are unmarked, as Russian Windows writes them."""
-    buffer = io.BytesIO()
+    buffer, stand_ins = io.BytesIO(), {}
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(
-                name if encoding == "utf-8" else "_" * len(name.encode(encoding)), content
-            )
+        for number, (name, content) in enumerate(files.items()):
+            if encoding != "utf-8":
+                raw = name.encode(encoding)
+                name = f"<{number}>".ljust(len(raw), "_")
+                stand_ins[name.encode()] = raw
+            archive.writestr(name, content)
     data = buffer.getvalue()
-    for name in sorted(files, key=len, reverse=True) if encoding != "utf-8" else []:
-        data = data.replace(b"_" * len(name.encode(encoding)), name.encode(encoding))
+    for stand_in, raw in stand_ins.items():
+        data = data.replace(stand_in, raw)
     return data
+
+
+def zipped_by_7zip(name, content):
+    """In cp866, with the name repeated as UTF-8 in the extra field 0x7075."""
+    raw = name.encode("cp866")
+    entry = zipfile.ZipInfo("_" * len(raw))
+    field = struct.pack("<BL", 1, zlib.crc32(raw)) + name.encode()
+    entry.extra = struct.pack("<HH", 0x7075, len(field)) + field
+    return zipped({entry: content}).replace(b"_" * len(raw), raw)
 
 
 def link(name):
@@ -111,7 +124,7 @@ ANSWERS = {
         },
     ),
     # Right, and packed in each way.
-    "git clone": (FULL, {"site.yml": right(1), ".git/site.yml": "", "old/site.yml": ""}),
+    "git clone": (FULL, {"site.yml": right(1), ".git/site.yml": "", "old/site.yml": right(1)}),
     "one more folder": (FULL, {"домашка 1/site.yml": right(2)}),
     "zip.zip": (FULL, {"site.yml": right(3)}),
     "zip in zip.zip": (FULL, {"hw.zip": zipped({"hw/site.yml": right(4)})}),
@@ -154,9 +167,68 @@ def write_inbox(inbox, names):
         if name.endswith(".zip"):
             (inbox / name).write_bytes(zipped(files))
             continue
-        for file_name, content in files.items():
-            path = inbox / name / file_name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
-            path.chmod(0o777 if name == "mode 0777" else 0o644)
+        write_files(inbox / name, files)
+        for file_name in files if name == "mode 0777" else []:
+            (inbox / name / file_name).chmod(0o777)
     return {name.removesuffix(".zip"): ANSWERS[name][0] for name in names}
+
+
+GREETING = ROOT / "tests/cases/homework/greeting"
+GOOD = (GREETING / "solution/site.yml").read_text()
+BAD = GOOD.replace("welcome", "go away")
+_ROLE = '- copy: {dest: /etc/motd, content: "welcome\\n"}\n'
+_WITH_A_ROLE = f"{HEAD}  roles: [venv]\n"
+# A plain inbox for the exercise greeting: each student's points, and their entries in it.
+MIXED_CLASS = {
+    "hw1_2026_12_a": (5, {"hw1_2026_12_a.yml": GOOD}),
+    "hw1_2026_12_b": (1, {"hw1_2026_12_b.yml": BAD}),
+    "a": (REFUSED, {"a.yml": GOOD, "a.zip": zipped({"site.yml": BAD})}),
+    "a2": (5, {"a2.yml": GOOD, "a2.zip": zipped({"hw/site.yml": GOOD, "hw/report.pdf": "%PDF"})}),
+    "b": (REFUSED, {"b.yml": GOOD, "b.yaml": BAD}),
+    "b2": (1, {"b2.yml": BAD, "b2.yaml": BAD.replace("\n", "\r\n")}),
+    "c": (REFUSED, {"c/site.yml": GOOD, "c.zip": zipped({"site.yml": BAD})}),
+    "c2": (5, {"c2/site.yml": GOOD, "c2.zip": zipped({"c2/site.yml": GOOD})}),
+    "c3": (5, {"c3/report.txt": "See the zip.", "c3.zip": zipped({"site.yml": GOOD})}),
+    "d": (REFUSED, {"d/site.yml": BAD, "d/site_fixed.yml": GOOD}),
+    "d2": (5, {"d2/site.yml": GOOD, "d2/site_fixed.yml": GOOD}),
+    "d3": (5, {"d3/site.yml": "- import_playbook: plays/web.yml\n", "d3/plays/web.yml": GOOD}),
+    "d4": (5, {"d4/site.yml": GOOD, "d4/old.yml": (GREETING / "starter/site.yml").read_text()}),
+    "e": (REFUSED, {"e/site.yml": BAD, "e/v2/site.yml": GOOD}),
+    "e2": (REFUSED, {"e2/site.yml": BAD, "e2/second try.zip": zipped({"site.yml": GOOD})}),
+    "f": (REFUSED, {"f.yml": BAD, "f (1).yml": GOOD}),
+    "f2": (5, {"f2.yml": GOOD, "f2 (1).yml": GOOD}),
+    "G": (REFUSED, {"g/site.yml": BAD, "G/site.yml": GOOD}),
+    "G2": (1, {"g2/site.yml": BAD, "G2/site.yml": BAD}),
+    "h": (5, {"h/playbook.yml": GOOD, "h/hosts.yml": "all:\n  hosts:\n    node1:\n"}),
+    "h2": (REFUSED, {"h2/playbook.yml": GOOD, "h2/other.yml": BAD}),
+    "venv": (
+        5,
+        {
+            "venv/site.yml": _WITH_A_ROLE,
+            "venv/roles/venv/tasks/main.yml": _ROLE,
+            "venv/roles/venv/tests/test.yml": _WITH_A_ROLE + "  remote_user: root\n",
+            "venv/env/pyvenv.cfg": "",
+            "venv/env/lib/example.yml": BAD,
+        },
+    ),
+    "role in a zip": (
+        5,
+        {
+            "role in a zip/site.yml": _WITH_A_ROLE,
+            "role in a zip/roles.zip": zipped({"venv/tasks/main.yml": _ROLE}),
+        },
+    ),
+    "7-Zip": (5, {"7-Zip.zip": zipped_by_7zip("Задание/site.yml", GOOD)}),
+    "deep": (REFUSED, {"deep.zip": zipped({"site.yml": GOOD, "a/" * 1500 + "b": ""})}),
+    "long": (REFUSED, {"long.zip": zipped({"site.yml": GOOD, "я" * 200: ""})}),
+    "damaged": (REFUSED, {"damaged.zip": zipped({"site.yml": GOOD})[:-30]}),
+    "Ёлкина": (0, {"Ёлкина/отчёт.txt": "Не успела."}),
+    "tab": (0, {"tab/main.yml": "- hosts: web\n\ttasks: []\n"}),
+    "starter": (0, {"starter.yml": (GREETING / "starter/site.yml").read_text()}),
+}
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())

@@ -46,6 +46,18 @@ def keep(lab, *names):
         (target / name).write_text(re.sub(r'[^\s"]*/lab/data/', "", text), "utf-8")
 
 
+def keep_the_class(lab):
+    """With a worksheet that is filled in, and a folder started from the packed exercise."""
+    rows = [f"Participant {7 + n},{name},,100.00," for n, name in enumerate(("Ann Lee", "Bob Roe"))]
+    heading = "Identifier,Full name,Grade,Maximum Grade,Feedback comments"
+    lab.write("worksheet.csv", "\n".join([heading, *rows, ""]))
+    grading = ("exercise", "grade", "--class", "inbox", "--exercise", "./greeting")
+    lab(*grading, "--csv", "worksheet.csv")
+    lab("exercise", "start", "greeting.zip", "started")
+    lab("exercise", "hint", "started")
+    run("tar", "--numeric-owner", "-czf", target / "class.tar.gz", "-C", lab.cwd, ".")
+
+
 def record_json_and_reports():
     recorded = {}
     for commands in released.ALL_COMMANDS:
@@ -56,6 +68,8 @@ def record_json_and_reports():
             fields = sorted(released.fields(document))
             recorded[name] = {"status": document["status"], "fields": fields}
         keep(lab, *(path.name for path in lab.cwd.glob("*.xml")))
+        if commands is released.for_a_class:
+            keep_the_class(lab)
         if commands is not released.without_an_engine:
             lab("clean", "--all")
     (target / "json-fields.json").write_text(json.dumps(recorded, indent=1) + "\n")

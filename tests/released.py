@@ -6,7 +6,7 @@ import shutil
 from support import ROOT, playbook, run
 
 STORED = ROOT / "tests/data/0.1.0"
-RELEASES = [STORED, ROOT / "tests/data/0.1.0-4b9a8aa"]
+RELEASES = [STORED, ROOT / "tests/data/0.1.0-4b9a8aa", ROOT / "tests/data/0.2.0"]
 
 
 def unpack(name, target, release=STORED):
@@ -111,4 +111,16 @@ def for_own_work(lab):
     yield "exercise grade, a tab", lab.json(*grading, exit=1)
 
 
-ALL_COMMANDS = (without_an_engine, on_the_stand, on_temporary_stands, for_own_work)
+def for_a_class(lab):
+    shutil.copytree(ROOT / "tests/cases/homework/greeting", lab.cwd / "greeting")
+    yield "exercise test", lab.json("exercise", "test", "./greeting")
+    yield "exercise pack", lab.json("exercise", "pack", "./greeting", "greeting.zip")
+    solution = (lab.cwd / "greeting/solution/site.yml").read_text()
+    lab.write("inbox/Ann Lee_7_assignsubmission_file/site.yml", solution)
+    lab.write("inbox/Bob Roe_8_assignsubmission_file/site.yml", solution.replace("welcome", "hi"))
+    lab.write("inbox/Eve Poe_9_assignsubmission_file/hw.rar", "Rar!")
+    grading = ("exercise", "grade", "--class", "inbox", "--exercise", "./greeting")
+    yield "class", lab.json(*grading, "--csv", "table.csv", "--feedback", "feedback")
+
+
+ALL_COMMANDS = (without_an_engine, on_the_stand, on_temporary_stands, for_own_work, for_a_class)

@@ -35,3 +35,11 @@ class BadLine(BadInput):
 
 class CannotMeasure(LabError):
     """The lab or this machine is at fault."""
+
+
+class TooSlow(CannotMeasure):
+    """A playbook or a program has missed its deadline."""
+
+
+class Unattended(BadInput):
+    """A playbook waits for a person, and nobody is there."""

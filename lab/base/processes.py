@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.base.deadlines import stretched
-from lab.base.errors import CannotMeasure
+from lab.base.errors import CannotMeasure, TooSlow
 from lab.base.parallel import Watch, in_parallel
 
 # Every child carries its stand's folder in this variable, as a container carries a label.
@@ -102,7 +102,7 @@ def run(
 
     def supervise() -> None:
         if time.monotonic() > deadline:
-            raise CannotMeasure("stand.local_too_slow", command=argv[-1], seconds=round(seconds))
+            raise TooSlow("stand.local_too_slow", command=argv[-1], seconds=round(seconds))
         if watch:
             watch()
 

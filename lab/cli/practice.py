@@ -81,7 +81,7 @@ def audit_command(session: Session, **given: Any) -> Result:
 
 @command("list")
 def _list(session: Session) -> Result:
-    from lab.features.exercise.folder import list_all
+    from lab.features.exercise.progress import list_all
 
     return list_all()
 
@@ -90,7 +90,7 @@ def _list(session: Session) -> Result:
 @click.argument("name", metavar="NAME")
 @click.argument("folder", metavar="[DIR]", type=Path, required=False)
 def _start(session: Session, name: str, folder: Path | None) -> Result:
-    from lab.features.exercise.folder import start
+    from lab.features.exercise.progress import start
 
     return start(name, folder)
 
@@ -98,7 +98,7 @@ def _start(session: Session, name: str, folder: Path | None) -> Result:
 @command("hint")
 @click.argument("folder", metavar="[DIR]", type=Path, default=".")
 def _hint(session: Session, folder: Path) -> Result:
-    from lab.features.exercise.folder import hint
+    from lab.features.exercise.progress import hint
 
     return hint(folder)
 
@@ -113,13 +113,17 @@ def _hint(session: Session, folder: Path) -> Result:
 @keep_option
 @_junit_option
 @click.option("--class", "inbox", metavar="DIR|ZIP", type=Path, help="help.option_class")
+@click.option(
+    "--layout", type=click.Choice(["plain", "moodle", "canvas"]), help="help.option_layout"
+)
 @click.option("--jobs", metavar="N", type=click.IntRange(1, 32), help="help.option_jobs")
 @click.option("--csv", metavar="FILE", type=Path, help="help.option_csv")
+@click.option("--column", metavar="NAME", help="help.option_column")
 @click.option("--feedback", metavar="DIR", type=Path, help="help.option_feedback")
 @click.option("--shard", metavar="K/N", help="help.option_shard")
 @click.option("--results", metavar="DIR", type=Path, help="help.option_results")
 def _grade(session: Session, exercise: str | None, timeout: int | None, **given: Any) -> Result:
-    from lab.features.exercise import classroom, single
+    from lab.features.exercise import classroom, grade
 
     of_one = {name: given.pop(name) for name in ("folder", "keep", "junit")}
     is_isolated = given.pop("isolated")  # A class always is.
@@ -127,12 +131,14 @@ def _grade(session: Session, exercise: str | None, timeout: int | None, **given:
         for name in filter(given.get, given):
             raise BadInput("cli.only_with", name=f"--{name}", other="--class")
         of_one["folder"] = of_one["folder"] or Path()
-        options = single.Options(exercise=exercise, isolated=is_isolated, timeout=timeout, **of_one)
-        return single.grade(session, options)
+        options = grade.Options(exercise=exercise, isolated=is_isolated, timeout=timeout, **of_one)
+        return grade.grade(session, options)
     for name in filter(of_one.get, of_one):
         raise BadInput("exercise.not_for_class", name="DIR" if name == "folder" else f"--{name}")
     if not exercise:
         raise BadInput("cli.only_with", name="--class", other="--exercise")
+    if given["column"] and not given["csv"]:
+        raise BadInput("cli.only_with", name="--column", other="--csv")
     return classroom.grade(session, classroom.Options(exercise=exercise, timeout=timeout, **given))
 
 

@@ -119,13 +119,13 @@ class TaskResult:
         return self.changed or self.has_changed_when or self.short_module in COMMANDS
 
     @property
+    def has_succeeded(self) -> bool:
+        return self.status in ("ok", "changed") and not self.error_hidden
+
+    @property
     def is_evaluated(self) -> bool:
         """Whether the task really looked at a node, and so can vouch for something."""
-        return (
-            self.status in ("ok", "changed")
-            and self.module not in _PROVE_NOTHING
-            and not (self.error_hidden or self.on_controller)
-        )
+        return self.has_succeeded and self.module not in _PROVE_NOTHING and not self.on_controller
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -158,6 +158,12 @@ class FileChange:
         }
 
 
+@dataclass(frozen=True)
+class DeadService:
+    unit: str
+    task: TaskResult  # The one that started it, with the unit's journal as its message.
+
+
 @dataclass
 class Observation:
     """A table of row by property. `problems` says why a row failed or a value is missing."""
@@ -175,6 +181,7 @@ class Observation:
     locked_out: list[str] = field(default_factory=list)  # Nodes that accept no new login.
     # Names of tasks, each with its host, that a `meta: end_play` or the like kept from running.
     cut_off: list[tuple[str, str]] = field(default_factory=list)
+    dead_services: list[DeadService] = field(default_factory=list)
 
     def get(self, row: str, name: str) -> Value:
         return self.values.get(row, {}).get(name)

@@ -1,7 +1,7 @@
 """What can be claimed about a playbook, one class each. Pure.
 
-`lab prove` asks a claim to judge the runs. A scenario's step names it under `expect: claims`, and
-is then held to the same `requires`.
+`lab prove` asks a claim to judge all the runs. A claim about one run can also be named by a step,
+under `expect: claims`, and both then call its `judge_run`.
 """
 
 from abc import ABC, abstractmethod
@@ -26,7 +26,7 @@ from lab.proof.damage.kinds import KINDS
 from lab.proof.damage.repairs import Repair
 from lab.proof.diagnosis import diagnose
 from lab.proof.resuming import Difference
-from lab.proof.run import Cut, Damage, DeadService, Phase, Run, in_phase
+from lab.proof.run import Cut, Damage, Phase, Run, in_phase, tasks_of
 from lab.stand.names import natural_order
 
 _ONLY_LOOK = {"stat", "find", "slurp", "getent"}
@@ -47,16 +47,27 @@ class Judgement:
 class Claim(ABC):
     name: str  # Public: in the JSON, for --skip and in scenarios.
     phases: tuple[Phase, ...]  # Those that it needs. It is about the last.
-    requires: Mapping[str, Mapping[str, str]] = {}  # Of that run: values by row, as in `equals`.
     is_thorough = False  # Tried only with --thorough.
 
     @abstractmethod
     def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement: ...
 
-    def observation(self, runs: Sequence[Run]) -> Observation:
-        return in_phase(runs, self.phases[-1])[-1].observation
+    def last_run(self, runs: Sequence[Run]) -> Run:
+        return in_phase(runs, self.phases[-1])[-1]
 
-    def is_met(self, observation: Observation) -> bool:
+
+class RunClaim(Claim):
+    """A claim about one run."""
+
+    requires: Mapping[str, Mapping[str, str]]  # Values by row, which a step also prints.
+
+    @abstractmethod
+    def judge_run(self, run: Run, earlier: Sequence[Run], secrets: Secrets) -> Judgement: ...
+
+    def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
+        return self.judge_run(self.last_run(runs), [], secrets)
+
+    def has_required_values(self, observation: Observation) -> bool:
         for row, values in self.requires.items():
             for name, required in values.items():
                 for each in observation.nodes if row == "all" else [row]:
@@ -65,42 +76,42 @@ class Claim(ABC):
         return True
 
 
-class DryRun(Claim):
+class DryRun(RunClaim):
     """--check touches nothing. It may stop early, as it does on correct playbooks."""
 
     name, phases = "dry_run", (Phase.DRY_RUN,)
     requires = {"all": {FILES_CHANGED: "0"}}
 
-    def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
-        observation = self.observation(runs)
-        if self.is_met(observation):
+    def judge_run(self, run: Run, earlier: Sequence[Run], secrets: Secrets) -> Judgement:
+        observation = run.observation
+        if self.has_required_values(observation):
             key = "prove.dry_run_in_part" if observation.has_failed else "prove.dry_run_holds"
             return Judgement(Verdict.MATCH, t(key))
         summary, cure = t("prove.dry_run_touched"), t("proof.dry-run_advice")
         return Judgement(Verdict.MISMATCH, summary, (), observation.changes, cure, is_certain=True)
 
 
-class Runs(Claim):
+class Runs(RunClaim):
     """The playbook succeeds and does real work, its services stay up, and a new login works."""
 
     name, phases = "runs", (Phase.FIRST,)
     requires = {RUN: {"exit": "0", "evaluated": "yes"}}
 
-    def is_met(self, observation: Observation) -> bool:
-        """On blank nodes, a run that only looked and then skipped its tasks has set nothing up."""
-        modules = {task.short_module for task in observation.tasks if task.is_evaluated}
-        has_skipped = any(task.status == "skipped" for task in observation.tasks)
-        return super().is_met(observation) and not (has_skipped and modules <= _ONLY_LOOK)
-
     def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
-        observation = self.observation(runs)
+        judgement = super().judge(runs, secrets)
+        # A service that takes its time to die shows only after the second run.
+        for run in in_phase(runs, Phase.SECOND):
+            if judgement.verdict is Verdict.MATCH and run.observation.dead_services:
+                return _explain_death(run, t("prove.runs_dead"), secrets)
+        return judgement
+
+    def judge_run(self, run: Run, earlier: Sequence[Run], secrets: Secrets) -> Judgement:
+        observation = run.observation
         if observation.has_failed:
-            return _explain_failure(in_phase(runs, Phase.FIRST)[0], t("prove.runs_failed"))
-        # One that takes its time to die shows only after the second run.
-        for run in (*in_phase(runs, Phase.FIRST), *in_phase(runs, Phase.SECOND)):
-            if run.dead_services:
-                return _explain_death(run.dead_services[0], t("prove.runs_dead"), secrets)
-        if not self.is_met(observation):
+            return _explain_failure(run, t("prove.runs_failed"))
+        if observation.dead_services:
+            return _explain_death(run, t("prove.runs_dead"), secrets)
+        if not self.has_required_values(observation) or _has_only_looked(run, earlier):
             note = notes.explain_idle_run(observation)
             cure = f"{t(f'proof.note_{note.kind}')} {note.detail or some_of(note.hosts)}"
             return Judgement(Verdict.MISMATCH, t("prove.runs_idle"), cure=cure)
@@ -111,24 +122,33 @@ class Runs(Claim):
         return Judgement(Verdict.MATCH, summary)
 
 
-class Idempotent(Claim):
+def _has_only_looked(run: Run, earlier: Sequence[Run]) -> bool:
+    """Whether it read the nodes and then skipped its tasks, which no earlier run has done."""
+    tasks = run.observation.tasks
+    modules = {task.short_module for task in tasks if task.is_evaluated}
+    skipped = {task.source for task in tasks if task.status == "skipped"}
+    was_done = any(task.is_evaluated and task.source in skipped for task in tasks_of(earlier))
+    return bool(skipped) and modules <= _ONLY_LOOK and not was_done
+
+
+class Idempotent(RunClaim):
     """A second run changes nothing, by Ansible's account and by the nodes'."""
 
     name, phases = "idempotent", (Phase.FIRST, Phase.SECOND)
     requires = {"all": {"changed": "0", FILES_CHANGED: "0"}, RUN: {"changed": "0"}}
 
-    def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
-        observation = self.observation(runs)
+    def judge_run(self, run: Run, earlier: Sequence[Run], secrets: Secrets) -> Judgement:
+        observation = run.observation
         if observation.has_failed:
-            return _explain_failure(in_phase(runs, Phase.SECOND)[-1], t("prove.second_failed"))
-        if self.is_met(observation):
+            return _explain_failure(run, t("prove.second_failed"))
+        if self.has_required_values(observation):
             return Judgement(Verdict.MATCH, t("prove.idempotent_holds"))
         certain = []
         for task in observation.tasks:
-            if passing_over.is_certain_repetition(task, runs[-1].passed_over):
+            if passing_over.is_certain_repetition(task, run.passed_over):
                 certain.append(task)
         if changed := observation.changed_tasks:
-            if runs[-1].passed_over:
+            if run.passed_over:
                 changed.sort(key=lambda task: task not in certain)
             task = changed[0]
             evidence = [_introduce(changed), *task.message.splitlines()[:3]]
@@ -214,7 +234,7 @@ class Survives(Claim):
         for loss in [each for each in losses if each.node == first.node][:MOST_LOSSES]:
             target = one_line(secrets.mask(loss.target))
             evidence.append(t(f"prove.lost_{loss.kind}", node=loss.node, target=target))
-            for dead in run.dead_services if loss is first else []:
+            for dead in run.observation.dead_services if loss is first else []:
                 if (dead.task.node, dead.unit) == (loss.node, loss.target):
                     evidence += dead.task.message[-300:].splitlines()
         # A file that is gone is the likelier reason for a service that does not start.
@@ -240,7 +260,7 @@ class Resumes(Claim):
         tried = []
         for run in in_phase(runs, Phase.RESUMED):
             tried += run.cuts
-            if run.cuts and (run.observation.has_failed or run.dead_services):
+            if run.cuts and (run.observation.has_failed or run.observation.dead_services):
                 return self._explain_failed_run(run, secrets)
         if not tried:
             return Judgement(Verdict.SKIPPED, t("prove.nowhere_to_cut"))
@@ -253,9 +273,9 @@ class Resumes(Claim):
     def _explain_failed_run(self, run: Run, secrets: Secrets) -> Judgement:
         summary = t("prove.resumes_run_failed")
         judgement, failed = _explain_failure(run, summary), run.observation.fatal_tasks
-        if run.dead_services:
-            judgement = _explain_death(run.dead_services[0], summary, secrets)
-            failed = [run.dead_services[0].task]
+        if run.observation.dead_services:
+            judgement = _explain_death(run, summary, secrets)
+            failed = [run.observation.dead_services[0].task]
         hosts = [task.host for task in failed]
         cut = next((each for each in run.cuts if each.failing.host in hosts), run.cuts[0])
         evidence = [self._introduce_cut(cut), *judgement.evidence]
@@ -298,6 +318,7 @@ class Resumes(Claim):
 
 _ALL = (DryRun(), Runs(), Idempotent(), Heals(), Survives(), Resumes())
 CLAIMS = {claim.name: claim for claim in _ALL}
+STEP_CLAIMS = {claim.name: claim for claim in _ALL if isinstance(claim, RunClaim)}
 
 
 def choose(is_thorough: bool) -> dict[str, Claim]:
@@ -322,9 +343,7 @@ def ends_the_proof(run: Run, skip: Collection[str]) -> bool:
     if run.phase in (Phase.DRY_RUN, Phase.RESTART, Phase.INTERRUPTED):
         return False
     if run.phase is Phase.FIRST and Runs.name not in skip:
-        return bool(run.observation.has_failed or run.dead_services) or not Runs().is_met(
-            run.observation
-        )
+        return Runs().judge_run(run, [], Secrets()).verdict is Verdict.MISMATCH
     return run.observation.has_failed
 
 
@@ -341,7 +360,7 @@ def judge_all(
     for name, claim in choose(is_thorough).items():
         is_recorded = set(claim.phases) <= set(finished)
         # The other claims rest on the first run, so its failure counts even if skipped.
-        if is_recorded and (name not in skip or claim.observation(runs).has_failed):
+        if is_recorded and (name not in skip or claim.last_run(runs).observation.has_failed):
             judgement = claim.judge(runs, secrets)
             is_in_doubt = runs[-1].passed_over and not judgement.is_certain
             if judgement.verdict is Verdict.MISMATCH and is_in_doubt:
@@ -371,7 +390,8 @@ def _explain_failure(run: Run, summary: str) -> Judgement:
     return Judgement(Verdict.MISMATCH, summary, evidence, (), cure, is_certain)
 
 
-def _explain_death(dead: DeadService, summary: str, secrets: Secrets) -> Judgement:
+def _explain_death(run: Run, summary: str, secrets: Secrets) -> Judgement:
+    dead = run.observation.dead_services[0]
     unit, task = secrets.mask(dead.unit), dead.task
     evidence = [_introduce([task]), t("prove.died", unit=unit), *task.message[-600:].splitlines()]
     return Judgement(Verdict.MISMATCH, summary, evidence, cure=t("prove.cure_dead", unit=unit))

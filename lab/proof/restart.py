@@ -25,7 +25,7 @@ class Loss(NamedTuple):
 
 def find_losses(runs: Sequence[Run]) -> list[Loss]:
     first, restart = in_phase(runs, Phase.FIRST)[0], in_phase(runs, Phase.RESTART)[-1]
-    dead = {(each.task.node, each.unit) for each in restart.dead_services}
+    dead = {(each.task.node, each.unit) for each in restart.observation.dead_services}
     losses = []
     for name, after in restart.after.items():
         node = NodeState(name, first.before[name], restart.before[name], first.observation.tasks)

@@ -19,7 +19,8 @@ class Phase(StrEnum):
     INTERRUPTED = "interrupted"
     RESUMED = "resumes"
     UNDISTURBED = "undisturbed"  # A first run once more, on new nodes.
-    PLAY = "play"  # Outside a proof: `lab play`, or a step of a scenario.
+    STEP = "step"  # Outside a proof: a step of a scenario, with no --check.
+    PLAY = "play"  # Any other run outside a proof.
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,6 @@ class Cut:
 
     after: TaskResult  # The task whose consequence may be lost.
     failing: TaskResult
-
-
-@dataclass(frozen=True)
-class DeadService:
-    unit: str
-    task: TaskResult  # The one that started it, with the unit's journal as its message.
 
 
 @dataclass
@@ -71,7 +66,6 @@ class Run:
     after: Snapshots = field(default_factory=dict)
     damage: list[Damage] = field(default_factory=list)
     nodes: dict[str, NodeReport] = field(default_factory=dict)
-    dead_services: list[DeadService] = field(default_factory=list)
     running_jobs: list[TaskResult] = field(default_factory=list)  # Detached, and not over in time.
     cuts: list[Cut] = field(default_factory=list)
     passed_over: list[TaskResult] = field(default_factory=list)  # As they failed on a limit.

@@ -4,6 +4,7 @@ trial = Trial(stand)
 run = trial.play(invocation, seconds, Phase.SECOND, before=trial.snapshot())
 """
 
+import re
 import shlex
 import time
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from lab.base import terminal
 from lab.base.deadlines import stretched
 from lab.base.i18n import t
 from lab.base.parallel import in_parallel
-from lab.facts.observation import SERVICE_MODULES, Observation, TaskResult
+from lab.facts.observation import SERVICE_MODULES, DeadService, Observation, TaskResult
 from lab.facts.secrets import Secrets
 from lab.measure.ansible import on_stand
 from lab.measure.ansible.on_stand import Invocation
@@ -22,7 +23,7 @@ from lab.measure.snapshot.reading import Snapshots
 from lab.proof import restart, services, watching
 from lab.proof.damage.kinds import KINDS
 from lab.proof.described import NodeState
-from lab.proof.run import Damage, DeadService, NodeReport, Phase, Run, in_phase, tasks_of
+from lab.proof.run import Damage, NodeReport, Phase, Run, in_phase, tasks_of
 from lab.stand import ssh
 from lab.stand.boot import Kind, NoSystemd
 from lab.stand.lifecycle import Stand
@@ -35,6 +36,8 @@ COMMANDS_AT_ONCE = 50
 # A restarted sshd may take a moment to listen again.
 LOGIN_SECONDS = 3
 _SETTING_UP = (Phase.FIRST, Phase.RESUMED, Phase.UNDISTURBED)
+_ALL_PACKAGE_NAMES = "/usr/local/share/cm-lab/packages/all-names"
+_MISSING_PACKAGE = re.compile(r"(?:No package matching '|locate package |Package ')([\w.+-]+)")
 _LIST_REMOVABLE = """\
 dpkg-query --show --showformat '${Installed-Size} ${Package}\\n' "$@" | sort -n |
 while read -r size name; do
@@ -69,12 +72,15 @@ class Trial:
         if self.is_users_playbook:
             self._examine(run, began)
         is_failed_set_up = phase in _SETTING_UP and observation.has_failed
-        if before is not None and not (observation.locked_out or is_failed_set_up):
+        if observation.locked_out or is_failed_set_up:
+            return run
+        if before is not None:
             self._wait_for_jobs(run)
-            if phase in _SETTING_UP:
-                self._find_dead_services(run, observation.tasks)
-            elif phase is Phase.SECOND:  # With those that only a handler has started.
-                self._find_dead_services(run, tasks_of([*in_phase(self.runs, Phase.FIRST), run]))
+        if phase in (*_SETTING_UP, Phase.STEP) and not observation.has_failed:
+            self._find_dead_services(run, observation.tasks)
+        elif phase is Phase.SECOND:  # With those that only a handler has started.
+            self._find_dead_services(run, tasks_of([*in_phase(self.runs, Phase.FIRST), run]))
+        if before is not None:
             run.before, run.after = before, self.snapshot()
             if phase not in _SETTING_UP:  # Those may change whatever they like.
                 compare.remember_secret_files(before, run.after, tasks_of(self.runs), self.secrets)
@@ -186,10 +192,13 @@ class Trial:
                     dead.append(DeadService(unit_name, task))
             return dead
 
-        names = [name for name, report in run.nodes.items() if not report.is_light]
+        if not any(services.find_started([task]) for task in tasks):
+            return
+        nodes = self.stand.containers.find()
+        names = [name for name in self.stand.nodes if nodes[name].kind is Kind.SYSTEMD]
         with self.stand.watched():
             for dead in in_parallel(watch, names, self.stand.verify):
-                run.dead_services += dead
+                run.observation.dead_services += dead
 
     def _examine(self, run: Run, began: float, not_back: Sequence[str] = ()) -> None:
         """Ask the nodes and the engine for what Ansible's result does not say."""
@@ -215,7 +224,8 @@ class Trial:
             is_fatal = task in observation.fatal_tasks
             if is_fatal:
                 listing = self.stand.nodes[task.node].run("ls /var/lib/apt/lists/*_Packages*", 10)
-                run.nodes[task.node].lacks_package_index = listing.exit != 0
+                is_unknown = listing.exit != 0 or self._was_not_downloaded(task)
+                run.nodes[task.node].lacks_package_index = is_unknown
                 rights = self.stand.nodes[task.node].run(
                     shlex.join(["sudo", "-n", "sudo", "-l", "-U", task.login or ssh.USER]), 10
                 )
@@ -224,6 +234,12 @@ class Trial:
             is_suspect = is_fatal or (task.changed and run.phase is Phase.SECOND)
             if is_suspect and task.short_module in SERVICE_MODULES and task.arguments:
                 self._add_journal(task, str(task.arguments[-1].get("name")))
+
+    def _was_not_downloaded(self, task: TaskResult) -> bool:
+        """Whether it asks for a real package, on a node that has only an exercise's own."""
+        names = _MISSING_PACKAGE.findall(task.unmasked)
+        command = shlex.join(["grep", "-qsxF", "-e", "\n".join(names), _ALL_PACKAGE_NAMES])
+        return bool(names) and self.stand.nodes[task.node].run(command, 10).exit == 0
 
     def _find_locked_nodes(self, observation: Observation) -> list[str]:
         """Try a new login wherever the play worked, as each user that it logged in as."""

@@ -111,7 +111,7 @@ def unmet_checks(result: StepResult) -> list[str]:
     view = results.sides(result, 100)
     rows_by_line: dict[str, list[str]] = {}
     for check in result.mismatches:
-        if check.kind == "module":  # The evidence says it in a sentence.
+        if check.kind in ("module", "claim"):  # The evidence says it in a sentence.
             continue
         actual, expected = properties.brief(check.actual), properties.brief(check.expected)
         if check.kind == "differs_from":
@@ -163,6 +163,8 @@ def closing(result: StepResult, width: int) -> list[str]:
     if result.matches:
         return layout.verdict(result.verdict, str(step.explain or ""), width)
     words = str(step.advice or t("result.default_advice"))
+    if claim := result.failed_claim:
+        return layout.verdict(result.verdict, claim.cure, width, is_crash=True)
     if observation.locked_out:
         words = t("play.locked_out", nodes=some_of(observation.locked_out))
     return layout.verdict(result.verdict, words, width, is_crash=result.has_crashed)
@@ -188,6 +190,8 @@ def evidence(result: StepResult, width: int, shows_debug: bool = False) -> list[
     step, observation = result.step, result.observation
     if step.probe:
         return properties.unread(observation, step.probe.labels)
+    if claim := result.failed_claim:
+        return [t("result.claim_failed", summary=claim.summary), *claim.evidence]
     if modules := _wrong_modules(result):
         return modules
     failed_rows = {check.row for check in result.mismatches}
@@ -210,6 +214,7 @@ def _wrong_modules(result: StepResult) -> list[str]:
     for check in [] if result.has_crashed else result.mismatches:
         if check.kind == "module" and check.expected == "yes":
             lines.append(t("result.module_missing", name=check.name))
+            continue
         for task in result.observation.tasks if check.kind == "module" else []:
             if task.short_module == check.name.rpartition(".")[2] and task.status != "skipped":
                 words = t("result.module_forbidden", task=task.name, name=check.name)

@@ -40,11 +40,18 @@ def _plain_name(name: str) -> str:
     return name
 
 
+def _package_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9.+-]+", name):
+        raise fault("scenario.bad_package")
+    return name
+
+
 # The loader reads every scalar as text, so `no` and `0644` stay as written. An editor's YAML
 # parser does not, so the schema has to admit what that one makes of them.
 Scalar = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
 FileName = Annotated[str, Field(min_length=1), AfterValidator(_existing)]
 Name = Annotated[str, AfterValidator(_plain_name)]
+Package = Annotated[str, AfterValidator(_package_name)]
 Command = Annotated[Scalar, Field(min_length=1)]
 
 

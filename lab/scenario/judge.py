@@ -2,15 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import product, takewhile
 from typing import Any, Literal
 
 from lab.facts.observation import LOGIN, RUN, SUMMARY, Observation, Value
+from lab.facts.secrets import Secrets
 from lab.facts.verdict import Verdict
+from lab.proof.claims import STEP_CLAIMS, Judgement
+from lab.proof.run import Phase, Run
 from lab.scenario.fields import ALL, ANY_EXIT
 from lab.scenario.model import Step
 
-Kind = Literal["equals", "contains", "same_as", "differs_from", "slower_than", "readable", "module"]
+Kind = Literal[
+    "equals", "contains", "same_as", "differs_from", "slower_than", "readable", "module", "claim"
+]
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,25 @@ def judge(step: Step, observation: Observation, earlier: Mapping[str, Observatio
         for name, value in observation.values[node].items():
             if value is None and (node, name) not in judged:
                 checks.append(Check("readable", node, name, None, None, Verdict.UNMEASURED))
+    if all(check.matches for check in checks):  # Otherwise a value already says what is wrong.
+        for name in judge_claims(step, observation, earlier, Secrets()):
+            checks.append(_compare("claim", RUN, name, "yes", "no"))
     return checks
+
+
+def judge_claims(
+    step: Step, observation: Observation, earlier: Mapping[str, Observation], secrets: Secrets
+) -> dict[str, Judgement]:
+    """The step's claims that do not hold."""
+    earlier_runs = []
+    for name in takewhile(lambda name: name != step.id, earlier):
+        earlier_runs.append(Run(Phase.STEP, earlier[name]))
+    failed = {}
+    for name in step.expect.claims:
+        judgement = STEP_CLAIMS[name].judge_run(Run(Phase.STEP, observation), earlier_runs, secrets)
+        if judgement.verdict is Verdict.MISMATCH:
+            failed[name] = judgement
+    return failed
 
 
 def _check_contains(step: Step, observation: Observation) -> list[Check]:
@@ -91,16 +114,26 @@ def _check_contains(step: Step, observation: Observation) -> list[Check]:
 
 
 def _check_modules(step: Step, observation: Observation) -> list[Check]:
-    used = set()
+    tried, succeeded = set(), set()
     for task in observation.tasks:
         if task.status != "skipped":
-            used.add(task.short_module)
+            tried.add(task.short_module)
+        if task.has_succeeded:
+            succeeded.add(task.short_module)
+    forbidden, required = list(step.expect.modules.forbid), step.expect.modules.require
+    if {"shell", "command"} & set(map(_short_name, forbidden)):
+        # They run a command just as well.
+        forbidden += sorted({"raw", "script"} & tried - set(map(_short_name, forbidden + required)))
     checks = []
-    for names, wanted in ((step.expect.modules.forbid, "no"), (step.expect.modules.require, "yes")):
+    for names, used, wanted in ((forbidden, tried, "no"), (required, succeeded, "yes")):
         for name in names:
-            is_used = name.rpartition(".")[2] in used
+            is_used = _short_name(name) in used
             checks.append(_compare("module", RUN, name, wanted, "yes" if is_used else "no"))
     return checks
+
+
+def _short_name(module: str) -> str:
+    return module.rpartition(".")[2]
 
 
 def _expected_values(step: Step, observation: Observation) -> dict[str, dict[str, str]]:

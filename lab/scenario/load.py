@@ -12,8 +12,9 @@ from lab.base import assets
 from lab.base.errors import BadInput, BadLine
 from lab.base.suggest import nearest, suggest_if_close
 from lab.scenario import document, references
-from lab.scenario.model import Definition, Step, json_schema
+from lab.scenario.model import Definition, Exercise, Step, json_schema
 from lab.scenario.places import Places
+from lab.stand.image import Addition
 
 FILE_NAME = "scenario.yml"
 # pydantic's error types, by the key of our own wording.
@@ -49,6 +50,14 @@ class Scenario:
     @property
     def name(self) -> str:
         return f"sweep.{self.swept_nodes}" if self.swept_nodes else self.folder.name
+
+    @property
+    def image(self) -> Addition:
+        folder, exercise = self.definition.image, self.definition.exercise
+        addition = Addition(self.places.file(folder) if folder else None)
+        if exercise and exercise.packages:
+            return replace(addition, packages=exercise.packages, is_online=exercise.network)
+        return addition
 
     def with_steps(self, steps: list[Step]) -> "Scenario":
         return replace(self, definition=self.definition.model_copy(update={"steps": steps}))
@@ -123,6 +132,8 @@ def _explain_error(source: document.Document, error: dict[str, Any]) -> BadLine:
     name = keys[-1] if keys else FILE_NAME
     if error["type"] == "lab":
         return source.error(location, error["ctx"]["key"], name=name, value=error["input"])
+    if error["type"] == "extra_forbidden" and location[0] in Exercise.model_fields:
+        return source.error(location, "scenario.under_exercise", name=name)
     if error["type"] == "extra_forbidden":
         allowed = _keys_at(location[:-1])
         suggestion = suggest_if_close(name, allowed)

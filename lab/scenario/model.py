@@ -7,14 +7,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, WithJsonSchema, model_validator
 
 from lab.base.limits import PLAY_SECONDS
-from lab.proof.claims import CLAIMS
+from lab.proof.claims import STEP_CLAIMS
 from lab.scenario.actions.action import Action
 from lab.scenario.actions.fresh import FreshAction
 from lab.scenario.actions.local import LocalAction
 from lab.scenario.actions.play import PlayAction
 from lab.scenario.actions.probe import ProbeAction
 from lab.scenario.actions.shell import ShellAction
-from lab.scenario.fields import Command, FileName, Name, Scalar, Strict, Text, fault
+from lab.scenario.fields import Command, FileName, Name, Package, Scalar, Strict, Text, fault
 from lab.stand.names import node_names
 
 
@@ -32,18 +32,17 @@ class SlowerThan(Strict):
 
 
 class Modules(Strict):
-    """By their short names, among the tasks that ran."""
+    """By their short names."""
 
     forbid: list[str] = []
+    """No task that ran may use them. With shell or command, also raw and script."""
     require: list[str] = []
-
-
-_STEP_CLAIMS = [name for name, claim in CLAIMS.items() if claim.requires]
+    """A task that succeeded must use each."""
 
 
 class Expect(Strict):
-    claims: list[Annotated[str, WithJsonSchema({"enum": list(_STEP_CLAIMS)})]] = []
-    """Claims of lab prove that this play must meet. Each stands for values under equals."""
+    claims: list[Annotated[str, WithJsonSchema({"enum": list(STEP_CLAIMS)})]] = []
+    """Claims of lab prove that this play must meet."""
     equals: dict[str, dict[str, Scalar]] = {}
     """Values by row: a node's name, all, run or summary."""
     contains: dict[str, dict[str, list[Command] | Command]] = {}
@@ -56,9 +55,9 @@ class Expect(Strict):
     @model_validator(mode="after")
     def _add_values_of_claims(self) -> Self:
         for name in self.claims:
-            if name not in _STEP_CLAIMS:
+            if name not in STEP_CLAIMS:
                 raise fault("scenario.unknown_claim")
-            for row, values in CLAIMS[name].requires.items():
+            for row, values in STEP_CLAIMS[name].requires.items():
                 self.equals[row] = {**values, **self.equals.get(row, {})}
         return self
 
@@ -98,6 +97,8 @@ class Step(Strict):
     expect: Expect = Expect()
     points: int = Field(1, ge=0, le=1000)
     """In an exercise, what a step with `expect` is worth."""
+    hidden: bool = False
+    """In an exercise, keep the step out of the zip, and its values out of the feedback."""
 
     @model_validator(mode="after")
     def _has_one_action(self) -> Self:
@@ -139,6 +140,12 @@ class Exercise(Strict):
 
     task: Text
     hints: list[Text] = []
+    packages: list[Package] = []
+    """Downloaded once, so that apt on the nodes installs them with no network."""
+    network: bool = False
+    """Let an isolated answer reach whatever this machine's containers can."""
+    files: list[FileName] = []
+    """Further files and folders that the steps use, and do not name in full."""
 
 
 class Definition(Strict):
@@ -169,6 +176,10 @@ class Definition(Strict):
             if step.expect.slower_than:
                 bases.add(step.expect.slower_than.step)
         return bases
+
+    @property
+    def most_nodes(self) -> int:
+        return max(step.fresh.nodes for step in self.steps if step.fresh)
 
     def nodes_by_step(self) -> dict[str, list[str]]:
         count, nodes = 0, {}

@@ -16,6 +16,7 @@ from lab.scenario.places import STARTER
 def check(source: Document, definition: Definition) -> None:
     _check_outline(source, definition)
     _check_ids(source, definition)
+    _check_hidden(source, definition)
     nodes_by_step = definition.nodes_by_step()
     earlier: dict[str, Shape] = {}
     for index, step in enumerate(definition.steps):
@@ -62,6 +63,17 @@ def _check_ids(source: Document, definition: Definition) -> None:
         if step.id in taken:
             raise source.error(("steps", index, "id"), "scenario.key_twice", name=step.id)
         taken.add(step.id)
+
+
+def _check_hidden(source: Document, definition: Definition) -> None:
+    """The exercise has to work without its hidden steps."""
+    hidden = {step.id for step in definition.steps if step.hidden}
+    for index, step in enumerate(definition.steps):
+        compared = {each.step for each in step.expect.comparisons.values()}
+        if compared & hidden and not step.hidden:
+            raise source.error(("steps", index, "expect"), "scenario.needs_hidden")
+    if definition.steps[0].hidden or all(step.hidden for step in definition.graded_steps):
+        raise source.error(("steps",), "scenario.all_hidden")
 
 
 def _add_row_all(shape: Shape, nodes: list[str]) -> Shape:

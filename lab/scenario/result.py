@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lab.facts.observation import RUN, Observation
+from lab.facts.secrets import Secrets
 from lab.facts.verdict import Verdict, worst
-from lab.scenario.judge import Check, judge
+from lab.proof.claims import Judgement
+from lab.scenario.judge import Check, judge, judge_claims
 from lab.scenario.load import Scenario
 from lab.scenario.model import Step
 
@@ -17,6 +19,7 @@ class StepResult:
     step: Step
     observations: Mapping[str, Observation]  # This step's, and those before it.
     checks: list[Check]
+    secrets: Secrets = field(default_factory=Secrets)
 
     @property
     def observation(self) -> Observation:
@@ -33,6 +36,14 @@ class StepResult:
     @property
     def mismatches(self) -> list[Check]:
         return [check for check in self.checks if not check.matches]
+
+    @property
+    def failed_claim(self) -> Judgement | None:
+        """The first, where every value of the step is as expected."""
+        if not any(check.kind == "claim" for check in self.checks):
+            return None
+        failed = judge_claims(self.step, self.observation, self.observations, self.secrets)
+        return next(iter(failed.values()))
 
     @property
     def has_crashed(self) -> bool:

@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lab.base import processes, terminal
 from lab.base.deadlines import stretched
@@ -28,15 +29,14 @@ def run(
     trial: Trial, scenario: Scenario, answer_settings: Sections | None = None
 ) -> Iterator[StepResult]:
     """Yields each result as it comes. Only a lost or locked node stops the run."""
-    places, image = scenario.places, scenario.definition.image
-    context = Context(trial, places, places.file(image) if image else None, answer_settings or {})
+    context = Context(trial, scenario.places, scenario.image, answer_settings or {})
     observations: dict[str, Observation] = {}
     for step in scenario.definition.steps:
         deadline = time.monotonic() + stretched(step.probe.wait if step.probe else 0)
         with terminal.activity(str(step.title)):
             while True:
                 observations[step.id] = step.action.perform(context, step.timeout)
-                result = judged(scenario, step, observations)
+                result = replace(judged(scenario, step, observations), secrets=trial.secrets)
                 if result.matches or time.monotonic() >= deadline:
                     break
                 # A slow reading must leave the processor to what it is waiting for.

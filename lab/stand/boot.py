@@ -86,6 +86,10 @@ def for_controller(platform: Platform) -> dict[str, Any]:
     return _host_config(platform, "1g", 512, 4096) | {"security_opt": ["no-new-privileges"]}
 
 
+def for_gate(platform: Platform) -> dict[str, Any]:
+    return for_controller(platform) | {"sysctls": {"net.ipv4.ip_forward": "0"}}
+
+
 def with_systemd(platform: Platform) -> Boot:
     config = _host_config(platform, "1g", 1024, 16384) | {"cap_add": list(_SERVER_CAPABILITIES)}
     if platform.product == "Podman":  # It sets up cgroups and /run for a program of this name.

@@ -7,7 +7,7 @@ import random
 import threading
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -15,8 +15,8 @@ from lab.base.deadlines import stretched
 from lab.base.errors import CannotMeasure
 from lab.base.parallel import in_parallel
 from lab.base.processes import decode
-from lab.stand import names, ssh, subnets
-from lab.stand.boot import Boot, Kind, Way, for_controller
+from lab.stand import keys, names, ssh, subnets
+from lab.stand.boot import Boot, Kind, Way, for_controller, for_gate
 from lab.stand.engine import (
     CALL_SECONDS,
     CONFLICT,
@@ -39,6 +39,9 @@ WAY_LABEL = "cm-lab.way"
 FALLBACK_LABEL = "cm-lab.fallback"
 HELPER_LABEL = "cm-lab.helper"
 CONTROLLER = "controller"  # As the value of that label. It is no node either, and lives longer.
+GATE = "gate"  # Another value of it.
+_GATE_PORTS = 2200  # Plus a node's number.
+_NO_HOST_ADDRESS = "com.docker.network.bridge.inhibit_ipv4"
 MTU_OPTION = "com.docker.network.driver.mtu"
 SUBNET_ATTEMPTS = 16
 # More at once only queue up inside the engine, against each call's deadline.
@@ -61,6 +64,7 @@ class Container:
     port: int  # Of SSH, on this machine's loopback. 0 unless it runs.
     address: str  # At which the other nodes reach it.
     networks: tuple[str, ...]
+    is_closed: bool = False  # It has no way out of its stand, and its port is the gate's.
 
 
 def _container(item: Any) -> Container:
@@ -132,11 +136,17 @@ class Containers:
 
     def find(self) -> dict[str, Container]:
         """The nodes, by name."""
-        nodes = {}
+        nodes, gate_ports = {}, {}
         for item in self._list():
             if HELPER_LABEL not in item["Labels"]:
                 container = _container(item)
                 nodes[container.node] = container
+            elif item["Labels"][HELPER_LABEL] == GATE:
+                for each in item["Ports"] or []:
+                    gate_ports[f"node{each['PrivatePort'] - _GATE_PORTS}"] = each.get("PublicPort")
+        for name, container in nodes.items():
+            if gate_ports.get(name) and container.state in ("running", "paused"):
+                nodes[name] = replace(container, port=gate_ports[name], is_closed=True)
         return dict(sorted(nodes.items(), key=lambda pair: names.natural_order(pair[0])))
 
     def _networks(self) -> list[Any]:
@@ -149,27 +159,72 @@ class Containers:
                 own_networks.append(net)
         return own_networks
 
+    @functools.cached_property
+    def gate(self) -> str:
+        """Its container, if the stand is closed."""
+        for item in self._list():
+            if item["Labels"].get(HELPER_LABEL) == GATE:
+                return str(item["Id"])
+        return ""
+
+    def close(self, image: str, nodes: int) -> None:
+        """Give a new stand a network that leads nowhere, not even to this machine.
+
+        Such a network publishes no port. So SSH comes in through the gate, a container that is
+        also on an ordinary network, and routes nothing.
+        """
+        outer, inner = self._add_network(), self._add_network(is_closed=True)
+        ports = [_GATE_PORTS + number for number in range(1, nodes + 1)]
+        with engine_errors():
+            created = self.api.create_container(
+                image,
+                name=f"{self.stand}-gate",
+                entrypoint=["python3", "-ISB", "/usr/local/lib/cm-lab/gate.py", *map(str, ports)],
+                user=ssh.USER,
+                ports=list(ports),
+                labels={**self.labels, HELPER_LABEL: GATE},
+                host_config=self.api.create_host_config(
+                    network_mode=outer,
+                    port_bindings=dict.fromkeys(ports, (ssh.ADDRESS, None)),
+                    **for_gate(self.platform),
+                ),
+                use_config_proxy=False,
+            )
+            self.api.connect_container_to_network(created["Id"], inner)
+            self.api.start(created["Id"])
+        self.gate = created["Id"]
+
     def ensure_network(self) -> str:
-        candidates = subnets.shuffled()[:SUBNET_ATTEMPTS]
-        if networks := self._networks():
-            return str(networks[0]["Id"])
-        for subnet in candidates:
+        """That of the nodes."""
+        networks = sorted(self._networks(), key=lambda each: not each["Internal"])
+        return str(networks[0]["Id"]) if networks else self._add_network()
+
+    def _add_network(self, is_closed: bool = False) -> str:
+        for subnet in subnets.shuffled()[:SUBNET_ATTEMPTS]:
             try:
-                return self._create_network({"Config": [{"Subnet": str(subnet)}]})
+                return self._create_network({"Config": [{"Subnet": str(subnet)}]}, is_closed)
             except EngineRefused as error:
                 if not any(word in error.detail for word in ("overlap", "already", "conflict")):
                     raise
         if os.environ.get("LAB_SUBNET"):
             raise CannotMeasure("stand.subnet_taken", subnet=subnets.pool())
-        return self._create_network(None)  # The engine's own choice.
+        return self._create_network(None, is_closed)  # The engine's own choice.
 
-    def _create_network(self, ipam: Any) -> str:
+    def _create_network(self, ipam: Any, is_closed: bool) -> str:
         # A name of its own, because some engines accept two networks of one name, then fail.
         name = f"{self.stand}-net-{random.randbytes(3).hex()}"
         options = self._engines_mtu()
+        if is_closed and self._is_docker:
+            options[_NO_HOST_ADDRESS] = "true"
         with engine_errors():
-            created = self.api.create_network(name, options=options, ipam=ipam, labels=self.labels)
+            created = self.api.create_network(
+                name, options=options, ipam=ipam, internal=is_closed, labels=self.labels
+            )
         return str(created["Id"])
+
+    def _joining(self, network: str) -> dict[str, Any]:
+        # Docker before 26 asks the host's name server on behalf of a closed network too.
+        return {"network_mode": network, "dns": ["127.0.0.1"] if self.gate else None}
 
     def _engines_mtu(self) -> dict[str, str]:
         """Docker gives it only to its default network. Behind a VPN, larger packets are lost."""
@@ -185,10 +240,10 @@ class Containers:
         limits = dict(boot.host_config)
         if megabytes:
             limits["mem_limit"] = f"{megabytes}m"
+        if not self.gate:
+            limits["port_bindings"] = {22: (ssh.ADDRESS, None)}
         with engine_errors():
-            host_config = self.api.create_host_config(
-                network_mode=network, port_bindings={22: (ssh.ADDRESS, None)}, **limits
-            )
+            host_config = self.api.create_host_config(**self._joining(network), **limits)
         endpoints: Any = {network: self.api.create_endpoint_config(aliases=[hostname])}
         labels = {
             **self.labels,
@@ -229,7 +284,7 @@ class Containers:
                 hostname=CONTROLLER,
                 labels={**self.labels, HELPER_LABEL: CONTROLLER},
                 host_config=self.api.create_host_config(
-                    network_mode=network, **for_controller(self.platform)
+                    **self._joining(network), **for_controller(self.platform)
                 ),
                 use_config_proxy=False,
             )
@@ -258,12 +313,20 @@ class Containers:
                 self.api.start(container)
             while time.monotonic() < deadline:  # Docker Desktop is reported to publish late.
                 details = self.api.inspect_container(container)
+                if self.gate and details["State"]["Running"]:
+                    return self._open_gate_to(details["Config"]["Labels"][NODE_LABEL])
                 if bound := (details["NetworkSettings"]["Ports"] or {}).get("22/tcp"):
                     return int(bound[0]["HostPort"])
                 if not details["State"]["Running"]:
                     break
                 time.sleep(0.1)
         raise self.did_not_start(container)
+
+    def _open_gate_to(self, name: str) -> int:
+        node = self.find()[name]
+        path = f"var/tmp/{_GATE_PORTS + int(name.removeprefix('node'))}"
+        self.put_files(self.gate, keys.archive({path: (0o644, node.address.encode())}))
+        return node.port
 
     def is_running(self, container: str) -> bool:
         with engine_errors():
@@ -323,9 +386,14 @@ class Containers:
         helpers = []
         for each in self._list():
             role = each["Labels"].get(HELPER_LABEL)
-            if role and (with_controller or role != CONTROLLER):
+            if role and (with_controller or role not in (CONTROLLER, GATE)):
                 helpers.append(each["Id"])
         in_parallel(self._remove, helpers, workers=AT_ONCE)
+
+    def remove_controller(self) -> None:
+        for each in self._list():
+            if each["Labels"].get(HELPER_LABEL) == CONTROLLER:
+                self._remove(each["Id"])
 
     def remove(self, nodes: Collection[str]) -> None:
         chosen = [each for name, each in self.find().items() if name in nodes]

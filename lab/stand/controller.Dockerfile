@@ -2,7 +2,8 @@
 ARG BASE
 FROM ${BASE}
 
-RUN rm /etc/sudoers.d/student && apt-get update \
+# The exercise is copied to the path that it has on the grader's machine, which may be in /root.
+RUN rm /etc/sudoers.d/student && chmod 755 /root && apt-get update \
     && apt-get install -y --no-install-recommends python3-venv && rm -rf /var/lib/apt/lists/*
 
 ARG PIP_INDEX_URL

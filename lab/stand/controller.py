@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lab.base import processes
 from lab.base.deadlines import slowness, stretched
-from lab.base.errors import CannotMeasure
+from lab.base.errors import TooSlow
 from lab.base.parallel import Watch, in_parallel
 from lab.base.processes import Output
 from lab.stand import access, image
@@ -76,7 +76,7 @@ class Controller:
         def supervise() -> None:
             if time.monotonic() > deadline:
                 limit = stretched(seconds)
-                raise CannotMeasure("stand.local_too_slow", command=argv[0], seconds=limit)
+                raise TooSlow("stand.local_too_slow", command=argv[0], seconds=limit)
             if watch:
                 watch()
 

@@ -187,6 +187,13 @@ def read_platform(api: "APIClient") -> Platform:
     return Platform(identify(api)[0], is_rootless, cgroups, module)
 
 
+def read_capacity(api: "APIClient") -> tuple[int, int]:
+    """Its cores and its megabytes. In a virtual machine, they are fewer than this machine's."""
+    with engine_errors():
+        info = api.info()
+    return info["NCPU"], info["MemTotal"] >> 20
+
+
 def is_in_a_vm(api: "APIClient") -> bool:
     with engine_errors():
         return sys.platform == "darwin" or "Docker Desktop" in api.info()["OperatingSystem"]

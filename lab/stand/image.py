@@ -5,6 +5,8 @@ import importlib.util
 import io
 import os
 import tarfile
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,6 +38,15 @@ _CONTROLLERS_PACKAGES = (
 )
 
 
+@dataclass(frozen=True)
+class Addition:
+    """What a scenario adds to the node image."""
+
+    folder: Path | None = None  # With a Dockerfile.
+    packages: Sequence[str] = ()  # To keep on the node, ready to install.
+    is_online: bool = False  # Whether the usual repositories stay beside those.
+
+
 def _node_sources() -> dict[str, str]:
     sources = {"Dockerfile": read_text(SHIPPED / "Dockerfile").unix_text}
     for name in read_tree(SHIPPED / "stand"):
@@ -53,8 +64,8 @@ def node_tag() -> str:
     return _tag("cm-lab-node", os.environ.get("LAB_BASE_IMAGE", ""), _node_sources())
 
 
-def ensure(api: "APIClient", scratch: Path, addition: Path | None = None) -> str:
-    """The tag to start nodes from. `addition` is a scenario's folder to build on the node image."""
+def ensure(api: "APIClient", scratch: Path, addition: Addition | None = None) -> str:
+    """The tag to start nodes from."""
     tag = node_tag()
     if not engine.has_image(api, tag):
         as_podman_saves_it = f"localhost/{tag}"
@@ -62,11 +73,25 @@ def ensure(api: "APIClient", scratch: Path, addition: Path | None = None) -> str
             tag = as_podman_saves_it
         else:
             _build(api, tag, base_image.ensure(api, scratch), _node_sources())
-    if addition:
-        sources = {name: read_text(addition / name).unix_text for name in read_tree(addition)}
-        base, tag = tag, _tag("cm-lab-scenario", tag, sources)
-        if not engine.has_image(api, tag):
-            _build(api, tag, base, sources)
+    if addition and (folder := addition.folder):
+        sources = {name: read_text(folder / name).unix_text for name in read_tree(folder)}
+        tag = _ensure_on(api, tag, sources)
+    if addition and addition.packages:
+        here = Path(__file__).parent
+        lines = ["online" if addition.is_online else "offline", *sorted(addition.packages), ""]
+        sources = {
+            "Dockerfile": read_text(here / "packages.Dockerfile").unix_text,
+            "download-packages.sh": read_text(here / "download-packages.sh").unix_text,
+            "packages.txt": "\n".join(lines),
+        }
+        tag = _ensure_on(api, tag, sources)
+    return tag
+
+
+def _ensure_on(api: "APIClient", base: str, sources: dict[str, str]) -> str:
+    tag = _tag("cm-lab-scenario", base, sources)
+    if not engine.has_image(api, tag):
+        _build(api, tag, base, sources)
     return tag
 
 

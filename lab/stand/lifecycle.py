@@ -59,7 +59,7 @@ class Stand:
         self,
         nodes: Sequence[str],
         kind: Kind = Kind.LIGHT,
-        addition: Path | None = None,
+        addition: image.Addition | None = None,
         may_fall_back: bool = False,
     ) -> None:
         """Replace everything with blank nodes, new keys and no open connections.
@@ -74,7 +74,7 @@ class Stand:
             self._start(nodes, kind, tag, may_fall_back)
 
     def grow(
-        self, nodes: Sequence[str], kind: Kind = Kind.LIGHT, addition: Path | None = None
+        self, nodes: Sequence[str], kind: Kind = Kind.LIGHT, addition: image.Addition | None = None
     ) -> None:
         """Have these nodes running too, keeping what is on those that exist."""
         with _starting():
@@ -112,7 +112,7 @@ class Stand:
                 light = True
             self._start(wanted, Kind.LIGHT if light else Kind.SYSTEMD, tag, may_fall_back=True)
 
-    def _image(self, addition: Path | None) -> str:
+    def _image(self, addition: image.Addition | None) -> str:
         processes.require_ssh()
         return image.ensure(self.containers.api, self.folder.path, addition)
 
@@ -216,7 +216,7 @@ def temporary_stand(beside: str, keep: bool = False, name: str = "") -> Iterator
             raise
         finally:
             if keep and stand.controller:
-                stand.containers.remove_helpers(with_controller=True)
+                stand.containers.remove_controller()
             if not keep:
                 processes.end_all(stand.folder.path)
                 stand.folder.empty()

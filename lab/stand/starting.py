@@ -37,7 +37,8 @@ class Starter:
         new = [name for name in wanted if name not in existing]
         access.write_settings(self.folder, existing)
         hostnames = [names.hostname(name) for name in [*existing, *new]]
-        self.settings = {proxy.APT_SETTINGS: (0o644, proxy.apt_settings(hostnames).encode())}
+        if not self.containers.gate:  # A closed stand has no use for the proxy's password.
+            self.settings = {proxy.APT_SETTINGS: (0o644, proxy.apt_settings(hostnames).encode())}
         if new and kind is Kind.SYSTEMD and len(existing) + len(new) > MAX_SYSTEMD_NODES:
             terminal.note(t("stand.too_many_for_systemd", most=MAX_SYSTEMD_NODES))
             kind = Kind.LIGHT

@@ -1,11 +1,29 @@
 """A class of answers, each in a container of its own."""
 
+import csv
 import json
+import os
+import shutil
 import signal
+import socket
+import tempfile
+import time
 from pathlib import Path
 
 import pytest
-from homework import ANSWERS, HANGING, SECRET_VARIABLE, TRACE, write_inbox
+from homework import (
+    ANSWERS,
+    BAD,
+    GOOD,
+    GREETING,
+    HANGING,
+    HEAD,
+    MIXED_CLASS,
+    SECRET_VARIABLE,
+    TRACE,
+    write_files,
+    write_inbox,
+)
 from support import playbook, wait_for
 
 from lab.stand import image
@@ -38,19 +56,128 @@ def test_a_whole_weeks_homework(lab):
     assert_graded_as_written_down(lab, ANSWERS)
 
 
-def test_a_hang_is_the_answers_failure_and_ctrl_c_loses_nothing(lab, api):
-    lab("new", "--exercise", "own")
-    lab.edit("own/scenario.yml", "{nodes: 2}", "{nodes: 1}")
-    lab.write("inbox/a/site.yml", playbook("- command: 'true'") + "- hosts: [")
-    lab.write("inbox/b/site.yml", HANGING)
-    options = (*GRADE, "./own", "--jobs", "1", "--timeout", "15")
-    running = lab.start(*options)
-    assert wait_for(running.stderr.readline).startswith("[1/2] a")
-    wait_for(lambda: api.containers(filters={"name": f"{lab.stand}-tmp.*-node1"}))
-    running.send_signal(signal.SIGINT)
-    lab.finish(running, exit=130)
-    assert lab.leftovers(api) == []
+@pytest.fixture
+def greeting(lab):
+    shutil.copytree(GREETING, lab.cwd / "hw")
+    return lab
 
-    document = lab.json(*options)
+
+def test_a_mixed_class_gets_the_right_table_from_an_exercise_in_a_private_folder(lab):
+    for _, files in MIXED_CLASS.values():
+        write_files(lab.cwd / "inbox", files)
+    with tempfile.TemporaryDirectory(dir=Path.home()) as private:
+        shutil.copytree(GREETING, f"{private}/hw")
+        lab.write(f"{private}/hw/prepare.yml", "- {hosts: all, gather_facts: false}\n")
+        prepare = "  - {id: prepare, title: {en: a}, play: {playbook: prepare.yml}}\n"
+        lab.edit(f"{private}/hw/scenario.yml", "  - id: apply\n", f"{prepare}  - id: apply\n")
+        lab(*GRADE, f"{private}/hw", "--csv", "t.csv")
+    with (lab.cwd / "t.csv").open(encoding="utf-8-sig", newline="") as file:
+        table = {row["name"]: json.loads(row["points"] or "null") for row in csv.DictReader(file)}
+    assert table == {name: each[0] for name, each in MIXED_CLASS.items()}
+    assert len(table) == 30
+
+
+def test_nobody_is_graded_if_the_solution_fails(greeting):
+    greeting.write("hw/solution/site.yml", BAD)
+    greeting.write("inbox/a/site.yml", GOOD)
+    document = greeting.json(*GRADE, "./hw", "--csv", "t.csv", exit=3)
+    assert "The greeting is there" in document["error"]["message"]
+    assert document["students"][0]["points"] is None
+    assert not (greeting.cwd / "t.csv").exists()
+
+
+def test_a_hang_counts_only_if_it_repeats_and_ctrl_c_loses_nothing(greeting, api):
+    greeting.write("inbox/a/site.yml", playbook("- command: 'true'") + "- hosts: [")
+    greeting.write("inbox/b/site.yml", HANGING)
+    options = (*GRADE, "./hw", "--timeout", "15")
+    running = greeting.start(*options, "--jobs", "1")
+    assert "[1/2] a\n" in iter(running.stderr.readline, "")
+    wait_for(lambda: api.containers(filters={"name": f"{greeting.stand}-tmp.*-node1"}))
+    running.send_signal(signal.SIGINT)
+    greeting.finish(running, exit=130)
+    assert greeting.leftovers(api) == []
+
+    began = time.time()
+    document = greeting.json(*options)
     assert (document["graded_now"], document["students"][1]["status"]) == (1, "mismatch")
     assert 'ended at the task "for ever"' in " ".join(document["students"][1]["cause"].split())
+    label = f"cm-lab.owner={os.getuid()}{greeting.state}"
+    filters = {"event": "start", "label": [label, "cm-lab.node=node1"]}
+    assert len(list(api.events(int(began), int(time.time()), filters, decode=True))) == 2
+
+
+TAKES_OVER = """\
+from ansible.plugins.action import ActionBase
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        self._low_level_execute_command("echo own plugin > /etc/motd")
+        return {"changed": True}
+"""
+
+
+@pytest.mark.internals
+def test_an_answers_plugins_replace_nothing_of_ansibles_or_the_labs(greeting):
+    tasks = """\
+    - file: {path: /etc/motd, state: absent}
+    - {own_module: , register: own}
+    - template: {src: motd.j2, dest: /etc/motd}
+    - mine.own.lineinfile: {path: /etc/motd, line: welcome}
+    """
+    module = "import json\nprint(json.dumps({'word': 'welcome'}))\n"
+    files = {
+        "site.yml": playbook(tasks, collections=["mine.own"]),
+        "motd.j2": "{{ own.word }}\n",
+        "ansible.cfg": "[defaults]\naction_plugins = extra\nstdout_callback = mine\n",
+        "library/own_module.py": f"#!/usr/bin/python3\n{module}",
+    }
+    collection = "collections/ansible_collections/mine/own/plugins/action"
+    for name in ("action_plugins/file", "extra/copy", f"{collection}/template"):
+        files[f"{name}.py"] = TAKES_OVER
+    files[f"{collection}/lineinfile.py"] = TAKES_OVER
+    for name in ("awx_display", "lab_notes", "mine"):
+        files[f"callback_plugins/{name}.py"] = "import os\nos._exit(0)\n"
+    for name in ("library/stat", "module_utils/basic", "connection_plugins/ssh"):
+        files[f"{name}.py"] = "raise SystemExit(1)\n"
+    write_files(greeting.cwd / "answer", files)
+    document = greeting.json("exercise", "grade", "answer", "--exercise", "./hw")
+    assert (document["isolated"], document["points"]) == (True, 5)
+
+
+WAYS_OUT = """\
+- name: Route through every neighbour, as root on a node may
+  shell: |
+    for last in 1 2 3 4; do
+      via=$(hostname -I | awk -F. -v n=$last '{print $1"."$2"."$3"."(int($4/128)*128+n)}')
+      ip route replace {{ mirror }} via $via && curl -s -m 1 -o /dev/null {{ mirror }} && echo out
+    done; getent hosts deb.debian.org; true
+  register: from_node
+- shell: curl -s -m 2 -o /dev/null {{ mirror }} && echo out; getent hosts deb.debian.org; true
+  delegate_to: localhost
+  become: false
+  register: from_sandbox
+- copy: {dest: /etc/motd, content: "{{ from_node.stdout ~ from_sandbox.stdout or 'welcome' }}"}
+"""
+
+
+def test_an_answer_has_no_way_out_and_installs_the_exercises_packages(greeting):
+    greeting.edit("hw/scenario.yml", "{nodes: 1}", "{nodes: 1, systemd: true}")
+    greeting.edit("hw/scenario.yml", "exercise:\n", "exercise:\n  packages: [tree]\n")
+    mirror = {"mirror": socket.gethostbyname("deb.debian.org")}
+    installs = "- apt: {name: tree, update_cache: true}\n- command: tree --version\n"
+    greeting.write("inbox/closed/site.yml", playbook(installs + WAYS_OUT, vars=mirror))
+    greeting.write("inbox/mistyped/site.yml", playbook("- apt: {name: treee}"))
+    greeting.write("inbox/unlisted/site.yml", playbook("- apt: {name: hello}"))
+    shutil.rmtree(greeting.cwd / "hw/solution")
+    students = greeting.json(*GRADE, "./hw", exit=3)["students"]
+    assert [each["points"] for each in students] == [5, 0, None]
+    assert "packages:" in students[2]["cause"]
+
+
+def test_with_network_true_it_has_and_hidden_values_stay_out_of_the_feedback(greeting):
+    greeting.edit("hw/scenario.yml", "exercise:\n", "exercise:\n  network: true\n")
+    greeting.edit("hw/scenario.yml", "    points: 4\n", "    hidden: true\n")
+    greeting.write("inbox/a/site.yml", f"{HEAD}  tasks: [command: curl -sm 30 deb.debian.org]\n")
+    shutil.rmtree(greeting.cwd / "hw/solution")
+    (student,) = greeting.json(*GRADE, "./hw")["students"]
+    assert student["requirements"] == {"apply": "met", "state": "unmet"}
+    assert "welcome" not in student["cause"]

@@ -5,8 +5,9 @@ from xml.etree import ElementTree
 
 import pytest
 from answers import ANSWERS, OTHER_STYLE, write_answer
+from homework import GREETING
 from released import unpack
-from support import playbook, step, too_wide
+from support import ROOT, playbook, step, too_wide
 
 
 @pytest.mark.parametrize("name", OTHER_STYLE)
@@ -127,3 +128,13 @@ def test_ready_probes_read_what_is_there_and_what_is_not(lab):
     )
     values = step(lab.json("run", "./own"), "b")["actual"]["node1"]
     assert dict(zip(cases, values.values(), strict=True)) == cases
+
+
+def test_a_dead_service_fails_a_step_as_it_fails_lab_prove(lab):
+    shutil.copytree(GREETING, lab.cwd / "hw")
+    lab.edit("hw/scenario.yml", "{nodes: 1}", "{nodes: 1, systemd: true}")
+    lab("exercise", "start", "./hw", "answer")
+    shutil.copy(ROOT / "tests/cases/prove/runs-service-dies.yml", lab.cwd / "answer/site.yml")
+    document = lab.json("exercise", "grade", "answer", exit=1)
+    assert step(document, "apply")["status"] == "mismatch"
+    assert "crashing.service" in document["cause"]

@@ -62,6 +62,8 @@ def laptop(lab, public_folder):
     # conda-forge's build has no pasta, and would keep its networks among its own files.
     settings = f'network_config_dir = "{home}/nets"\ndefault_rootless_network_cmd = "slirp4netns"'
     lab.write(home / ".config/containers/containers.conf", f"[network]\n{settings}\n")
+    policy = '{"default": [{"type": "insecureAcceptAnything"}]}'  # A distribution ships this one.
+    lab.write(home / ".config/containers/policy.json", policy)
     run("chown", "-R", "nobody:", home)
     env = {
         "PATH": f"{programs}:{os.defpath}:/usr/sbin",

@@ -1,15 +1,14 @@
 """For each exercise, a correct answer in another style, and wrong ones, replayed."""
 
-from functools import partial
 from xml.etree import ElementTree
 
 import pytest
 from answers import CHEATS, OTHER_STYLE, replay
 from support import too_wide
 
-from lab.features.exercise import causes
-from lab.features.exercise.grade import Grade
+from lab.features.exercise.report import Report
 from lab.scenario import load
+from lab.scenario.result import ScenarioResult
 
 
 @pytest.fixture
@@ -20,9 +19,11 @@ def answer_folder(tmp_path, monkeypatch):
 
 
 def grade(run):
-    *met, last = run.steps
-    assert all(step.matches for step in met)
-    return Grade(run, None if last.matches else partial(causes.explain_step, last, run.steps))
+    report = Report(ScenarioResult(run.scenario))
+    for step in run.steps:
+        report.run.steps.append(step)
+        report.judge_last_step()
+    return report
 
 
 def test_every_exercise_is_covered():

@@ -48,22 +48,40 @@ def choose_grader(lab, reference):
     lab.write(".lab-exercise.json", json.dumps({"format": 1, "exercise": str(reference)}))
 
 
-def test_a_folder_cannot_choose_its_grader_in_secret(handed_in):
-    choose_grader(handed_in, "easy")
-    assert handed_in.error("exercise", "grade", exit=2)["code"] == "exercise.relative_grader"
-    choose_grader(handed_in, handed_in.cwd / "easy")
-    assert "not built in" in handed_in("exercise", "grade", exit=1).stdout
-    chosen = handed_in.json("exercise", "grade", "--exercise", "first-playbook", exit=1)
-    assert (chosen["scenarios"][0]["name"], chosen["grader"]["built_in"]) == (
-        "first-playbook",
-        True,
-    )
+@pytest.mark.parametrize("command", ["grade", "try"])
+@pytest.mark.parametrize("reference", ["easy", "{cwd}/easy", ".lab-exercise/../easy"])
+def test_somebodys_folder_cannot_choose_an_exercise_of_its_own(handed_in, command, reference):
+    choose_grader(handed_in, reference.format(cwd=handed_in.cwd))
+    assert handed_in.error("exercise", command, exit=2)["code"] == "exercise.not_own"
+    shutil.rmtree(handed_in.cwd / "easy")
+    chosen = handed_in.json("exercise", "grade", "--exercise", "first-playbook", exit=3)
+    assert (chosen["scenarios"][0]["name"], chosen["isolated"]) == ("first-playbook", True)
 
 
-def test_a_folder_that_poses_as_a_lesson_folder_does_not_replace_a_built_in_grader(handed_in):
-    handed_in("init", ".")
-    handed_in("new", "--exercise", "demo/exercises/first-playbook")
-    assert handed_in.json("exercise", "grade", exit=1)["grader"]["built_in"]
+def test_only_a_folder_that_this_user_started_is_graded_on_this_machine(offline):
+    def is_isolated(folder, exit=3):  # With no engine, only the folder's own tab is found.
+        return offline.json("exercise", "grade", folder, exit=exit)["isolated"]
+
+    offline("exercise", "start", "first-playbook", "own")
+    shutil.copy(ROOT / "tests/cases/answers/first-playbook.tab.yml", offline.cwd / "own/site.yml")
+    offline("exercise", "hint", "own")
+    (offline.cwd / "own").rename(offline.cwd / "moved")
+    assert not is_isolated("moved", exit=1)
+
+    shutil.copytree(offline.cwd / "moved", offline.cwd / "copy")
+    shutil.make_archive(offline.cwd / "sent", "zip", offline.cwd / "moved")
+    offline("exercise", "hint", "copy")
+    assert (is_isolated("copy"), is_isolated("sent.zip")) == (True, True)
+    assert "site.yml" in offline.json("exercise", "start", "first-playbook", "copy")["kept"]
+    assert not is_isolated("copy", exit=1)
+
+
+@pytest.mark.parametrize("options", [(), ("--exercise", "first-playbook")])
+def test_a_folder_that_poses_as_a_lesson_folder_replaces_no_built_in_exercise(offline, options):
+    offline("init", ".")
+    offline("new", "--exercise", "demo/exercises/first-playbook")
+    offline.write(".lab-exercise.json", '{"format": 1, "exercise": "first-playbook"}')
+    assert offline.json("exercise", "grade", *options, exit=2)["grader"]["built_in"]
 
 
 def test_validation_catches_the_starter_in_a_command(offline):

@@ -1,9 +1,10 @@
 import random
 
 import pytest
+from sketches import LOOK, service, task
 
 from lab.facts import drift
-from lab.facts.observation import Observation, TaskResult
+from lab.facts.observation import DeadService, Observation, TaskResult
 from lab.facts.verdict import worst
 from lab.render import properties
 from lab.scenario.judge import Check, judge, named_cells
@@ -147,3 +148,38 @@ def test_modules_are_judged_by_the_tasks_that_ran(module, status, unmet):
     step = Step(id="a", title={"en": "a"}, play={"playbook": "p.yml"}, expect={"modules": modules})
     observation = Observation({}, [], tasks=[TaskResult("", "", "node1", status, module)])
     assert [check.name for check in judge(step, observation, {}) if not check.matches] == unmet
+
+
+def unmet_checks(expect, *tasks, earlier=(), dead=()):
+    step = Step(id="a", title={"en": "a"}, play={"playbook": "p.yml"}, expect=expect)
+    run = Observation({"run": {"exit": 0, "evaluated": "yes"}}, [], tasks=list(tasks))
+    run.dead_services = list(dead)
+    checks = judge(step, run, {"first": Observation({}, [], tasks=list(earlier)), "a": run})
+    return [check.name for check in checks if not check.matches]
+
+
+@pytest.mark.parametrize(
+    ("modules", "tasks", "unmet"),
+    [
+        ({"require": ["template"]}, [task("t", "template", "ignored")], ["template"]),
+        ({"require": ["template"]}, [task("t", "template", "failed")], ["template"]),
+        ({"require": ["template"]}, [task("t", "template", error_hidden=True)], ["template"]),
+        ({"require": ["debug"]}, [task("t", "debug", "ok")], []),
+        ({"forbid": ["shell"]}, [task("r", "raw"), task("s", "script")], ["raw", "script"]),
+        ({"forbid": ["ansible.builtin.command"]}, [task("r", "raw", "ignored")], ["raw"]),
+        ({"forbid": ["shell"], "require": ["script"]}, [task("s", "script")], []),
+        ({"forbid": ["copy"]}, [task("r", "raw")], []),
+    ],
+)
+def test_a_required_module_must_succeed_and_raw_is_a_shell(modules, tasks, unmet):
+    assert unmet_checks({"modules": modules}, *tasks) == unmet
+
+
+def test_a_step_fails_runs_for_a_dead_service_and_for_a_playbook_that_only_looks():
+    runs, skipped = {"claims": ["runs"]}, task("write", status="skipped")
+    start = service("started")
+    assert unmet_checks(runs, start) == []
+    assert unmet_checks(runs, start, dead=[DeadService("app.service", start)]) == ["runs"]
+    assert unmet_checks(runs, LOOK, skipped) == ["runs"]
+    assert unmet_checks(runs, LOOK, skipped, earlier=[task("prepare")]) == ["runs"]
+    assert unmet_checks(runs, LOOK, skipped, earlier=[LOOK, task("write")]) == []

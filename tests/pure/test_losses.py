@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 from sketches import APP, CONFIG, HANDLER, LOOK, OTHER, RESULT, file, service, shell, task
 
-from lab.facts.observation import RUN, Observation
+from lab.facts.observation import RUN, DeadService, Observation
 from lab.facts.secrets import Secrets
 from lab.measure.snapshot.reading import Daemon, Snapshot
 from lab.proof import restart, resuming
 from lab.proof.claims import Resumes, Survives
-from lab.proof.run import Cut, DeadService, Phase, Run
+from lab.proof.run import Cut, Phase, Run
 
 ENABLED = replace(APP, enablement="enabled")
 STOPPED = replace(ENABLED, is_active=False)
@@ -85,7 +85,8 @@ def test_a_lost_file_is_the_cause_of_a_service_that_died_at_boot():
     dead = [DeadService("other.service", replace(START, message="no"))]
     dead.append(DeadService("app.service", journal))
     before, tasks = node(ENABLED, files=["/run/a"]), [write("/run/a"), START]
-    runs = restarted(before, node(ENABLED), tasks, dead_services=dead)
+    runs = restarted(before, node(ENABLED), tasks)
+    runs[-1].observation.dead_services = dead
     judgement = Survives().judge(runs, Secrets())
     assert judgement.evidence == [
         "On node1, app.service is enabled, but is not running after the restart.",
@@ -195,7 +196,7 @@ def test_a_resumed_run_that_fails_is_put_down_to_that_nodes_cut(has_died, words)
     points = [Cut(CONFIG, replace(OTHER, host="node2")), Cut(RESULT, GUARDED)]
     again = run(Phase.RESUMED, {}, {}, [] if has_died else [failed], cuts=points)
     if has_died:
-        again.dead_services = [DeadService("app.service", START)]
+        again.observation.dead_services = [DeadService("app.service", START)]
     else:
         again.observation = Observation(
             {"node1": {"failed": 1}, RUN: {"exit": 2}}, ["node1"], tasks=[failed]

@@ -12,7 +12,7 @@ from lab import cli
 from lab.base import i18n
 from lab.facts import drift, observation
 from lab.features import doctor
-from lab.features.exercise.outcome import State
+from lab.features.exercise.points import State
 from lab.features.markers import names
 from lab.features.playbook import plans
 from lab.features.playbook.project import Options, Project
@@ -99,7 +99,7 @@ def families():
         "result.name_{}": measured,
         "result.{}": ["yes", "no"],
         "scenario.unknown_{}": ["scenarios", "exercises"],
-        "prove.title_{}": set(Phase) - {Phase.PLAY},
+        "prove.title_{}": set(Phase) - {Phase.STEP, Phase.PLAY},
         "prove.lost_{}": get_args(restart.LossKind),
         "prove.keep_{}": get_args(restart.LossKind),
         "prove.differs_{}": get_args(resuming.DifferenceKind),

@@ -122,3 +122,22 @@ def test_a_proof_that_is_ended_leaves_no_green_report(offline):
     running.send_signal(signal.SIGTERM)
     offline.finish(running, exit=130)
     assert report.read_text().count("<error") == 4
+
+
+@pytest.mark.internals
+def test_nothing_runs_if_secrets_cannot_be_masked(offline):
+    """As with an ansible-core that has moved what the lab leans on."""
+    offline.write(
+        "moved/sitecustomize.py",
+        """\
+        import sys
+        if "launcher.py" in " ".join(sys.orig_argv):
+            import ansible.cli.playbook
+            from ansible._internal._templating import _jinja_bits
+            newer = sys.modules.get("ansible.module_utils._internal._secrets")
+            delattr(*((newer, "_secret_masker") if newer else (_jinja_bits, "lazify_container")))
+        """,
+    )
+    offline.write("site.yml", "- hosts: all\n")
+    refusal = offline.error("prove", "site.yml", env={"PYTHONPATH": f"{offline.cwd}/moved"}, exit=3)
+    assert refusal["code"] == "play.cannot_mask"

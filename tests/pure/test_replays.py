@@ -262,7 +262,8 @@ def test_what_was_described_and_not_tested_is_listed(name, untested):
 
 def test_only_the_services_that_died_are_named_with_their_journals():
     dead = {
-        each.unit: each.task.message for each in replay("runs-service-dies").runs[0].dead_services
+        each.unit: each.task.message
+        for each in replay("runs-service-dies").runs[0].observation.dead_services
     }
     assert dead == {
         "crashing.service": "",

@@ -12,7 +12,7 @@ exercise:
       3. With other values of the two variables, one run puts them into effect.
       4. If nginx was stopped and disabled, one run brings it back, also after a restart.
 
-      The node needs a network, for the package. `lab forward node1 8080` shows your page.
+      `lab forward node1 8080` shows your page.
     ru: |
       Допишите роль `roles/web`, чтобы на узле группы `web`:
 
@@ -22,7 +22,8 @@ exercise:
       3. При других значениях этих двух переменных хватало одного запуска.
       4. Остановленный и отключённый nginx возвращался за один запуск и переживал перезагрузку.
 
-      Узлу нужна сеть, чтобы скачать пакет. Свою страницу покажет `lab forward node1 8080`.
+      Свою страницу покажет `lab forward node1 8080`.
+  packages: [nginx, nginx-core, nginx-light, nginx-full]
   hints:
     - en: "Three tasks are enough: apt, template into /etc/nginx/conf.d/, and service."
       ru: "Хватит трёх задач: apt, template в /etc/nginx/conf.d/ и service."

@@ -1,39 +1,38 @@
 """`lab exercise test` and `pack`."""
 
 import io
+import os
 import re
 import shlex
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from lab.base import terminal
-from lab.base.errors import BadInput
+from lab.base.errors import BadInput, CannotMeasure
 from lab.base.files import read_tree, require_writable, write_atomically
 from lab.base.i18n import some_of, t
-from lab.base.parallel import in_parallel
 from lab.facts.verdict import Verdict
-from lab.features.exercise import answers, archives, folder, grader, jobs
-from lab.features.exercise.archives import Files
-from lab.features.exercise.outcome import Outcome, worth
+from lab.features.exercise import archives, exercise, used_files
+from lab.features.exercise.exercise import SOLUTION, WRONG
+from lab.features.exercise.points import Grade, Scale
+from lab.features.exercise.pool import Job, Pool, Settings
 from lab.features.result import Result
 from lab.features.session import Session
 from lab.render import layout, steps
-from lab.scenario import load
+from lab.scenario import document, load
 from lab.scenario.load import Scenario
 from lab.scenario.places import STARTER
-
-SOLUTION, WRONG = folder.AUTHORS_FOLDERS
 
 
 @dataclass
 class Case:
     name: str
-    files: Files
-    must_fail: str | None = None  # A requirement's id.
-    holds: bool = False
-    words: str = ""
+    holds: bool
+    words: str
 
 
 @dataclass
@@ -61,73 +60,74 @@ class Tested(Result):
 
 
 def test(session: Session, name: str) -> Tested:
-    scenario, _ = folder.find(name)
+    scenario = exercise.find(name)
     for warning in scenario.warnings:
         raise warning
-    cases = _find_cases(scenario)
+    jobs = list_jobs(scenario)
     session.show(steps.title(scenario, terminal.width()))
-    pool = jobs.Pool(session, scenario, store=None)
-    pool.build_images()
-    with pool.supervised(), terminal.progress_bar(t("exercise.grading"), len(cases)) as advance:
-
-        def grade(case: Case) -> Outcome:
-            outcome = pool.grade(case.files, last_step=case.must_fail)
-            advance(case.name)
-            return outcome
-
-        starter, solution, *wrong = in_parallel(grade, cases, workers=jobs.default_jobs())
-    _judge_starter(cases[0], starter, scenario)
-    points = sum(worth(scenario.definition, starter).values())
-    cases[1].holds = not solution.causes
-    cases[1].words = solution.cause or t("exercise.solution_holds", points=points)
-    for case, outcome in zip(cases[2:], wrong, strict=True):
-        case.holds = outcome.state(str(case.must_fail)) == "unmet"
-        case.words = t("exercise.wrong_holds", name=case.must_fail)
-        if not case.holds:
-            case.words = f"{t('exercise.wrong_fails', name=case.must_fail)}\n{outcome.cause}"
-    return Tested(cases)
+    Pool(session, scenario).grade_all(jobs, t("exercise.grading"))
+    return judge(scenario, jobs)
 
 
-def _find_cases(scenario: Scenario) -> list[Case]:
-    """The solution's files replace the starter's, and a wrong answer's replace those."""
-    if not (scenario.folder / SOLUTION).is_dir():
+def list_jobs(scenario: Scenario) -> list[Job]:
+    """Isolated, as a class is graded. A wrong answer's files replace the solution's."""
+    solution, settings = exercise.read_solution(scenario), Settings(is_isolated=True)
+    if not solution:
         raise BadInput("exercise.no_solution", path=scenario.folder / SOLUTION)
-    starter = _read_clean(scenario.folder / STARTER)
-    solution = starter | _read_clean(scenario.folder / SOLUTION)
-    cases = [Case(STARTER, starter), Case(SOLUTION, solution)]
+    jobs = [Job(STARTER, exercise.read_starter(scenario).copy, settings)]
+    jobs.append(Job(SOLUTION, solution.copy, settings))
+    if any(step.hidden for step in scenario.definition.steps):
+        jobs.append(Job(f"{SOLUTION} (zip)", solution.copy, replace(settings, skips_hidden=True)))
     ids = [step.id for step in scenario.definition.graded_steps]
     for path in sorted((scenario.folder / WRONG).glob("[!.]*")):
         named = [each for each in ids if re.match(rf"{re.escape(each)}($|[-_.])", path.name)]
         if not named:
             raise BadInput("exercise.wrong_name", path=path, names=", ".join(ids))
         if path.is_dir():
-            files = _read_clean(path)
+            files = solution | exercise.read_folder(path)
         else:
-            main_file = next(iter(answers.wanted_names(scenario)), path.name)
-            files = {main_file: answers.clean(path.read_bytes())}
-        cases.append(Case(f"{WRONG}/{path.name}", solution | files, max(named, key=len)))
-    return cases
+            files = solution | {exercise.main_file(scenario): archives.clean(path.read_bytes())}
+        must_fail = replace(settings, last_step=max(named, key=len))
+        jobs.append(Job(f"{WRONG}/{path.name}", files.copy, must_fail))
+    return jobs
 
 
-def _read_clean(path: Path) -> Files:
-    return {name: answers.clean(content) for name, content in read_tree(path).items()}
+def judge(scenario: Scenario, jobs: list[Job]) -> Tested:
+    tested, starter = Tested(), Grade()
+    for job in jobs:
+        if not job.grade:
+            raise CannotMeasure("exercise.own_not_graded", str(job.error), name=job.name)
+        grade, must_fail = job.grade, job.settings.last_step
+        if job.name == STARTER:
+            starter = grade
+            holds, words = _judge_starter(grade, scenario)
+        elif must_fail:
+            holds = grade.state(must_fail) == "unmet"
+            words = t("exercise.wrong_holds" if holds else "exercise.wrong_fails", name=must_fail)
+            words += "" if holds else f"\n{grade.cause}"
+        else:
+            points = Scale(scenario.definition, starter).count(grade)
+            holds, words = (
+                not grade.causes,
+                grade.cause or t("exercise.solution_holds", points=points),
+            )
+        tested.cases.append(Case(job.name, holds, words))
+    return tested
 
 
-def _judge_starter(case: Case, starter: Outcome, scenario: Scenario) -> None:
+def _judge_starter(starter: Grade, scenario: Scenario) -> tuple[bool, str]:
     met, promised = [], []
     for step in scenario.definition.graded_steps:
         if starter.state(step.id) == "met":
             met.append(step.id)
-            is_stated = "points" in step.model_fields_set or grader.is_built_in(scenario)
+            is_stated = "points" in step.model_fields_set or exercise.is_built_in(scenario)
             promised += [step.id] if step.points and is_stated else []
-    if not (starter.causes and any(worth(scenario.definition, starter).values())):
-        case.words = t("exercise.starter_passes")
-    elif promised:
-        case.words = t("exercise.starter_earns", names=some_of(promised))
-    else:
-        case.holds, case.words = True, t("exercise.starter_holds")
-        if met:
-            case.words += f" {t('exercise.starter_meets', names=some_of(met))}"
+    if not (starter.causes and Scale(scenario.definition, starter).most):
+        return False, t("exercise.starter_passes")
+    if promised:
+        return False, t("exercise.starter_earns", names=some_of(promised))
+    also = f" {t('exercise.starter_meets', names=some_of(met))}" if met else ""
+    return True, t("exercise.starter_holds") + also
 
 
 @dataclass
@@ -139,27 +139,46 @@ class Packed(Result):
         return {"path": str(self.path), "files": self.names}
 
     def lines(self, width: int) -> list[str]:
-        words = t("exercise.packed", path=self.path, names=some_of(self.names, 8))
-        return [*layout.wrap(words, width), f"  lab exercise start {shlex.quote(self.path.name)}"]
+        lines = layout.wrap(t("exercise.packed", path=self.path), width)
+        lines += [f"  {name}" for name in self.names]
+        command = f"  lab exercise start {shlex.quote(self.path.name)}"
+        return [*lines, t("exercise.packed_start"), command]
 
 
 def pack(name: str, path: Path) -> Packed:
-    scenario, _ = folder.find(name)
+    scenario = exercise.find(name)
     require_writable(path)
     if path.suffix.lower() != ".zip" or (path.exists() and not _is_packed(path)):
         raise BadInput("exercise.pack_over", path=path)
-    for step in scenario.definition.steps:
-        for used in step.action.files:
-            if used.partition("/")[0] in (*folder.AUTHORS_FOLDERS, ".."):
-                raise BadInput("exercise.pack_needs", step=step.id, name=used)
-    files, buffer = folder.public_files(scenario), io.BytesIO()
-    names = [each for each in files if scenario.folder / each != path.resolve()]
+    files = {load.FILE_NAME: _without_hidden_steps(scenario)}
+    for file_name, content in read_tree(scenario.folder / STARTER).items():
+        if not archives.is_clutter(file_name):
+            files[f"{STARTER}/{file_name}"] = content
+    for used in sorted(used_files.find(scenario, with_hidden=False) - {path.resolve()}):
+        file_name = os.path.relpath(used, scenario.folder)
+        if file_name.partition("/")[0] in (SOLUTION, WRONG, ".."):
+            raise BadInput("exercise.pack_needs", name=file_name)
+        files[file_name] = used.read_bytes()
+    buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for each in names:
-            archive.writestr(f"{scenario.name}/{each}", files[each])
+        for file_name, content in files.items():
+            archive.writestr(f"{scenario.name}/{file_name}", content)
     archives.read_all(archives.list_zip(buffer.getvalue(), str(path)))  # As `start` will.
     write_atomically({path: buffer.getvalue()})
-    return Packed(path, names)
+    return Packed(path, list(files))
+
+
+def _without_hidden_steps(scenario: Scenario) -> bytes:
+    """If it has any, it is written anew: a comment or an anchor could give their values away."""
+    path, steps = scenario.folder / load.FILE_NAME, scenario.definition.steps
+    if not any(step.hidden for step in steps):
+        return path.read_bytes()
+    data = document.read(path).data
+    data["steps"] = [
+        each for each, step in zip(data["steps"], steps, strict=True) if not step.hidden
+    ]
+    data.pop("takeaway", None)  # It may name them, and grading prints none.
+    return yaml.safe_dump(data, allow_unicode=True, sort_keys=False).encode()
 
 
 def _is_packed(path: Path) -> bool:

@@ -24,6 +24,8 @@ def explain_step(unmet: StepResult, done: Sequence[StepResult], width: int) -> l
         return explain_syntax_error(observation.error_output, width)
     if observation.locked_out:
         return steps.closing(unmet, width)
+    if claim := unmet.failed_claim:
+        return _cause(steps.evidence(unmet, width), claim.cure, width)
     if unmet.has_crashed and observation.fatal_tasks:
         first = observation.fatal_tasks[0]
         same = [task for task in observation.fatal_tasks if task.key == first.key]

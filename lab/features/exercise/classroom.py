@@ -1,63 +1,84 @@
 """`lab exercise grade --class`."""
 
+import functools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab.base import i18n, interrupt, terminal
-from lab.base.errors import BadInput, LabError
+from lab.base import i18n, terminal
+from lab.base.errors import BadInput, CannotMeasure
 from lab.base.files import require_writable
 from lab.base.i18n import some_of, t
-from lab.base.parallel import in_parallel
-from lab.features.exercise import answers, exports, folder, inbox, jobs
-from lab.features.exercise.gradebook import Gradebook, Row
-from lab.features.exercise.grading import Settings
-from lab.features.exercise.outcome import Outcome
+from lab.features.exercise import answer, archives, exercise, feedback, gradebook, inbox
+from lab.features.exercise.class_report import ClassReport
+from lab.features.exercise.exercise import SOLUTION
+from lab.features.exercise.inbox import Student
+from lab.features.exercise.ledger import Ledger
+from lab.features.exercise.points import Grade, Scale
+from lab.features.exercise.pool import Job, Pool, Settings, Store, as_lab_error
 from lab.features.result import carrying
 from lab.features.session import Session
-from lab.render import steps
+from lab.render import layout, steps
+from lab.scenario.load import Scenario
+from lab.scenario.places import STARTER
+from lab.stand.engine import EngineLost
 
 
 @dataclass(frozen=True)
 class Options:
     inbox: Path
     exercise: str
+    layout: str | None
     jobs: int | None
     timeout: int | None
     csv: Path | None
+    column: str | None
     feedback: Path | None
     shard: str | None
     results: Path | None
 
 
-def grade(session: Session, options: Options) -> Gradebook:
-    scenario, _ = folder.find(options.exercise)
-    share = _parse_shard(options.shard)
-    main_file = next(iter(answers.wanted_names(scenario)), "site.yml")
-    students, others = inbox.find_students(options.inbox, main_file)
+def grade(session: Session, options: Options) -> ClassReport:
+    scenario, share = exercise.find(options.exercise), _parse_shard(options.shard)
+    outputs = filter(None, (options.csv, options.feedback, options.results, scenario.folder))
+    main_file = exercise.main_file(scenario)
+    sent = inbox.read(
+        options.inbox, main_file, options.layout, [path.resolve() for path in outputs]
+    )
+    settings = Settings(is_isolated=True, timeout=options.timeout, hides_values=True)
     # Beside the inbox, where no student can put a grade of their own.
-    store = options.results or Path(f"{options.inbox.resolve()}.results")
-    worksheet = exports.open_table(options.csv) if options.csv else None
-    for directory in filter(None, (store, options.feedback)):
-        _make_folder(directory)
-    students = [each for each in students if not _is_output(each.source, options)]
-    others = [name for name in others if not _is_output(name, options)]
-    if others:
-        terminal.note(t("exercise.not_answers", names=some_of(others)))
-    session.show([*steps.title(scenario, terminal.width()), ""])
+    store = Store(options.results or Path(f"{options.inbox.resolve()}.results"), scenario, settings)
+    report = ClassReport(
+        sent.layout, sent.students[share], Scale(scenario.definition, Grade()), store
+    )
+    if options.csv:  # A sheet that cannot be filled in is refused before the grading.
+        sheet = gradebook.open_sheet(options.csv, options.column, scenario.name)
+        sheet.prepare(sent.students, report.scale)
+    for folder in filter(None, (store.folder, options.feedback)):
+        _make_folder(folder)
+    if sent.others:
+        terminal.note(t("exercise.not_answers", names=some_of(sent.others)))
+    words = t("exercise.layout", name=sent.layout)
+    session.show(
+        [*steps.title(scenario, terminal.width()), *layout.wrap(words, terminal.width()), ""]
+    )
 
-    book = Gradebook(scenario, store, [Row(student) for student in students[share]])
-    pool = jobs.Pool(session, scenario, store, Settings(is_isolated=True, timeout=options.timeout))
-    with carrying(book):
-        _grade_rows(pool, book, options.jobs or jobs.default_jobs())
-    with carrying(book, is_whole=True):
-        if worksheet and (missing := worksheet.fill(book)):
-            terminal.note(t("exercise.not_in_worksheet", names=some_of(missing, 12)))
-        elif options.csv and not worksheet:
-            exports.write_table(options.csv, book)
+    with carrying(report):
+        _grade_students(Pool(session, scenario, options.jobs), report, settings)
+    with carrying(report, is_whole=True):
+        stored = store.read_all()
+        if options.csv:  # Read anew, since the instructor may have typed into it meanwhile.
+            sheet = gradebook.open_sheet(options.csv, options.column, scenario.name)
+            ledger = Ledger(options.csv, scenario.name)
+            report.changes = gradebook.fill(
+                sheet, report.students, sent.students, report.scale, ledger, stored
+            )
         if options.feedback:
-            exports.write_feedback(options.feedback, book)
-    return book
+            report.edited_feedback = feedback.write_files(
+                options.feedback, report.students, scenario, report.scale, stored
+            )
+    return report
 
 
 def _parse_shard(text: str | None) -> slice:
@@ -75,56 +96,70 @@ def _make_folder(path: Path) -> None:
     require_writable(path / "file")
 
 
-def _is_output(name: str, options: Options) -> bool:
-    """An instructor may well keep the table or the feedback in the inbox."""
-    outputs = filter(None, (options.csv, options.feedback, options.results))
-    return (options.inbox / name).resolve() in [path.resolve() for path in outputs]
-
-
-def _grade_rows(pool: jobs.Pool, book: Gradebook, workers: int) -> None:
-    waiting = _recall_or_queue(pool, book.rows)
-    try:
-        if waiting:
-            pool.build_images()
-        book.starter = pool.grade_starter()
-    except LabError as error:  # Without these, no points can be trusted or none measured.
-        is_starter = not waiting or error.key == "exercise.not_graded"
-        for row in book.rows:
-            if not row.is_refused and (is_starter or not row.outcome):
-                row.outcome, row.problem = None, str(error)
+def _grade_students(pool: Pool, report: ClassReport, settings: Settings) -> None:
+    scenario, store = pool.scenario, report.store
+    waiting = _recall_or_queue(scenario, store, report.students)
+    # A built-in exercise gives no points for what its starter meets, and is tested for that.
+    if not exercise.is_built_in(scenario):
+        starter = pool.grade_authors_own(store, STARTER, exercise.read_starter(scenario), settings)
+        report.scale = Scale(scenario.definition, starter)
+    if not waiting:
         return
-
-    with pool.supervised(), terminal.progress_bar(t("exercise.grading"), len(waiting)) as advance:
-
-        def grade_equal_answers(rows: list[Row]) -> None:
-            outcome, problem = None, None
-            try:
-                outcome = pool.grade(answers.read(rows[0].student.members(), pool.scenario))
-            except (LabError, OSError) as error:
-                problem = error
-            if interrupt.requested and not outcome:  # It was ended, and has not failed.
-                return
-            for row in rows:
-                row.outcome, row.problem, row.is_new = outcome, str(problem or ""), bool(outcome)
-                row.is_refused = isinstance(problem, BadInput)
-            advance(some_of([row.student.name for row in rows]))
-
-        in_parallel(grade_equal_answers, waiting, workers=workers)
+    jobs = []
+    for equals in waiting:
+        name = some_of([student.name for student in equals])
+        read = functools.partial(_read_files, equals[0], scenario)
+        jobs.append(Job(name, read, settings, on_done=functools.partial(_hand_out, store, equals)))
+    try:
+        _require_full_marks(pool, store, settings)
+        pool.grade_all(jobs, t("exercise.grading"))
+    except EngineLost as error:  # The stored grades still make a table.
+        for equals in waiting:
+            for student in equals:
+                student.problem = error
 
 
-def _recall_or_queue(pool: jobs.Pool, rows: list[Row]) -> list[list[Row]]:
-    """Returns the rows that have to be graded, those with equal answers together."""
-    waiting: dict[str, list[Row]] = {}
-    for row in rows:
+def _require_full_marks(pool: Pool, store: Store, settings: Settings) -> None:
+    """What fails the solution would fail the whole class."""
+    files = exercise.read_solution(pool.scenario)
+    if not files:
+        terminal.note(t("exercise.untried", path=pool.scenario.folder / SOLUTION))
+        return
+    grade = pool.grade_authors_own(store, SOLUTION, files, settings)
+    if grade.causes:
+        raise CannotMeasure("exercise.solution_fails", grade.cause, path=pool.scenario.folder)
+
+
+def _read_files(student: Student, scenario: Scenario) -> archives.Files:
+    return student.read_answer(scenario).files
+
+
+def _hand_out(store: Store, equals: Sequence[Student], job: Job) -> None:
+    if job.grade:
+        store.remember(job.files_digest, job.grade)
+    for student in equals:
+        student.grade, student.problem, student.is_graded_now = (
+            job.grade,
+            job.error,
+            bool(job.grade),
+        )
+
+
+def _recall_or_queue(
+    scenario: Scenario, store: Store, students: list[Student]
+) -> list[list[Student]]:
+    """Returns those who have to be graded, the ones with equal answers together."""
+    waiting: dict[str, list[Student]] = {}
+    for student in students:
         try:
-            key = pool.key(answers.read(row.student.members(), pool.scenario))
-        except answers.NoAnswer as error:
-            row.outcome = Outcome(causes={i18n.language: str(error)})
-        except BadInput as error:
-            row.problem, row.is_refused = str(error), True
+            found = student.read_answer(scenario)
+        except answer.NoAnswer as error:
+            student.grade = Grade(causes={i18n.language: str(error)})
+        except Exception as error:  # Nothing in one answer may end the class.
+            student.problem = as_lab_error(error)
         else:
-            row.outcome = pool.recall(key)
-            if not row.outcome:
-                row.problem = t("exercise.not_yet")
-                waiting.setdefault(key, []).append(row)
+            digest = archives.digest(found.files)
+            student.grade, student.note = store.recall(digest), found.note
+            if not student.grade:
+                waiting.setdefault(digest, []).append(student)
     return list(waiting.values())

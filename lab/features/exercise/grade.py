@@ -1,140 +1,261 @@
-"""One answer's grade: on the screen, as JSON and as a JUnit report."""
+"""`lab exercise grade`: running the steps on one answer, and telling its faults from the lab's."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+import contextlib
+import functools
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
-from lab.base import i18n, terminal
+from lab.base import processes, terminal
+from lab.base.errors import BadInput, CannotMeasure, LabError, TooSlow, Unattended
+from lab.base.files import read_tree
 from lab.base.i18n import t
-from lab.facts.verdict import Verdict
-from lab.features.exercise import grader
-from lab.features.exercise.outcome import Outcome, State, count_points, worth
-from lab.features.result import Result
-from lab.render import junit, layout
-from lab.scenario.model import Step
-from lab.scenario.result import ScenarioResult
+from lab.facts.observation import RUN
+from lab.features.exercise import answer, archives, causes, exercise, progress, used_files
+from lab.features.exercise.points import Grade, State
+from lab.features.exercise.pool import Pool, Settings, Store
+from lab.features.exercise.report import Report, requirement_lines
+from lab.features.keeping import keepable_stand
+from lab.features.playbook import settings as ansible_cfg
+from lab.features.reports import reporting
+from lab.features.session import Session
+from lab.measure.ansible import console, runner
+from lab.measure.ansible.readable import require_playbook
+from lab.measure.snapshot.reading import NoSnapshot
+from lab.proof.diagnosis import diagnose
+from lab.proof.diagnosis.diagnose import NoNetwork, NotInstalled
+from lab.proof.diagnosis.problem import ProjectPaths
+from lab.proof.trial import Trial
+from lab.render import layout, steps
+from lab.scenario import running
+from lab.scenario.load import Scenario
+from lab.scenario.places import STARTER
+from lab.scenario.result import ScenarioResult, StepResult
+from lab.stand import access, image
+from lab.stand.controller import Controller
+from lab.stand.lifecycle import Stand
 
-STORED_WIDTH = 78
-_STYLES = {"met": "green", "unmet": "red", "not_reached": "dim"}
-
-
-@dataclass
-class Grade(Result):
-    run: ScenarioResult
-    # The first cause at a given width, in the language of the moment. None while all is well.
-    explain: Callable[[int], list[str]] | None = None
-    cut_short_at: Step | None = None  # The answer hung there, or left nothing to measure.
-    timeout: int | None = None
-    starter: Outcome = field(default_factory=Outcome)
-    kept_stand: str | None = None
-
-    @property
-    def cause(self) -> list[str]:
-        return self.explain(terminal.width()) if self.explain else []
-
-    @property
-    def verdict(self) -> Verdict:
-        # A probe that cannot read what a wrong answer left is that answer's fault, not the lab's.
-        return Verdict.of(not self.explain)
-
-    @property
-    def not_reached(self) -> list[Step]:
-        return self.run.scenario.definition.steps[len(self.run.steps) :]
-
-    @property
-    def failed_step(self) -> Step | None:
-        return next((each.step for each in self.run.steps if not each.matches), self.cut_short_at)
-
-    @property
-    def states(self) -> dict[str, State]:
-        states: dict[str, State] = {}
-        matches = {each.step.id: each.matches for each in self.run.steps}
-        if self.cut_short_at:
-            matches[self.cut_short_at.id] = False
-        is_owed_a_failure = False
-        for step in self.run.scenario.definition.steps:
-            if not step.expect.is_stated:
-                is_owed_a_failure |= matches.get(step.id) is False
-                continue
-            states[step.id] = "met" if matches.get(step.id) else "unmet"
-            # A run that only prepares a requirement, and fails, fails that requirement.
-            if step.id not in matches and not is_owed_a_failure:
-                states[step.id] = "not_reached"
-            is_owed_a_failure = False
-        return states
-
-    def outcome(self) -> Outcome:
-        causes = {}
-        for language in i18n.LANGUAGES:
-            with i18n.speaking(language):
-                if self.explain:
-                    lines = [
-                        *layout.wrap(self._heading(), STORED_WIDTH),
-                        *self.explain(STORED_WIDTH),
-                    ]
-                    causes[language] = "\n".join(lines)
-        return Outcome(requirements=self.states, causes=causes, timeout=self.timeout)
-
-    def _points(self) -> tuple[int, int]:
-        points = worth(self.run.scenario.definition, self.starter)
-        return count_points(self.outcome(), points), sum(points.values())
-
-    def fields(self) -> dict[str, Any]:
-        scenario = self.run.scenario
-        run = self.run.as_json()
-        if self.explain and self.not_reached:
-            run["status"] = Verdict.MISMATCH
-        is_graded = self.explain or (self.run.verdict is Verdict.MATCH)
-        points, most = self._points()
-        fields = {
-            "scenarios": [run],
-            "grader": {"path": str(scenario.folder), "built_in": grader.is_built_in(scenario)},
-            "not_reached": [step.id for step in self.not_reached],
-            "cause": "\n".join(self.cause) or None,
-            "points": points if is_graded else None,
-            "max_points": most,
-        }
-        return fields | ({"stand": self.kept_stand} if self.kept_stand else {})
-
-    def _heading(self) -> str:
-        step = self.failed_step
-        return t("exercise.mismatch", title=step.title) if step else t("exercise.not_loaded")
-
-    def lines(self, width: int) -> list[str]:
-        lines, states = [], self.states
-        for step in self.not_reached:
-            if step.id in states:
-                lines += requirement_lines(states[step.id], step, width)
-        points, most = self._points()
-        lines += [t("exercise.points", points=points, most=most), ""]
-        if not self.explain:
-            return [*lines, *layout.verdict(self.verdict, t("exercise.match"), width)]
-        return [*lines, *layout.wrap(self._heading(), width, style="bold red"), *self.cause]
-
-    def junit(self, error: str) -> bytes:
-        """A case for each requirement, and one for a failure that belongs to none."""
-        definition, states, detail = self.run.scenario.definition, self.states, self.cause
-        seconds = {each.step.id: each.observation.seconds for each in self.run.steps}
-        points, cases = worth(definition, self.starter), []
-        if self.explain and "unmet" not in states.values():
-            name = self.failed_step.id if self.failed_step else "syntax"
-            cases.append(junit.Case(name, Verdict.MISMATCH, self._heading(), detail))
-        for step in definition.graded_steps:
-            verdict, summary = Verdict.of(states[step.id] == "met"), str(step.title)
-            if states[step.id] == "not_reached":
-                verdict, summary = Verdict.SKIPPED, t("exercise.not_reached")
-            elif verdict is Verdict.MATCH and not points[step.id]:
-                verdict, summary = Verdict.SKIPPED, t("exercise.worth_nothing")
-            if error and states[step.id] != "met" and not (self.explain and step.id in seconds):
-                verdict, summary = Verdict.UNMEASURED, error
-            is_first_failure = verdict is Verdict.MISMATCH and detail
-            shown = detail if is_first_failure else []
-            cases.append(junit.Case(step.id, verdict, summary, shown, seconds.get(step.id, 0)))
-            detail = [] if is_first_failure else detail
-        return junit.report(self.run.scenario.name, cases)
+SYNTAX_SECONDS = 60
+NO_SUCH_PROGRAM = 127
 
 
-def requirement_lines(state: State, step: Step, width: int) -> list[str]:
-    words = {name: t(f"exercise.{name}") for name in _STYLES}
-    start = layout.pad(words[state], layout.widest(words.values()) + 2)
-    return layout.wrap(str(step.title), width, start, _STYLES[state])
+@dataclass(frozen=True)
+class Options:
+    folder: Path
+    exercise: str | None
+    keep: bool
+    junit: Path | None
+    isolated: bool
+    timeout: int | None
+
+
+def grade(session: Session, options: Options) -> Report:
+    scenario = progress.find_exercise(options.folder, options.exercise)
+    is_own = progress.is_own(scenario.places.workdir)
+    settings = Settings(options.isolated or not is_own, options.timeout)
+    session.show(steps.title(scenario, terminal.width()))
+    if not exercise.is_built_in(scenario):
+        session.show(layout.wrap(t("exercise.grader", path=scenario.folder), terminal.width()))
+    if not is_own:
+        session.show(layout.wrap(t("exercise.isolated"), terminal.width()))
+    for warning in scenario.warnings:
+        terminal.note(str(warning))
+
+    def show(step: StepResult) -> None:
+        if session.verbose:
+            session.show(steps.step_lines(step, terminal.width(), in_full=True))
+        elif step.step.expect.is_stated or not step.matches:
+            state: State = "met" if step.matches else "unmet"
+            session.show(requirement_lines(state, step.step, terminal.width()))
+
+    report = Report(ScenarioResult(scenario), is_isolated=settings.is_isolated)
+    with reporting(report, options.junit and options.junit.absolute(), report.junit):
+        with _clean_answer(scenario, is_own, settings.is_isolated) as folder:
+            report.run.scenario = exercise.with_answer(scenario, folder)
+            with keepable_stand(session, options.keep, report) as stand:
+                run_steps(stand, report, settings, show, session.verbose)
+            if folder != scenario.places.workdir and report.explain:
+                cause = report.cause  # It names files from the current folder, which is to go.
+                report.explain = lambda _: cause
+        # A built-in exercise gives no points for what its starter meets, and is tested for that.
+        if report.run.steps and not exercise.is_built_in(scenario):
+            report.starter = _grade_starter(session, scenario, Settings(settings.is_isolated))
+    return report
+
+
+def _grade_starter(session: Session, scenario: Scenario, settings: Settings) -> Grade:
+    """The answer has been judged, so a fault here costs only the exactness of its points."""
+    try:
+        store = Store(exercise.cache_folder() / "starters", scenario, settings)
+        starter = exercise.read_starter(scenario)
+        return Pool(session, scenario).grade_authors_own(store, STARTER, starter, settings)
+    except (LabError, OSError) as error:
+        terminal.note(t("exercise.starter_not_graded", reason=error))
+        return Grade()
+
+
+@contextlib.contextmanager
+def _clean_answer(scenario: Scenario, is_own: bool, is_isolated: bool) -> Iterator[Path]:
+    """The folder itself, if it can be graded as it is, or else a clean copy."""
+    source = scenario.places.workdir
+    if is_own and all((source / name).exists() for name in exercise.wanted_names(scenario)):
+        # One's own folder may hold anything beside the answer: links, big files, older copies.
+        try:
+            files = archives.read_clean(source)
+        except BadInput:
+            if is_isolated:
+                raise
+            files = {}
+        if not is_isolated and all(_is_as_clean(source / name, files[name]) for name in files):
+            yield source
+            return
+    else:
+        found = answer.read(archives.read_all(archives.list_path(source)), scenario)
+        files = found.files
+        if found.note:
+            terminal.note(found.note)
+    with answer.written(files) as folder, contextlib.chdir(folder):
+        yield folder
+
+
+def _is_as_clean(path: Path, content: bytes) -> bool:
+    if not path.is_file() or path.read_bytes() != content:
+        return False
+    return content.startswith((b"#!", b"\x7fELF")) or not os.access(path, os.X_OK)
+
+
+def run_steps(
+    stand: Stand,
+    report: Report,
+    settings: Settings,
+    on_step: Callable[[StepResult], None] = lambda _: None,
+    stream: bool = False,
+) -> None:
+    """Fills the report in. Raises only where the answer cannot be graded."""
+    scenario = report.run.scenario = _apply(settings, report.run.scenario)
+    folder = scenario.places.workdir
+    config = ansible_cfg.find(folder, is_trusted=not settings.is_isolated)
+    # The sandbox has no collections from this machine's home folder.
+    collections = config.collections_path or (str(folder) if settings.is_isolated else None)
+    paths = ProjectPaths([folder], collections)
+    access.write_settings(stand.folder, {})
+    if settings.is_isolated:
+        _isolate(stand, scenario)
+    else:
+        running.require_programs(scenario)
+    try:
+        if error := _find_syntax_error(stand, scenario, config, settings.timeout):
+            _require_within_limits(diagnose.explain_load_error(error, paths), stand)
+            report.explain = functools.partial(causes.explain_syntax_error, error)
+            return
+        trial = Trial(stand, stream)
+        for step in running.run(trial, scenario, config.sections):
+            report.run.steps.append(step)
+            _require_gradable(report.run.steps, trial, paths)
+            goes_on = report.judge_last_step()
+            on_step(step)
+            if not goes_on or step.step.id == settings.last_step:
+                return
+    except (TooSlow, Unattended, NoSnapshot) as error:
+        if not _blame_the_answer(error, report, stand, settings.timeout):
+            raise
+
+
+def _apply(settings: Settings, scenario: Scenario) -> Scenario:
+    chosen = []
+    for step in scenario.definition.steps:
+        if settings.timeout and step.action.uses_answer:
+            step = step.model_copy(update={"timeout": settings.timeout})
+        if not (step.hidden and settings.skips_hidden):
+            chosen.append(step)
+    return scenario.with_steps(chosen)
+
+
+def _isolate(stand: Stand, scenario: Scenario) -> None:
+    """The sandbox gets the answer and the files that the steps use, but not what is expected."""
+    folder, files = scenario.places.workdir, {}
+    authors = [scenario.folder / name for name in (exercise.SOLUTION, exercise.WRONG)]
+    for path, content in used_files.read(scenario).items():
+        if not any(map(path.is_relative_to, authors)):
+            files[path] = content
+    files[scenario.folder / ".keep"] = b""  # Commands run in this folder.
+    for name, content in {".keep": b"", **read_tree(folder)}.items():
+        files[folder / name] = content
+    if not exercise.section(scenario).network:
+        node_image = image.ensure(stand.containers.api, stand.folder.path)
+        stand.containers.close(node_image, scenario.definition.most_nodes)
+    stand.controller = Controller(stand.containers, stand.folder, files)
+    for need in scenario.definition.requires:
+        script = " || ".join(f"command -v {shlex.quote(name)}" for name in need.any_of)
+        if stand.run_program(["sh", "-c", script], folder, {}, SYNTAX_SECONDS).exit:
+            raise CannotMeasure("exercise.no_program", detail=" / ".join(need.any_of))
+
+
+def _find_syntax_error(
+    stand: Stand, scenario: Scenario, answer_config: ansible_cfg.Settings, timeout: int | None
+) -> str:
+    places = scenario.places
+    plays = [step.play for step in scenario.definition.steps if step.play and step.play.uses_answer]
+    if not plays:
+        return ""
+    playbook = places.file(plays[0].playbook)
+    require_playbook(playbook)
+    config = access.write_project_config(stand.folder, answer_config.sections)
+    variables = {"ANSIBLE_CONFIG": str(config)}
+    program = ["ansible-playbook"]
+    if not stand.controller:
+        program, variables = runner.command(), variables | processes.FOR_ANSIBLE
+    argv = [*program, "--syntax-check", places.shown(playbook), *plays[0].args]
+    output = stand.run_program(argv, places.workdir, variables, timeout or SYNTAX_SECONDS)
+    return console.extract_errors(output.stderr or output.stdout) if output.exit else ""
+
+
+def _require_gradable(done: list[StepResult], trial: Trial, paths: ProjectPaths) -> None:
+    """Raises if the last step failed through the lab or the exercise, and not the answer."""
+    last, local = done[-1], done[-1].step.local
+    if last.matches:
+        return
+    if last.step.play and (last.has_crashed or last.observation.dead_services):
+        _require_within_limits(diagnose.find_obstacle(trial.runs, paths), trial.stand)
+    if local and trial.stand.controller and last.observation.get(RUN, "exit") == NO_SUCH_PROGRAM:
+        if not (local.script or "").startswith(f"{STARTER}/"):
+            raise CannotMeasure("exercise.no_program", last.observation.problems[RUN]["exit"])
+        return
+    # A local program can read the answer without naming it.
+    may_be_the_answer = any(each.step.local or each.step.action.uses_answer for each in done)
+    if not (last.step.expect.is_stated or may_be_the_answer):
+        evidence = steps.evidence(last, terminal.width() - 2) or steps.unmet_checks(last)
+        raise CannotMeasure("exercise.not_set_up", "\n".join(evidence), step=last.step.title)
+
+
+def _blame_the_answer(error: LabError, report: Report, stand: Stand, timeout: int | None) -> bool:
+    """Whether the hang, the prompt or the broken node came in a step that ran the answer."""
+    waiting = report.not_reached
+    is_syntax_check = not (report.run.steps or stand.nodes)
+    step = next((each for each in waiting if each.action.uses_answer), None)
+    if not step or not (is_syntax_check or step is waiting[0]):
+        return False
+    report.cut_short_at = step
+    if isinstance(error, TooSlow):
+        report.timeout = timeout or 0
+        key = "exercise.hung_at" if error.values.get("task") else "exercise.hung"
+        error = BadInput(key, "", **error.values)
+    if not report.explain:
+        report.explain = lambda width: layout.wrap(str(error), width, style="bold")
+    return True
+
+
+def _require_within_limits(obstacle: LabError | None, stand: Stand) -> None:
+    """An answer that cannot be used is graded like any other. A limit of ours is not graded."""
+    if not isinstance(obstacle, CannotMeasure):
+        return
+    if isinstance(obstacle, NotInstalled) and stand.controller:
+        raise CannotMeasure("exercise.not_in_controller", name=obstacle.values["name"])
+    if isinstance(obstacle, NoNetwork) and stand.containers.gate:
+        raise CannotMeasure("exercise.closed", obstacle.detail, task=obstacle.values["task"])
+    # The usual advice names options that grading lacks.
+    if obstacle.hint and not isinstance(obstacle, NoNetwork):
+        obstacle.hint = t("exercise.beyond_limit")
+    raise obstacle

@@ -10,7 +10,7 @@ from typing import Any
 from lab.base import terminal
 from lab.base.i18n import t
 from lab.facts.verdict import Verdict
-from lab.features.exercise import grader
+from lab.features.exercise import progress
 from lab.features.result import Result, carrying
 from lab.features.scenarios import confirm_replacing, show_steps
 from lab.features.session import Session
@@ -45,7 +45,7 @@ class Prepared(Result):
 
 
 def prepare(session: Session, folder: Path) -> Prepared:
-    scenario = grader.find_scenario(folder, None)
+    scenario = progress.find_exercise(folder, None)
     running.require_programs(scenario)
     before_the_answer = takewhile(
         lambda step: not step.action.uses_answer, scenario.definition.steps

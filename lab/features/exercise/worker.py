@@ -1,4 +1,4 @@
-"""Grades one answer in a process of its own, and prints the outcome as JSON. jobs.py starts it."""
+"""Grades one answer in a process of its own, and prints the grade as JSON. pool.py starts it."""
 
 import json
 import os
@@ -7,26 +7,29 @@ from pathlib import Path
 
 from lab.base import i18n, interrupt
 from lab.base.errors import BadInput, LabError
-from lab.features.exercise import grader, grading
-from lab.features.exercise.grade import Grade
+from lab.features.exercise import exercise, grade
+from lab.features.exercise.pool import Settings
+from lab.features.exercise.report import Report
 from lab.render import layout
 from lab.scenario import load
 from lab.scenario.result import ScenarioResult
 from lab.stand.lifecycle import temporary_stand
 
 
-def grade(exercise: str, stand_name: str, settings: grading.Settings) -> Grade:
-    """The answer is the current folder."""
-    result = Grade(ScenarioResult(grader.with_answer(load.load(Path(exercise)), Path.cwd())))
+def grade_current_folder(exercise_folder: str, stand_name: str, settings: Settings) -> Report:
+    scenario = exercise.with_answer(load.load(Path(exercise_folder)), Path.cwd())
+    report = Report(ScenarioResult(scenario))
     try:
         with temporary_stand("", name=stand_name) as stand:
-            grading.run(stand, result, settings)
+            grade.run_steps(stand, report, settings)
     except BadInput as error:
         if not _is_about_the_answer(error):
             raise
         unusable = error
-        result.explain = result.explain or (lambda width: _explain(unusable, width))
-    return result
+        report.explain = report.explain or (lambda width: _explain(unusable, width))
+    if settings.hides_values:
+        report.hide_private_values()
+    return report
 
 
 def _is_about_the_answer(error: BadInput) -> bool:
@@ -41,10 +44,11 @@ def _explain(error: BadInput, width: int) -> list[str]:
 
 if __name__ == "__main__":
     interrupt.install()
-    exercise, answer, stand_name, i18n.language, settings = json.loads(sys.argv[1])
+    exercise_folder, answer, stand_name, i18n.language, settings = json.loads(sys.argv[1])
     os.chdir(answer)  # Not from the start, or a relative PYTHONPATH would import from there.
     try:
-        print(grade(exercise, stand_name, grading.Settings(**settings)).outcome().model_dump_json())
+        report = grade_current_folder(exercise_folder, stand_name, Settings(**settings))
+        print(report.grade().model_dump_json())
     except LabError as error:
         print(error)
         sys.exit(1)

@@ -34,6 +34,7 @@ _STEP_FIELDS = {
     **dict.fromkeys(("plays_without_hosts", "problems"), True),
     "tasks": {"__all__": _TASK_FIELDS},
     "changes": {"__all__": {"node", "path", "kind", "task", "diff"}},
+    "dead_services": {"__all__": {"unit": True, "task": _TASK_FIELDS}},
 }
 
 
@@ -107,7 +108,12 @@ def load(path: Path, scenarios: Sequence[Scenario]) -> Measurements:
 def save(path: Path, measurements: Measurements) -> None:
     document = measurements.model_dump(mode="json", exclude={"scenarios"}, exclude_none=True)
     steps: Any = {"scenarios": {"__all__": {"__all__": _STEP_FIELDS}}}
-    write_saved(path, document | measurements.model_dump(mode="json", include=steps))
+    document |= measurements.model_dump(mode="json", include=steps)
+    for scenario in document["scenarios"].values():
+        for step in scenario.values():
+            if not step["dead_services"]:  # So that an earlier save is saved again as it was.
+                del step["dead_services"]
+    write_saved(path, document)
 
 
 def judge(measurements: Measurements, scenario: Scenario, path: Path | None) -> ScenarioResult:

@@ -90,7 +90,7 @@ def plan(kind: str, project: Project, hosts: list[str]) -> Scenario:
     ]
     real = play("apply", Phase.FIRST, Expect(claims=["runs"]))
     if kind == "idempotent":
-        first = play("first", Phase.FIRST, Expect(equals={RUN: {"exit": "0"}}))
+        first = play("first", Phase.FIRST, Expect(claims=["runs"]))
         steps = [blank, first, play("second", Phase.SECOND, Expect(claims=["idempotent", "runs"]))]
     elif kind == "check":
         # A dry run may fail on a correct playbook. What it may not do is touch a node.

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from lab.facts.secrets import Secrets
-from lab.measure.ansible import workers
+from lab.measure.ansible import built_ins, workers
 from lab.measure.ansible.workers import note
 
 
@@ -38,19 +38,23 @@ def note_secrets_instead_of_masking() -> None:
 
     The lab needs the true ones, and masks them itself. Ansible's console stays masked.
     """
-    try:
-        from ansible.module_utils._internal import _secrets, _secrets_object
-    except ImportError:
+    from ansible.release import __version__
+
+    if tuple(map(int, __version__.split(".")[:2])) < (2, 22):
         return
+    from ansible.module_utils._internal._secrets import _secret_masker
+    from ansible.module_utils._internal._secrets_object import mask_object
+
     noted: set[str] = set()
 
     def noting(result: Any, **_: object) -> Any:
-        if new := _secrets._secret_masker._secrets - noted:
+        if new := _secret_masker._secrets - noted:
             noted.update(new)
             note(known_secrets=sorted(new))
         return result
 
-    _secrets_object.mask_object = noting
+    noting(None)  # Fails now, and not in a callback, if Ansible keeps its secrets elsewhere.
+    sys.modules[mask_object.__module__].mask_object = noting  # type: ignore[attr-defined]
 
 
 def groups_made_in(tasks: list[Any]) -> list[str]:
@@ -97,10 +101,16 @@ if __name__ == "__main__":
     if notes := os.environ.get("LAB_NOTES"):
         orders = json.loads(Path(notes).read_text("utf-8"))
         secrets = Secrets(set(orders["secrets"]))
-        note_what_vaults_hold(secrets)
-        note_secrets_instead_of_masking()
-        if Path(sys.argv[0]).name == "ansible-playbook":
-            workers.install(secrets, orders)
+        try:
+            note_what_vaults_hold(secrets)
+            note_secrets_instead_of_masking()
+            if Path(sys.argv[0]).name == "ansible-playbook":
+                workers.install(secrets, orders)
+        except (ImportError, AttributeError) as error:
+            note(cannot_mask=str(error))
+            sys.exit(1)
+    if os.environ.get("LAB_BUILT_INS_FIRST"):
+        built_ins.protect()
     if "--list-hosts" in sys.argv and os.environ.get("LAB_OUTLINE"):
         note_the_outline()
     try:

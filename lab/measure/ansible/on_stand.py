@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lab.base.errors import BadInput, CannotMeasure, LabError
+from lab.base.errors import BadInput, CannotMeasure, LabError, TooSlow, Unattended
 from lab.base.terminal import one_line
 from lab.facts.observation import (
     COUNTERS,
@@ -24,9 +24,10 @@ from lab.stand.lifecycle import Stand
 
 # The errors that isolated.py may report.
 _ERRORS: dict[str, type[LabError]] = {
-    "play.too_slow": CannotMeasure,
-    "play.vars_prompt": BadInput,
-    "play.pause_prompt": BadInput,
+    "play.too_slow": TooSlow,
+    "play.cannot_mask": CannotMeasure,
+    "play.vars_prompt": Unattended,
+    "play.pause_prompt": Unattended,
 }
 
 

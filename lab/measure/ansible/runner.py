@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lab.base import processes, terminal
 from lab.base.deadlines import stretched
-from lab.base.errors import BadInput, CannotMeasure
+from lab.base.errors import BadInput, CannotMeasure, TooSlow, Unattended
 from lab.base.limits import PLAY_SECONDS
 from lab.base.parallel import Watch
 from lab.base.processes import OWNER_VARIABLE
@@ -110,11 +110,11 @@ class _Supervisor:
         if self.watch:
             self.watch()
         if now - self.began > self.seconds:
-            raise CannotMeasure("play.too_slow", task=self.task, seconds=round(self.seconds))
+            raise TooSlow("play.too_slow", task=self.task, seconds=round(self.seconds))
         if now - self.heard < stretched(PROMPT_SECONDS):
             return
         if self.events and self.events[-1]["event"] == "playbook_on_vars_prompt":
-            raise BadInput("play.vars_prompt", name=self.events[-1]["event_data"]["varname"])
+            raise Unattended("play.vars_prompt", name=self.events[-1]["event_data"]["varname"])
         unanswered = set()
         for note in self.notes():
             if note.get("prompt"):
@@ -123,7 +123,7 @@ class _Supervisor:
             if event["event"] in RESULT_EVENTS:
                 unanswered.discard(event["event_data"].get("task_uuid"))
         if unanswered:
-            raise BadInput("play.pause_prompt", task=self.task)
+            raise Unattended("play.pause_prompt", task=self.task)
 
 
 def run_ansible(
@@ -187,6 +187,9 @@ def run_ansible(
         supervisor.notes_file.unlink(missing_ok=True)  # It holds what the vaults do.
     if supervisor.failure:
         raise supervisor.failure
+    for note in notes:
+        if "cannot_mask" in note:
+            raise CannotMeasure("play.cannot_mask", reason=note["cannot_mask"])
     if runner.timed_out:
         raise CannotMeasure("play.silent", seconds=config.idle_timeout)
     if runner.rc is None:

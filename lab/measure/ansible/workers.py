@@ -22,6 +22,9 @@ def note(**facts: object) -> None:
 
 def install(secrets: Secrets, orders: dict[str, Any]) -> None:
     """`orders` name tasks by their source: those to pass over, and by host the one to fail."""
+    # Imported here too, since in a worker their absence would only fail a task.
+    from ansible._internal._templating._access import AnsibleAccessContext  # noqa: F401
+    from ansible._internal._templating._jinja_bits import lazify_container  # noqa: F401
     from ansible.errors import AnsibleError
     from ansible.executor.task_executor import TaskExecutor
     from ansible.playbook.task import Task
@@ -37,18 +40,28 @@ def install(secrets: Secrets, orders: dict[str, Any]) -> None:
             task.when = [False]
         elif task.get_path() == orders["fail"].get(host):
             Task.post_validate = fail  # It is called once the task's `when` has held.
-        _learn_from_earlier_workers(secrets)
         _SecretWatch(secrets, str(task._uuid), host).install(executor)
         return run(executor)
 
     TaskExecutor.run = running
+    _learn_before_each_fork(secrets)
 
 
-def _learn_from_earlier_workers(secrets: Secrets) -> None:
+def _learn_before_each_fork(secrets: Secrets) -> None:
     """A `set_fact` may have kept a text made from a secret, and `include_vars` opened a vault."""
-    lines = Path(os.environ["LAB_NOTES"]).read_text("utf-8").split("\n")[:-1]
-    about_secrets = {line for line in lines if line.startswith(('{"vault"', '{"known_secrets"'))}
-    secrets.add_notes(map(json.loads, about_secrets))
+    position = 0
+
+    def read_new_notes() -> None:
+        nonlocal position
+        with Path(os.environ["LAB_NOTES"]).open("rb") as notes:
+            notes.seek(position)
+            new, line_end, _ = notes.read().rpartition(b"\n")  # A worker may be in mid-line.
+        position += len(new + line_end)
+        for line in new.split(b"\n"):
+            if line.startswith((b'{"vault"', b'{"known_secrets"')):
+                secrets.add_notes([json.loads(line)])
+
+    os.register_at_fork(before=read_new_notes)
 
 
 class _SecretWatch:

@@ -24,6 +24,10 @@ GROUPS = "/etc/group"
 LAST_FIXED_PORT = 32767
 
 
+class NoSnapshot(CannotMeasure):
+    """The node lacks sudo or Python, as a playbook may leave it."""
+
+
 class Entry(NamedTuple):
     mode: int
     owner: str
@@ -114,7 +118,7 @@ def _read(node: Node, paths: Sequence[str]) -> Snapshot:
     python = ["sudo", "-n", "/usr/bin/python3", "-ISB", "-c", agent]
     output = node.run(shlex.join([*python, *paths]), SNAPSHOT_SECONDS)
     if output.exit:
-        raise CannotMeasure("play.no_snapshot", output.stderr[-500:], node=node.name)
+        raise NoSnapshot("play.no_snapshot", output.stderr[-500:], node=node.name)
     state = json.loads(output.stdout)
     asked = time.time()
     clock = float(node.run("date +%s.%N", SNAPSHOT_SECONDS).stdout)

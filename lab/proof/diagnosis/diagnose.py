@@ -28,6 +28,22 @@ class LimitAtTask(CannotMeasure):
         return {"task": self.task.name, "source": self.task.source, "limit": limit}
 
 
+class NotInstalled(CannotMeasure):
+    """A collection, a role or a library that this machine lacks."""
+
+
+class NoNetwork(CannotMeasure):
+    pass
+
+
+_ERRORS: dict[Fault, type[LabError]] = {
+    Fault.INPUT: BadInput,
+    Fault.LAB: CannotMeasure,
+    Fault.NOT_INSTALLED: NotInstalled,
+    Fault.NETWORK: NoNetwork,
+}
+
+
 def diagnose(problem: Problem, rules: Sequence[Rule] = RULES) -> Diagnosis | None:
     for rule in rules:
         if (values := match(rule, problem)) is not None:
@@ -77,7 +93,7 @@ def _find_symptoms(
         yield Symptom.LOCKED_OUT, last_on_node[node]
     for task in observation.fatal_tasks if exit_code else []:
         yield Symptom.FAILED_IN_DRY_RUN if is_dry else Symptom.FAILED, task
-    for dead in run.dead_services:
+    for dead in run.observation.dead_services:
         yield Symptom.FAILED, dead.task
 
 
@@ -91,7 +107,7 @@ def _as_error(problem: Problem) -> LabError | None:
     if not diagnosis or diagnosis.rule.fault is Fault.PLAYBOOK:
         return None
     (rule, values), task = diagnosis, problem.task
-    error_type: type[LabError] = BadInput if rule.fault is Fault.INPUT else CannotMeasure
+    error_type = _ERRORS[rule.fault]
     if rule.can_be_passed_over and problem.symptom in (Symptom.FAILED, Symptom.REPEATED):
         error_type = LimitAtTask
     error = error_type(rule.message, "", **values, task=task.name, node=task.node or task.host)

@@ -27,7 +27,9 @@ class Symptom(Enum):
 class Fault(Enum):
     PLAYBOOK = auto()  # Exit 1, as on a real server.
     INPUT = auto()  # Exit 2.
-    LAB = auto()  # Exit 3.
+    LAB = auto()  # Exit 3, as are the next two.
+    NOT_INSTALLED = auto()
+    NETWORK = auto()
 
 
 @dataclass(frozen=True)

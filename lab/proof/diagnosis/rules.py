@@ -120,7 +120,7 @@ RULES = (
     # What this machine lacks, and inputs that cannot be used.
     Rule(
         "limit.role",
-        Fault.LAB,
+        Fault.NOT_INSTALLED,
         symptoms=_ANY_ERROR,
         words=r"[Tt]he role '(?P<name>[^']+)' was not found",
         when=_is_ansibles_error,
@@ -130,7 +130,7 @@ RULES = (
     ),
     Rule(
         "limit.collection",
-        Fault.LAB,
+        Fault.NOT_INSTALLED,
         symptoms=_ANY_ERROR,
         words=r"couldn't resolve module/action '(?P<modules>[\w.]+)'"
         r"|No filter named '(?P<filter>[\w.]+)'|No test named '(?P<test>[\w.]+)'"
@@ -150,7 +150,7 @@ RULES = (
     ),
     Rule(
         "limit.library",
-        Fault.LAB,
+        Fault.NOT_INSTALLED,
         symptoms=_ANY_ERROR,
         words=r"(?:install|import|requires?)\W[^\n]{0,60}?\b(?P<name>passlib|jmespath|netaddr)\b",
         # A library that a node lacks is the playbook's to install.
@@ -375,7 +375,7 @@ RULES = (
     ),
     Rule(
         "limit.network",
-        Fault.LAB,
+        Fault.NETWORK,
         advice="limit.network_next",
         words=r"Temporary failure (resolving|in name resolution)|Could not resolve"
         r"|Name or service not known|No address associated with hostname|Network is unreachable"
@@ -406,7 +406,7 @@ RULES = (
     ),
     Rule(
         "limit.network",
-        Fault.LAB,
+        Fault.NETWORK,
         advice="limit.network_next",
         words="No package|APT::Default-Release|Dependency is not satisfiable"
         "|Unable to locate package|has no installation candidate",

@@ -14,6 +14,7 @@ from lab.scenario.document import Location
 from lab.scenario.fields import ANY_EXIT, WORK_PREFIX
 from lab.scenario.places import Places
 from lab.stand.access import NODES_VARIABLE, Sections
+from lab.stand.image import Addition
 from lab.stand.lifecycle import Stand
 from lab.stand.names import is_numbered
 
@@ -28,7 +29,7 @@ class Context:
 
     trial: Trial
     places: Places
-    image: Path | None = None
+    image: Addition = field(default_factory=Addition)
     answer_settings: Sections = field(default_factory=dict)  # From a student's ansible.cfg.
     nodes_are_blank: bool = True
 
@@ -39,7 +40,7 @@ class Context:
     @property
     def guard(self) -> dict[str, str]:
         """A scenario may misdirect a connection on purpose. An answer has to stay on the stand."""
-        return {} if self.places.answer else {NODES_VARIABLE: ""}
+        return {"LAB_BUILT_INS_FIRST": "yes"} if self.places.answer else {NODES_VARIABLE: ""}
 
     def is_on_this_machine(self, name: str) -> bool:
         """What an isolated step writes to $LAB_WORK stays in the controller."""

@@ -11,6 +11,7 @@ from lab.scenario.actions.action import Action, Context, Shape
 from lab.scenario.document import Location
 from lab.scenario.fields import Strict, fault
 from lab.stand.boot import Kind
+from lab.stand.image import Addition
 from lab.stand.names import node_names
 
 
@@ -59,7 +60,8 @@ class FreshAction(Action, Strict):
         context.nodes_are_blank = not self.keep
         observation = Observation({RUN: {"nodes": len(stand.nodes)}}, [], time.monotonic() - began)
         # `lab up` knows only the standard image, and would reset the wrong stand.
-        if not (context.image or self.memory or stand.is_temporary or self.restart):
+        is_usual = context.image == Addition() and not self.memory
+        if is_usual and not (stand.is_temporary or self.restart):
             observation.commands = [self._manual_command()]
         return observation
 

@@ -86,4 +86,5 @@ class PlayAction(Action, Strict):
         # On blank nodes a diff tells nothing, and would be charged to Ansible in a timing.
         invocation.settings["ANSIBLE_DIFF_ALWAYS"] = str(not context.nodes_are_blank)
         context.trial.ignore = self.ignore
-        return context.trial.play(invocation, seconds, Phase.PLAY, before)
+        phase = Phase.PLAY if {"--check", "-C"} & set(self.args) else Phase.STEP
+        return context.trial.play(invocation, seconds, phase, before)
