@@ -53,8 +53,10 @@ def test_the_demo_and_the_guides_numbers_hold_on_the_newest_python_and_ansible(l
 @pytest.fixture
 def laptop(lab, public_folder):
     """Runs a command as a student with 4 GB, no network and an empty rootless Podman 5."""
-    if os.getuid() or not shutil.which("newuidmap"):
-        unavailable("NO ROOTLESS PODMAN: this test runs as root, with Debian's uidmap")
+    # conda-forge's build comes without rootlessport and policy.json, and takes Debian's.
+    has_debians = all(map(shutil.which, ("newuidmap", "ip", "/usr/lib/podman/rootlessport")))
+    if os.getuid() or not has_debians:
+        unavailable("NO ROOTLESS PODMAN: run as root, with Debian's podman, uidmap and iproute2")
     home = public_folder / "home"
     programs = from_conda_forge(public_folder / "podman", "podman=5")
     (home / "podman").mkdir(parents=True)
@@ -62,8 +64,6 @@ def laptop(lab, public_folder):
     # conda-forge's build has no pasta, and would keep its networks among its own files.
     settings = f'network_config_dir = "{home}/nets"\ndefault_rootless_network_cmd = "slirp4netns"'
     lab.write(home / ".config/containers/containers.conf", f"[network]\n{settings}\n")
-    policy = '{"default": [{"type": "insecureAcceptAnything"}]}'  # A distribution ships this one.
-    lab.write(home / ".config/containers/policy.json", policy)
     run("chown", "-R", "nobody:", home)
     env = {
         "PATH": f"{programs}:{os.defpath}:/usr/sbin",

@@ -21,7 +21,7 @@ from lab.features.keeping import keepable_stand
 from lab.features.playbook import settings as ansible_cfg
 from lab.features.reports import reporting
 from lab.features.session import Session
-from lab.measure.ansible import console, runner
+from lab.measure.ansible import built_ins, console, runner
 from lab.measure.ansible.readable import require_playbook
 from lab.measure.snapshot.reading import NoSnapshot
 from lab.proof.diagnosis import diagnose
@@ -203,8 +203,8 @@ def _find_syntax_error(
     playbook = places.file(plays[0].playbook)
     require_playbook(playbook)
     config = access.write_project_config(stand.folder, answer_config.sections)
-    variables = {"ANSIBLE_CONFIG": str(config)}
-    program = ["ansible-playbook"]
+    variables = {"ANSIBLE_CONFIG": str(config), built_ins.VARIABLE: "yes"}
+    program = ["python3", "-P", "-m", "lab.measure.ansible.launcher", "ansible-playbook"]
     if not stand.controller:
         program, variables = runner.command(), variables | processes.FOR_ANSIBLE
     argv = [*program, "--syntax-check", places.shown(playbook), *plays[0].args]

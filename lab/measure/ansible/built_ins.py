@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+VARIABLE = "LAB_BUILT_INS_FIRST"
 # An action plugin takes a module's place, and so its name too.
 _FOLDERS_OF_TASKS = ("modules", "plugins/action")
-_OTHER_FOLDERS = ("plugins/connection", "plugins/become", "plugins/shell", "plugins/strategy")
+# The stand decides these. Ansible would load any that lies beside a playbook or in a role.
+_NEVER_THE_ANSWERS = ("callback", "connection", "become", "shell", "strategy")
 
 
 def protect() -> None:
@@ -17,10 +19,8 @@ def protect() -> None:
     list_module_utils = loader.module_utils_loader._get_paths
 
     def is_built_in(kind: Any, name: str) -> bool:
-        folder = kind.package.removeprefix("ansible.").replace(".", "/")
-        if folder in _FOLDERS_OF_TASKS:
-            return any((root / each / f"{name}.py").exists() for each in _FOLDERS_OF_TASKS)
-        return folder in _OTHER_FOLDERS and (root / folder / f"{name}.py").exists()
+        is_task = kind in (loader.module_loader, loader.action_loader)
+        return is_task and any((root / each / f"{name}.py").exists() for each in _FOLDERS_OF_TASKS)
 
     def find_built_in_first(kind: Any, name: str, *arguments: Any, **named: Any) -> Any:
         found, short = find_plugin(kind, name, *arguments, **named), name.rpartition(".")[2]
@@ -34,5 +34,5 @@ def protect() -> None:
 
     loader.PluginLoader.find_plugin_with_context = find_built_in_first
     loader.module_utils_loader._get_paths = list_built_in_first
-    # Ansible would load every callback that lies beside a playbook or in a role.
-    loader.callback_loader.add_directory = lambda *_, **__: None
+    for kind in _NEVER_THE_ANSWERS:
+        getattr(loader, f"{kind}_loader").add_directory = lambda *_, **__: None

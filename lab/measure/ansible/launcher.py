@@ -109,7 +109,7 @@ if __name__ == "__main__":
         except (ImportError, AttributeError) as error:
             note(cannot_mask=str(error))
             sys.exit(1)
-    if os.environ.get("LAB_BUILT_INS_FIRST"):
+    if os.environ.get(built_ins.VARIABLE):
         built_ins.protect()
     if "--list-hosts" in sys.argv and os.environ.get("LAB_OUTLINE"):
         note_the_outline()

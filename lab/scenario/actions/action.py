@@ -9,6 +9,7 @@ from pathlib import Path
 from lab.base.errors import BadInput, LabError
 from lab.base.processes import Output
 from lab.facts.observation import RUN, Observation
+from lab.measure.ansible import built_ins
 from lab.proof.trial import Trial
 from lab.scenario.document import Location
 from lab.scenario.fields import ANY_EXIT, WORK_PREFIX
@@ -40,7 +41,7 @@ class Context:
     @property
     def guard(self) -> dict[str, str]:
         """A scenario may misdirect a connection on purpose. An answer has to stay on the stand."""
-        return {"LAB_BUILT_INS_FIRST": "yes"} if self.places.answer else {NODES_VARIABLE: ""}
+        return {built_ins.VARIABLE: "yes"} if self.places.answer else {NODES_VARIABLE: ""}
 
     def is_on_this_machine(self, name: str) -> bool:
         """What an isolated step writes to $LAB_WORK stays in the controller."""
