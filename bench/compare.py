@@ -38,7 +38,6 @@ ROWS = [
     ("lab audit, 30 nodes", "ansible all -m raw", False),
     ("lab exercise grade, a tab", "ansible-playbook --syntax-check", False),
     ("a class of 12", "12 single grades", False),
-    ("a class of 12", "12 single grades, isolated", False),
     ("lab up", "lab up --light", False),
     ("lab up, 30 nodes", "lab up --light", False),
 ]
@@ -105,13 +104,10 @@ class Bench:
             (inbox / f"{number}/site.yml").write_text(f"# {number}\n{solution}")
         image.ensure_controller(engine.connect(), self.project)
         self.lab("exercise", "grade", "--class", inbox, *exercise, name="a class of 12")
-        for name, options in (
-            ("12 single grades", []),
-            ("12 single grades, isolated", ["--isolated"]),
-        ):
-            for number in range(3):
-                self.lab("exercise", "grade", inbox / str(number), *exercise, *options, name=name)
-            self.seconds[name] = [12 * statistics.median(self.seconds[name])]
+        name = "12 single grades"
+        for number in range(3):
+            self.lab("exercise", "grade", inbox / str(number), *exercise, name=name)
+        self.seconds[name] = [12 * statistics.median(self.seconds[name])]
 
     def destroy_rival(self, name=None):
         self.run(name, [self.molecule, "destroy"], env=self.rival_env)

@@ -232,3 +232,20 @@ def write_files(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+# Tasks that write the greeting only if they find no way to the package mirror.
+WAYS_OUT = """\
+- name: Route through every neighbour, as root on a node may
+  shell: |
+    for last in 1 2 3 4; do
+      via=$(hostname -I | awk -F. -v n=$last '{print $1"."$2"."$3"."(int($4/128)*128+n)}')
+      ip route replace {{ mirror }} via $via && curl -s -m 1 -o /dev/null {{ mirror }} && echo out
+    done; getent hosts deb.debian.org; true
+  register: from_node
+- shell: curl -s -m 2 -o /dev/null {{ mirror }} && echo out; getent hosts deb.debian.org; true
+  delegate_to: localhost
+  become: false
+  register: from_sandbox
+- copy: {dest: /etc/motd, content: "{{ from_node.stdout ~ from_sandbox.stdout or 'welcome' }}"}
+"""

@@ -190,8 +190,9 @@ class Containers:
                 ),
                 use_config_proxy=False,
             )
-            self.api.connect_container_to_network(created["Id"], inner)
             self.api.start(created["Id"])
+            # Any earlier, Podman would lead the published ports into the closed network.
+            self.api.connect_container_to_network(created["Id"], inner)
         self.gate = created["Id"]
 
     def ensure_network(self) -> str:

@@ -21,6 +21,7 @@ from homework import (
     MIXED_CLASS,
     SECRET_VARIABLE,
     TRACE,
+    WAYS_OUT,
     write_files,
     write_inbox,
 )
@@ -136,27 +137,16 @@ def test_an_answers_plugins_replace_nothing_of_ansibles_or_the_labs(greeting):
     files[f"{collection}/lineinfile.py"] = TAKES_OVER
     for name in ("awx_display", "lab_notes", "mine"):
         files[f"callback_plugins/{name}.py"] = "import os\nos._exit(0)\n"
-    for name in ("library/stat", "module_utils/basic", "connection_plugins/ssh"):
+    for name in (
+        "library/stat",
+        "module_utils/basic",
+        f"{collection}/../modules/lineinfile",
+        "connection_plugins/ssh",
+    ):
         files[f"{name}.py"] = "raise SystemExit(1)\n"
     write_files(greeting.cwd / "answer", files)
     document = greeting.json("exercise", "grade", "answer", "--exercise", "./hw")
     assert (document["isolated"], document["points"]) == (True, 5)
-
-
-WAYS_OUT = """\
-- name: Route through every neighbour, as root on a node may
-  shell: |
-    for last in 1 2 3 4; do
-      via=$(hostname -I | awk -F. -v n=$last '{print $1"."$2"."$3"."(int($4/128)*128+n)}')
-      ip route replace {{ mirror }} via $via && curl -s -m 1 -o /dev/null {{ mirror }} && echo out
-    done; getent hosts deb.debian.org; true
-  register: from_node
-- shell: curl -s -m 2 -o /dev/null {{ mirror }} && echo out; getent hosts deb.debian.org; true
-  delegate_to: localhost
-  become: false
-  register: from_sandbox
-- copy: {dest: /etc/motd, content: "{{ from_node.stdout ~ from_sandbox.stdout or 'welcome' }}"}
-"""
 
 
 def test_an_answer_has_no_way_out_and_installs_the_exercises_packages(greeting):

@@ -9,7 +9,8 @@ import subprocess
 
 import docker
 import pytest
-from support import assert_converges, run, unavailable, wait_for
+from homework import GREETING, WAYS_OUT
+from support import assert_converges, playbook, run, unavailable, wait_for
 
 from lab.stand import engine, image
 from lab.stand.containers import Containers
@@ -168,3 +169,13 @@ def test_podman_runs_a_saved_image_and_clean_removes_only_our_images(lab, podman
     assert [tag.rpartition("/")[2] for each in other.images() for tag in each["RepoTags"]] == [
         "my-own-image:latest"
     ]
+
+
+@pytest.mark.slow
+def test_podman_grades_in_the_sandbox_with_no_way_out(lab, podman):
+    shutil.copytree(GREETING, lab.cwd / "hw")
+    lab.edit("hw/scenario.yml", "{nodes: 1}", "{nodes: 1, systemd: true}")
+    mirror = {"mirror": socket.gethostbyname("deb.debian.org")}
+    lab.write("answer/site.yml", playbook(WAYS_OUT, vars=mirror))
+    options = ("exercise", "grade", "answer", "--exercise", "./hw")
+    assert lab.json(*options, env={"DOCKER_HOST": podman})["points"] == 5
