@@ -13,11 +13,11 @@ from pathlib import Path
 
 from rival import write_project
 
-from lab.base import processes, versions
-from lab.base.assets import SHIPPED
-from lab.measure.probes.definition import from_file
-from lab.stand import access, engine, image
-from lab.stand.folder import StandFolder
+from lab.core import processes, versions
+from lab.core.assets import SHIPPED
+from lab.nodes import access, engine, image
+from lab.nodes.folder import StandFolder
+from lab.nodes.probes.definition import from_file
 
 BIN = Path(sys.executable).parent
 SITE = ["-i", SHIPPED / "demo/inventory.ini", SHIPPED / "demo/site.yml"]

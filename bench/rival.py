@@ -5,8 +5,8 @@ import os
 import socket
 from pathlib import Path
 
-from lab.base.assets import SHIPPED
-from lab.stand import access, image, keys
+from lab.core.assets import SHIPPED
+from lab.nodes import access, image, keys
 
 
 def _free_port():

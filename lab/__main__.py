@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 
-from lab.base import interrupt
+from lab.core import interrupt
 
 
 def main() -> None:

@@ -13,14 +13,14 @@ from pathlib import Path
 from pydantic import TypeAdapter
 from support import ROOT
 
-from lab.facts.observation import Observation
-from lab.features.exercise import progress
-from lab.features.markers.inputs import fingerprints
-from lab.features.playbook import settings
+from lab.core.observation import Observation
+from lab.homework import progress
+from lab.lessons.inputs import fingerprints
+from lab.nodes.stand import temporary_stand
+from lab.playbook import ansible_cfg
 from lab.proof.trial import Trial
 from lab.scenario import running
 from lab.scenario.result import ScenarioResult, judged
-from lab.stand.lifecycle import temporary_stand
 
 ANSWERS = ROOT / "tests/cases/answers"
 LINEINFILE = """ansible.builtin.lineinfile:
@@ -147,7 +147,7 @@ def record(name, where):
     scenario = progress.find_exercise(where, None)
     recording = Recording(fingerprints(scenario), {})
     with temporary_stand("record") as stand:
-        for result in running.run(Trial(stand), scenario, settings.find(where).sections):
+        for result in running.run(Trial(stand), scenario, ansible_cfg.find(where).sections):
             recording.observations[result.step.id] = result.observation
             if not result.matches:
                 break

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from support import Lab, unavailable
 
-from lab.base import i18n
-from lab.stand.engine import connect
+from lab.core import i18n
+from lab.nodes.engine import connect
 
 
 def pytest_collection_modifyitems(items):

@@ -5,8 +5,8 @@ from importlib import metadata
 
 from support import ROOT
 
-from lab.measure.ansible.runner import CALLBACKS, run_ansible
-from lab.stand.lifecycle import temporary_stand
+from lab.ansible.runner import CALLBACKS, run_ansible
+from lab.nodes.stand import temporary_stand
 
 FOLDER = ROOT / "tests/data/events"
 # They only name the machine or the run.

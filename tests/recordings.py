@@ -13,18 +13,18 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from lab.facts.secrets import Secrets
-from lab.features.playbook.phases import Recorder
-from lab.features.playbook.project import Options, Project
-from lab.features.playbook.prove import record_within_limits
-from lab.features.playbook.scorecard import Scorecard
-from lab.features.session import Session
-from lab.measure.snapshot import compare
+from lab.core.secrets import Secrets
+from lab.core.session import Session
+from lab.nodes.names import node_names
+from lab.nodes.snapshot import compare
+from lab.nodes.stand import temporary_stand
+from lab.playbook.phases import Recorder
+from lab.playbook.project import Options, Project
+from lab.playbook.prove import record_within_limits
+from lab.playbook.scorecard import Scorecard
 from lab.proof.diagnosis.diagnose import LimitAtTask
-from lab.proof.run import Phase, Run, tasks_of
+from lab.proof.record import Phase, Run, tasks_of
 from lab.proof.trial import Trial
-from lab.stand.lifecycle import temporary_stand
-from lab.stand.names import node_names
 
 TESTS = Path(__file__).resolve().parent
 # These have no run of their own: one does not load, and the other would record all of nginx.

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from lab.facts.observation import TaskResult
-from lab.measure.snapshot.reading import Entry
-from lab.measure.snapshot.units import Unit
+from lab.core.observation import TaskResult
+from lab.nodes.snapshot.reading import Entry
+from lab.nodes.snapshot.units import Unit
 
 
 def task(name, module="copy", status="changed", arguments=None, **more):

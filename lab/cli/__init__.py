@@ -11,13 +11,13 @@ from typing import Any
 import click
 
 from lab import __version__
-from lab.base import i18n, interrupt, terminal
-from lab.base.errors import BadInput, CannotMeasure, LabError
-from lab.base.limits import ANSIBLE_TOOLS
 from lab.cli.parsing import Group, Reply, guess_options, shared_options, speak, usage_error
-from lab.facts.verdict import Verdict
-from lab.features.result import Result, Unfinished
-from lab.features.session import Session
+from lab.core import i18n, interrupt, terminal
+from lab.core.errors import BadInput, CannotMeasure, LabError
+from lab.core.limits import ANSIBLE_TOOLS
+from lab.core.result import Result, Unfinished
+from lab.core.session import Session
+from lab.core.verdict import Verdict
 
 # The sections of `lab --help`. Each is a module of this package.
 SECTIONS = {

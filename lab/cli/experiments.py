@@ -5,16 +5,16 @@ from typing import Any
 
 import click
 
-from lab.base.errors import BadInput
 from lab.cli.parsing import command, ignore_option, keep_option, project_options, together
-from lab.features.result import Result
-from lab.features.session import Session
+from lab.core.errors import BadInput
+from lab.core.result import Result
+from lab.core.session import Session
 
 
 def _run(session: Session, *names: str) -> Result:
-    from lab.features import scenarios
+    from lab.scenario import commands
 
-    return scenarios.run(session, names)
+    return commands.run(session, names)
 
 
 def _refuse_without(option: str, dependents: list[str]) -> None:
@@ -35,11 +35,13 @@ def _experiment_command(name: str) -> click.Command:
         if not playbook:
             _refuse_without("--playbook", list(options))
             return _run(session, name)
-        from lab.features.playbook import proofs
-        from lab.features.playbook.project import Options, Project
+        from lab.playbook import single_proof
+        from lab.playbook.project import Options, Project
 
         keep, ignore = options.pop("keep"), options.pop("ignore", ())
-        return proofs.prove(session, name, Project(Options(playbook, **options)), keep, ignore)
+        return single_proof.prove(
+            session, name, Project(Options(playbook, **options)), keep, ignore
+        )
 
     return experiment
 
@@ -63,7 +65,7 @@ def scale_command(
 ) -> Result:
     if nodes is None and not (repeat or plot):
         return _run(session, "scale")
-    from lab.features.sweep.run import sweep
+    from lab.lessons.sweep import sweep
 
     return sweep(session, "3" if nodes is None else nodes, repeat or 3, plot)
 
@@ -72,30 +74,30 @@ def scale_command(
 @click.option("--all", "everything", is_flag=True, help="help.option_all")
 @click.option("--images", is_flag=True, help="help.option_images")
 def clean_command(session: Session, everything: bool, images: bool) -> Result:
-    from lab.features.clean import clean
+    from lab.cli.clean import clean
 
     return clean(session, everything, images)
 
 
 @command("list")
 def list_command(session: Session) -> Result:
-    from lab.features import scenarios
+    from lab.scenario import commands
 
-    return scenarios.list_all()
+    return commands.list_all()
 
 
 @command("run")
 @click.option("--validate", is_flag=True, help="help.option_validate")
 @click.argument("names", metavar="NAME|PATH...", nargs=-1, required=True)
 def run_command(session: Session, validate: bool, names: tuple[str, ...]) -> Result:
-    from lab.features import scenarios
+    from lab.scenario import commands
 
-    return scenarios.validate(names) if validate else scenarios.run(session, names)
+    return commands.validate(names) if validate else commands.run(session, names)
 
 
 @command("init")
 @click.argument("folder", metavar="DIR", type=Path)
 def init_command(session: Session, folder: Path) -> Result:
-    from lab.features import scaffold
+    from lab.scenario import scaffold
 
     return scaffold.lesson_folder(folder)

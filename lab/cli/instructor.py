@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from lab.cli.parsing import Group, command, shared_options, together
-from lab.features import scaffold
-from lab.features.markers import run
-from lab.features.result import Result
-from lab.features.session import Session
+from lab.core.result import Result
+from lab.core.session import Session
+from lab.lessons import run
+from lab.scenario import scaffold
 
 _from_option = click.option("--from", "source", metavar="FILE", type=Path, help="help.option_from")
 _file_options = together(

@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
-from lab.base import deadlines, i18n, terminal
-from lab.base.errors import BadInput
-from lab.base.i18n import t
-from lab.base.limits import PROJECT_SECONDS
-from lab.features.result import Result
-from lab.features.session import Session
+from lab.core import deadlines, i18n, terminal
+from lab.core.errors import BadInput
+from lab.core.i18n import t
+from lab.core.limits import PROJECT_SECONDS
+from lab.core.result import Result
+from lab.core.session import Session
 
 Function = Callable[..., Result]
 Decorator = Callable[[Function], Function]
@@ -199,7 +199,7 @@ class Group(Command, click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         command = self.get_command(ctx, args[0])
         if not command:
-            from lab.base.suggest import nearest
+            from lab.core.suggest import nearest
 
             guess_options(ctx.obj)
             suggestion = nearest(args[0], self.list_commands(ctx))

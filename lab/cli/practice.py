@@ -5,8 +5,6 @@ from typing import Any
 
 import click
 
-from lab.base.errors import BadInput
-from lab.base.limits import CLAIMS, MAX_NODES, PROBE_SECONDS
 from lab.cli.parsing import (
     Group,
     command,
@@ -16,8 +14,10 @@ from lab.cli.parsing import (
     seconds_option,
     shared_options,
 )
-from lab.features.result import Result
-from lab.features.session import Session
+from lab.core.errors import BadInput
+from lab.core.limits import CLAIMS, MAX_NODES, PROBE_SECONDS
+from lab.core.result import Result
+from lab.core.session import Session
 
 _junit_option = click.option("--junit", metavar="FILE", type=Path, help="help.option_junit")
 
@@ -36,7 +36,7 @@ _junit_option = click.option("--junit", metavar="FILE", type=Path, help="help.op
 @keep_option
 @project_options
 def prove_command(session: Session, playbook: Path, **given: Any) -> Result:
-    from lab.features.playbook import project, prove
+    from lab.playbook import project, prove
 
     options = prove.Options(
         *map(given.pop, ("nodes", "skip", "junit", "ignore", "keep", "thorough"))
@@ -71,7 +71,7 @@ def prove_command(session: Session, playbook: Path, **given: Any) -> Result:
 @click.option("--save", metavar="FILE", type=Path, help="help.option_save")
 @click.option("--baseline", metavar="FILE", type=Path, help="help.option_baseline")
 def audit_command(session: Session, **given: Any) -> Result:
-    from lab.features.audit import run
+    from lab.audit import run
 
     options = run.Options(**given)
     if not options.inventories and (options.limit or options.ask_become_pass):
@@ -81,7 +81,7 @@ def audit_command(session: Session, **given: Any) -> Result:
 
 @command("list")
 def _list(session: Session) -> Result:
-    from lab.features.exercise.progress import list_all
+    from lab.homework.progress import list_all
 
     return list_all()
 
@@ -90,7 +90,7 @@ def _list(session: Session) -> Result:
 @click.argument("name", metavar="NAME")
 @click.argument("folder", metavar="[DIR]", type=Path, required=False)
 def _start(session: Session, name: str, folder: Path | None) -> Result:
-    from lab.features.exercise.progress import start
+    from lab.homework.progress import start
 
     return start(name, folder)
 
@@ -98,7 +98,7 @@ def _start(session: Session, name: str, folder: Path | None) -> Result:
 @command("hint")
 @click.argument("folder", metavar="[DIR]", type=Path, default=".")
 def _hint(session: Session, folder: Path) -> Result:
-    from lab.features.exercise.progress import hint
+    from lab.homework.progress import hint
 
     return hint(folder)
 
@@ -123,7 +123,7 @@ def _hint(session: Session, folder: Path) -> Result:
 @click.option("--shard", metavar="K/N", help="help.option_shard")
 @click.option("--results", metavar="DIR", type=Path, help="help.option_results")
 def _grade(session: Session, exercise: str | None, timeout: int | None, **given: Any) -> Result:
-    from lab.features.exercise import classroom, grade
+    from lab.homework import classroom, grade
 
     of_one = {name: given.pop(name) for name in ("folder", "keep", "junit")}
     is_isolated = given.pop("isolated")  # A class always is.
@@ -145,7 +145,7 @@ def _grade(session: Session, exercise: str | None, timeout: int | None, **given:
 @command("test")
 @click.argument("name", metavar="DIR")
 def _test(session: Session, name: str) -> Result:
-    from lab.features.exercise.authoring import test
+    from lab.homework.authoring import test
 
     return test(session, name)
 
@@ -154,7 +154,7 @@ def _test(session: Session, name: str) -> Result:
 @click.argument("name", metavar="DIR")
 @click.argument("path", metavar="FILE.zip", type=Path)
 def _pack(session: Session, name: str, path: Path) -> Result:
-    from lab.features.exercise.authoring import pack
+    from lab.homework.authoring import pack
 
     return pack(name, path)
 
@@ -162,7 +162,7 @@ def _pack(session: Session, name: str, path: Path) -> Result:
 @command("try")
 @click.argument("folder", metavar="[DIR]", type=Path, default=".")
 def _try(session: Session, folder: Path) -> Result:
-    from lab.features.exercise.trying import prepare
+    from lab.homework.trying import prepare
 
     return prepare(session, folder)
 

@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
-from lab.base.limits import MAX_NODES
 from lab.cli.parsing import Command, command, light_option, project_options
-from lab.features.result import Result
-from lab.features.session import Session
+from lab.core.limits import MAX_NODES
+from lab.core.result import Result
+from lab.core.session import Session
 
 
 @command("up")
 @click.option("--nodes", metavar="N", type=click.IntRange(1, MAX_NODES), help="help.option_nodes")
 @light_option
 def up_command(session: Session, nodes: int | None, light: bool) -> Result:
-    from lab.features.status import up
+    from lab.cli.up import up
 
     return up(session, nodes, light)
 
@@ -23,7 +23,7 @@ def up_command(session: Session, nodes: int | None, light: bool) -> Result:
 @command("status")
 @click.option("--env", "as_shell", is_flag=True, help="help.option_env")
 def status_command(session: Session, as_shell: bool) -> Result:
-    from lab.features.status import status
+    from lab.cli.up import status
 
     return status(session, as_shell)
 
@@ -47,7 +47,7 @@ class _WithProgram(Command):
 @click.argument("name", metavar="NODE")
 @click.argument("words", metavar="[CMD]...", nargs=-1)
 def ssh_command(session: Session, name: str, words: tuple[str, ...]) -> Result:
-    from lab.features.login import ssh
+    from lab.cli.ssh import ssh
 
     return ssh(session, name, words)
 
@@ -61,8 +61,8 @@ def ssh_command(session: Session, name: str, words: tuple[str, ...]) -> Result:
 @click.option("-l", "--limit", metavar="PATTERN", help="help.option_limit")
 @project_options
 def play_command(session: Session, playbook: Path, limit: str | None, **options: Any) -> Result:
-    from lab.features.playbook.play import play
-    from lab.features.playbook.project import Options, Project
+    from lab.playbook.play import play
+    from lab.playbook.project import Options, Project
 
     flags = []
     for name in ("check", "diff", "become"):
@@ -76,7 +76,7 @@ def play_command(session: Session, playbook: Path, limit: str | None, **options:
 @command("exec", cls=_WithProgram)
 @click.argument("words", metavar="CMD...", nargs=-1, required=True)
 def exec_command(session: Session, words: tuple[str, ...]) -> Result:
-    from lab.features.playbook.tools import execute
+    from lab.playbook.tools import execute
 
     return execute(session, words)
 
@@ -85,13 +85,13 @@ def exec_command(session: Session, words: tuple[str, ...]) -> Result:
 @click.argument("name", metavar="NODE")
 @click.argument("port", metavar="PORT", type=click.IntRange(1, 65535))
 def forward_command(session: Session, name: str, port: int) -> Result:
-    from lab.features.login import forward
+    from lab.cli.ssh import forward
 
     return forward(session, name, port)
 
 
 @command("doctor")
 def doctor_command(session: Session) -> Result:
-    from lab.features.doctor import examine
+    from lab.cli.doctor import examine
 
     return examine(session)

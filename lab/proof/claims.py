@@ -8,9 +8,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lab.base.i18n import counted, some_of, t
-from lab.base.terminal import one_line
-from lab.facts.observation import (
+from lab.core.i18n import counted, some_of, t
+from lab.core.observation import (
     FILES_CHANGED,
     RUN,
     SERVICE_MODULES,
@@ -18,16 +17,17 @@ from lab.facts.observation import (
     Observation,
     TaskResult,
 )
-from lab.facts.secrets import Secrets
-from lab.facts.verdict import Verdict
-from lab.proof import cuts, notes, passing_over, restart, resuming
-from lab.proof.damage import repairs
-from lab.proof.damage.kinds import KINDS
-from lab.proof.damage.repairs import Repair
+from lab.core.secrets import Secrets
+from lab.core.terminal import one_line
+from lab.core.verdict import Verdict
+from lab.nodes.names import natural_order
+from lab.proof import cuts, notes, reboot, resume, skipped_tasks
 from lab.proof.diagnosis import diagnose
-from lab.proof.resuming import Difference
-from lab.proof.run import Cut, Damage, Phase, Run, in_phase, tasks_of
-from lab.stand.names import natural_order
+from lab.proof.drift import repairs
+from lab.proof.drift.kinds import KINDS
+from lab.proof.drift.repairs import Repair
+from lab.proof.record import Cut, Damage, Phase, Run, in_phase, tasks_of
+from lab.proof.resume import Difference
 
 _ONLY_LOOK = {"stat", "find", "slurp", "getent"}
 MOST_LOSSES = 3
@@ -145,7 +145,7 @@ class Idempotent(RunClaim):
             return Judgement(Verdict.MATCH, t("prove.idempotent_holds"))
         certain = []
         for task in observation.tasks:
-            if passing_over.is_certain_repetition(task, run.passed_over):
+            if skipped_tasks.is_certain_repetition(task, run.passed_over):
                 certain.append(task)
         if changed := observation.changed_tasks:
             if run.passed_over:
@@ -190,7 +190,9 @@ class Heals(Claim):
             return Judgement(Verdict.MATCH, summary)
         summary = t("prove.heals_failed", unrepaired=len(unrepaired), changes=changes)
         for damage in unrepaired:
-            if not any(passing_over.is_tied_to(damage.task, each) for each in runs[-1].passed_over):
+            if not any(
+                skipped_tasks.is_tied_to(damage.task, each) for each in runs[-1].passed_over
+            ):
                 return replace(self._explain_damage(damage, summary, secrets), is_certain=True)
         return self._explain_damage(unrepaired[0], summary, secrets)
 
@@ -227,7 +229,7 @@ class Survives(Claim):
         run = in_phase(runs, Phase.RESTART)[-1]
         if run.observation.locked_out:
             return replace(_explain_failure(run, ""), summary=t("prove.survives_locked"))
-        losses = restart.find_losses(runs)
+        losses = reboot.find_losses(runs)
         if not losses:
             return Judgement(Verdict.MATCH, t("prove.survives_holds"))
         first, evidence = losses[0], []
@@ -244,7 +246,7 @@ class Survives(Claim):
             evidence.append(t("prove.set_up_by", task=cause.task.name, source=cause.task.place))
         cure = t(f"prove.keep_{cause.kind}", target=secrets.mask(cause.target))
         is_certain = cause.kind in ("not_enabled", "file") and not any(
-            cause.task and passing_over.is_tied_to(cause.task, each) for each in run.passed_over
+            cause.task and skipped_tasks.is_tied_to(cause.task, each) for each in run.passed_over
         )
         return Judgement(
             Verdict.MISMATCH, t("prove.survives_failed"), evidence, (), cure, is_certain
@@ -264,7 +266,7 @@ class Resumes(Claim):
                 return self._explain_failed_run(run, secrets)
         if not tried:
             return Judgement(Verdict.SKIPPED, t("prove.nowhere_to_cut"))
-        if differences := resuming.find_differences(runs):
+        if differences := resume.find_differences(runs):
             return self._explain_differences(differences, runs[-1], secrets)
         first = in_phase(runs, Phase.FIRST)[0].observation
         points = counted("prove.points", cuts.count_cuts(first.nodes, first.tasks))
@@ -386,7 +388,7 @@ def _explain_failure(run: Run, summary: str) -> Judgement:
         evidence = [_introduce(fatal), *fatal[0].message[:2000].splitlines()]
         usual_cure = "prove.cure_failed"
     cure = diagnose.advise(observation) or t(usual_cure)
-    is_certain = passing_over.is_certain_failure(run)
+    is_certain = skipped_tasks.is_certain_failure(run)
     return Judgement(Verdict.MISMATCH, summary, evidence, (), cure, is_certain)
 
 

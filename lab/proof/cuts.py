@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from lab.facts.observation import TaskResult
-from lab.proof.run import Cut
+from lab.core.observation import TaskResult
+from lab.proof.record import Cut
 
 MOST_CUTS = 3  # For each kind of node. Each costs a blank node and two runs.
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from lab.facts.observation import SERVICE_MODULES, TaskResult
-from lab.measure.snapshot import compare, units
-from lab.measure.snapshot.reading import Snapshot
-from lab.stand import ssh
+from lab.core.observation import SERVICE_MODULES, TaskResult
+from lab.nodes import ssh
+from lab.nodes.snapshot import compare, units
+from lab.nodes.snapshot.reading import Snapshot
 
 WHOLE_FILE_MODULES = ("copy", "template", "assemble")
 LINE_MODULES = ("lineinfile", "blockinfile", "replace", "ini_file")

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lab.base.terminal import one_line
-from lab.facts.observation import RUN, Observation, TaskResult
-from lab.facts.secrets import Secrets
+from lab.core.observation import RUN, Observation, TaskResult
+from lab.core.secrets import Secrets
+from lab.core.terminal import one_line
 from lab.proof import services
-from lab.proof.damage.repairs import find_repairs, find_untested
 from lab.proof.described import NodeState
 from lab.proof.diagnosis.modes import find_decimal_modes
+from lab.proof.drift.repairs import find_repairs, find_untested
 from lab.proof.patterns import groups_in_patterns
 from lab.proof.predictions import Prediction, Surprise
-from lab.proof.run import Phase, Run, in_phase
+from lab.proof.record import Phase, Run, in_phase
 
 # Public, and listed in docs/proofs.md.
 NoteKind = Literal[

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-from lab.facts.observation import Observation
+from lab.core.observation import Observation
 
 Surprise = Literal["not_reached", "not_predicted", "dry_run_failed", "mispredicted"]
 # Task ids differ between runs, so a task is known by its source, its name and its turn: a file

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from lab.facts.observation import SERVICE_MODULES, TaskResult
-from lab.measure.snapshot.units import Unit
+from lab.core.observation import SERVICE_MODULES, TaskResult
+from lab.nodes.snapshot.units import Unit
 from lab.proof.described import LINE_MODULES, WHOLE_FILE_MODULES, Described, NodeState
 
 # They read their settings anew by themselves.

@@ -10,25 +10,25 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from lab.base import terminal
-from lab.base.deadlines import stretched
-from lab.base.i18n import t
-from lab.base.parallel import in_parallel
-from lab.facts.observation import SERVICE_MODULES, DeadService, Observation, TaskResult
-from lab.facts.secrets import Secrets
-from lab.measure.ansible import on_stand
-from lab.measure.ansible.on_stand import Invocation
-from lab.measure.snapshot import compare, reading
-from lab.measure.snapshot.reading import Snapshots
-from lab.proof import restart, services, watching
-from lab.proof.damage.kinds import KINDS
+from lab.ansible import on_stand
+from lab.ansible.on_stand import Invocation
+from lab.core import terminal
+from lab.core.deadlines import stretched
+from lab.core.i18n import t
+from lab.core.observation import SERVICE_MODULES, DeadService, Observation, TaskResult
+from lab.core.parallel import in_parallel
+from lab.core.secrets import Secrets
+from lab.nodes import ssh
+from lab.nodes.container_options import Kind, NoSystemd
+from lab.nodes.names import hostname
+from lab.nodes.snapshot import compare, reading
+from lab.nodes.snapshot.reading import Snapshots
+from lab.nodes.ssh import Node
+from lab.nodes.stand import Stand
+from lab.proof import reboot, services, watching
 from lab.proof.described import NodeState
-from lab.proof.run import Damage, NodeReport, Phase, Run, in_phase, tasks_of
-from lab.stand import ssh
-from lab.stand.boot import Kind, NoSystemd
-from lab.stand.lifecycle import Stand
-from lab.stand.names import hostname
-from lab.stand.ssh import Node
+from lab.proof.drift.kinds import KINDS
+from lab.proof.record import Damage, NodeReport, Phase, Run, in_phase, tasks_of
 
 COMMAND_SECONDS = 60
 # They travel in one argument, which Linux caps at 128 KiB.
@@ -106,11 +106,11 @@ class Trial:
             node = NodeState(name, first.before[name], before[name], first.observation.tasks)
             daemons = before[name].ports()
             owners = {}
-            for port in restart.find_lasting_ports(node, self.ignore):
+            for port in reboot.find_lasting_ports(node, self.ignore):
                 owners[port] = daemons[port].unit
             stopped = watching.watch_services(self.stand.nodes[name], set(owners.values()))
             # Only a service that runs may yet open its port.
-            coming = [port for port in owners if owners[port] not in (*stopped, restart.LOGINS)]
+            coming = [port for port in owners if owners[port] not in (*stopped, reboot.LOGINS)]
             watching.wait_for_ports(self.stand.nodes[name], coming)
 
         with self.stand.watched():

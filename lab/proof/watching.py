@@ -4,11 +4,11 @@ import shlex
 import time
 from collections.abc import Collection
 
-from lab.base.deadlines import stretched
-from lab.measure.snapshot import units
-from lab.measure.snapshot.agent import UNIT_PROPERTIES
-from lab.measure.snapshot.units import Unit
-from lab.stand.ssh import Node
+from lab.core.deadlines import stretched
+from lab.nodes.snapshot import units
+from lab.nodes.snapshot.agent import UNIT_PROPERTIES
+from lab.nodes.snapshot.units import Unit
+from lab.nodes.ssh import Node
 
 COMMAND_SECONDS = 60
 # A service that has run for this long is up. After a crash it has more to prove.

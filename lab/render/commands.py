@@ -1,7 +1,7 @@
 """Commands on the screen, which have to stay fit to paste."""
 
-from lab.base import terminal
-from lab.base.terminal import Styled
+from lab.core import terminal
+from lab.core.terminal import Styled
 
 _SHORTEST = 20
 

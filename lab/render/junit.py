@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
-from lab.base.terminal import printable
-from lab.facts.verdict import Verdict
+from lab.core.terminal import printable
+from lab.core.verdict import Verdict
 
 _TAGS = {Verdict.MISMATCH: "failure", Verdict.UNMEASURED: "error", Verdict.SKIPPED: "skipped"}
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from lab.base.i18n import t
-from lab.base.terminal import Styled, printable
-from lab.facts.verdict import Verdict
+from lab.core.i18n import t
+from lab.core.terminal import Styled, printable
+from lab.core.verdict import Verdict
 
 
 def pad(text: str, width: int) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from lab.base.terminal import printable
+from lab.core.terminal import printable
 
 
 def escape(text: str) -> str:

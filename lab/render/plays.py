@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from lab.base.i18n import some_of, t
-from lab.base.terminal import one_line
-from lab.facts.observation import COUNTERS, IN_RECAP, FileChange, Observation, TaskResult, Value
+from lab.core.i18n import some_of, t
+from lab.core.observation import COUNTERS, IN_RECAP, FileChange, Observation, TaskResult, Value
+from lab.core.terminal import one_line
 from lab.render import layout
 from lab.render.properties import MOST_NODE_COLUMNS
 

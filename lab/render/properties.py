@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Mapping
 from itertools import chain
 
-from lab.base.i18n import counted, some_of, t
-from lab.base.terminal import Styled, printable
-from lab.facts import drift
-from lab.facts.diff import changed_lines
-from lab.facts.observation import Observation, Value
+from lab.core import agreement
+from lab.core.diff import changed_lines
+from lab.core.i18n import counted, some_of, t
+from lab.core.observation import Observation, Value
+from lab.core.terminal import Styled, printable
 from lab.render import layout
 
 MOST_NODE_COLUMNS = 6
@@ -34,10 +34,12 @@ def brief(value: Value | float) -> str:
 
 def values_with_nodes(column: dict[str, Value]) -> str:
     """As in "8080 (node1, node2); 8081 (node3)"."""
-    return "; ".join(f"{brief(value)} ({some_of(nodes)})" for value, nodes in drift.groups(column))
+    return "; ".join(
+        f"{brief(value)} ({some_of(nodes)})" for value, nodes in agreement.groups(column)
+    )
 
 
-def marks(states: Mapping[str, drift.State]) -> dict[str, str]:
+def marks(states: Mapping[str, agreement.State]) -> dict[str, str]:
     marks = {}
     for name, state in states.items():
         if state != "same":
@@ -85,7 +87,7 @@ def _value_rows(
         for node in observation.nodes:
             if name in observation.values[node]:
                 column[node] = observation.get(node, name)
-        groups = drift.groups(column)
+        groups = agreement.groups(column)
         # A dead host would add a row to every property; the lines below the table name it once.
         groups = [group for group in groups if group[0] is not None] or groups
         for place, (value, nodes) in enumerate(groups[:MOST_GROUPS]):
@@ -101,7 +103,7 @@ def _value_rows(
 
 def counts(summary: Mapping[str, Value]) -> list[str]:
     lines = []
-    for name in drift.COUNTS:
+    for name in agreement.COUNTS:
         if name in summary and (summary[name] or name != "unknown"):
             lines.append(t(f"result.count_{name}", count=summary[name]))
     if summary.get("drifted") == 0 and not summary.get("unknown"):
@@ -119,7 +121,9 @@ def long_differences(observation: Observation, labels: Mapping[str, str]) -> lis
     """For values too long for the table: each odd group against the commonest value."""
     lines = []
     for name in observation.properties:
-        groups = [group for group in drift.groups(observation.column(name)) if group[0] is not None]
+        groups = [
+            group for group in agreement.groups(observation.column(name)) if group[0] is not None
+        ]
         for value, nodes in groups[1:3]:
             usual, usual_nodes = groups[0]
             if is_long(value) or is_long(usual):

@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from lab.base.errors import BadInput, BadLine
-from lab.base.files import read_text, refuse_lookalikes
+from lab.core.errors import BadInput, BadLine
+from lab.core.files import read_text, refuse_lookalikes
 
 MAX_BYTES = 256 << 10
 MAX_DEPTH = 20

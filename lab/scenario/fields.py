@@ -15,7 +15,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from lab.base import i18n
+from lab.core import i18n
 
 ALL = "all"
 ANY_EXIT = "any"

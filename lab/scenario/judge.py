@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import product, takewhile
 from typing import Any, Literal
 
-from lab.facts.observation import LOGIN, RUN, SUMMARY, Observation, Value
-from lab.facts.secrets import Secrets
-from lab.facts.verdict import Verdict
+from lab.core.observation import LOGIN, RUN, SUMMARY, Observation, Value
+from lab.core.secrets import Secrets
+from lab.core.verdict import Verdict
 from lab.proof.claims import STEP_CLAIMS, Judgement
-from lab.proof.run import Phase, Run
+from lab.proof.record import Phase, Run
 from lab.scenario.fields import ALL, ANY_EXIT
 from lab.scenario.model import Step
 

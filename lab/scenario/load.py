@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from lab.base import assets
-from lab.base.errors import BadInput, BadLine
-from lab.base.suggest import nearest, suggest_if_close
+from lab.core import assets
+from lab.core.errors import BadInput, BadLine
+from lab.core.suggest import nearest, suggest_if_close
+from lab.nodes.image import Addition
 from lab.scenario import document, references
 from lab.scenario.model import Definition, Exercise, Step, json_schema
 from lab.scenario.places import Places
-from lab.stand.image import Addition
 
 FILE_NAME = "scenario.yml"
 # pydantic's error types, by the key of our own wording.

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, WithJsonSchema, model_validator
 
-from lab.base.limits import PLAY_SECONDS
+from lab.core.limits import PLAY_SECONDS
+from lab.nodes.names import node_names
 from lab.proof.claims import STEP_CLAIMS
 from lab.scenario.actions.action import Action
 from lab.scenario.actions.fresh import FreshAction
@@ -15,7 +16,6 @@ from lab.scenario.actions.play import PlayAction
 from lab.scenario.actions.probe import ProbeAction
 from lab.scenario.actions.shell import ShellAction
 from lab.scenario.fields import Command, FileName, Name, Package, Scalar, Strict, Text, fault
-from lab.stand.names import node_names
 
 
 class SinceStep(Strict):

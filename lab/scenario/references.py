@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from lab.base.errors import BadLine
-from lab.base.suggest import suggest_if_close
-from lab.facts.observation import SUMMARY
+from lab.core.errors import BadLine
+from lab.core.observation import SUMMARY
+from lab.core.suggest import suggest_if_close
 from lab.scenario.actions.action import Shape
 from lab.scenario.document import Document, Location
 from lab.scenario.fields import ALL

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from lab.facts.observation import RUN, Observation
-from lab.facts.secrets import Secrets
-from lab.facts.verdict import Verdict, worst
+from lab.core.observation import RUN, Observation
+from lab.core.secrets import Secrets
+from lab.core.verdict import Verdict, worst
 from lab.proof.claims import Judgement
 from lab.scenario.judge import Check, judge, judge_claims
 from lab.scenario.load import Scenario

@@ -5,15 +5,15 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lab.base import processes, terminal
-from lab.base.deadlines import stretched
-from lab.base.errors import BadInput, CannotMeasure
-from lab.facts.observation import Observation
+from lab.core import processes, terminal
+from lab.core.deadlines import stretched
+from lab.core.errors import BadInput, CannotMeasure
+from lab.core.observation import Observation
+from lab.nodes.access import Sections
 from lab.proof.trial import Trial
 from lab.scenario.actions.action import Context
 from lab.scenario.load import Scenario
 from lab.scenario.result import StepResult, judged
-from lab.stand.access import Sections
 
 
 def require_programs(scenario: Scenario) -> None:

@@ -27,7 +27,7 @@ from homework import (
 )
 from support import playbook, wait_for
 
-from lab.stand import image
+from lab.nodes import image
 
 GRADE = ("exercise", "grade", "--class", "inbox", "--exercise")
 

@@ -12,8 +12,8 @@ import psutil
 import pytest
 from support import ROOT, assert_converges, copy_guides, run, unavailable, wait_for
 
-from lab.features.scenarios import EXPERIMENTS
-from lab.stand import engine, image
+from lab.nodes import engine, image
+from lab.scenario.commands import EXPERIMENTS
 
 NOBODY = ("setpriv", "--reuid=nobody", "--regid=nogroup")
 # Runs in namespaces of its own: no network, and what a laptop's user has, without changing ours.
@@ -70,7 +70,7 @@ def laptop(lab, public_folder):
         "HOME": str(home),
         "XDG_RUNTIME_DIR": str(home),
         "LC_ALL": "C",
-        "LAB_STAND": lab.stand,
+        "LAB_STAND": lab.nodes,
         "LAB_STATE_DIR": f"{lab.state}-laptop",
     }
     as_student = (*NOBODY, "--clear-groups")

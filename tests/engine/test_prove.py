@@ -7,7 +7,7 @@ import pytest
 import recordings
 from support import ROOT, playbook
 
-from lab.base.limits import CLAIMS
+from lab.core.limits import CLAIMS
 
 CASES = ROOT / "tests/cases"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from support import step, unavailable
 
-from lab.features.scenarios import EXPERIMENTS
 from lab.scenario import load
+from lab.scenario.commands import EXPERIMENTS
 
 OTHERS = [name for name in load.built_in("scenarios") if name not in (*EXPERIMENTS, "puppet")]
 

@@ -10,7 +10,7 @@ import urllib.request
 import pytest
 from support import playbook, wait_for
 
-from lab.stand import image
+from lab.nodes import image
 
 
 @pytest.fixture(scope="module")

@@ -14,8 +14,8 @@ import pytest
 from machines import System, booted
 from support import RAISE_LIMITS, ROOT, playbook, run
 
-from lab.features.scenarios import EXPERIMENTS
-from lab.stand import image
+from lab.nodes import image
+from lab.scenario.commands import EXPERIMENTS
 
 DOCKER = ("docker.io", "docker-cli")
 ROOTLESS = ("rootlesskit", "slirp4netns", "uidmap", "podman", "passt", "aardvark-dns", "catatonit")

@@ -6,7 +6,7 @@ import pytest
 from answers import CHEATS, OTHER_STYLE, replay
 from support import too_wide
 
-from lab.features.exercise.report import Report
+from lab.homework.report import Report
 from lab.scenario import load
 from lab.scenario.result import ScenarioResult
 

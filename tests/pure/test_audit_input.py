@@ -5,8 +5,8 @@ import json
 import pytest
 from released import STORED
 
-from lab.facts.observation import Observation
-from lab.features.audit import baseline
+from lab.audit import baseline
+from lab.core.observation import Observation
 
 SECRET = "hunter2-s3cret"
 HOSTS = "[web]\na\nb\n[db]\nc\n[empty]\n[all:vars]\nansible_connection=local\n"

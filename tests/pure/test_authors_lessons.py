@@ -8,7 +8,7 @@ import pytest
 from released import STORED
 from support import ROOT
 
-from lab.features.markers import inputs
+from lab.lessons import inputs
 from lab.scenario import load
 
 CASES = ROOT / "tests/cases/lessons"

@@ -8,15 +8,15 @@ import pytest
 from recordings import replay
 from support import ROOT
 
-from lab.base.i18n import t
-from lab.facts.observation import Observation, TaskResult
-from lab.facts.secrets import Secrets
-from lab.measure.snapshot.reading import Entry, Snapshot
-from lab.measure.snapshot.units import Unit
+from lab.core.i18n import t
+from lab.core.observation import Observation, TaskResult
+from lab.core.secrets import Secrets
+from lab.nodes.snapshot.reading import Entry, Snapshot
+from lab.nodes.snapshot.units import Unit
 from lab.proof import notes, services
 from lab.proof.claims import CLAIMS, ends_the_proof, judge_all, phases_for
 from lab.proof.described import NodeState
-from lab.proof.run import Phase, Run
+from lab.proof.record import Phase, Run
 
 
 def task(module, status="changed", host="node1", message="", diff="", **arguments):

@@ -13,8 +13,8 @@ from released import STORED
 from support import in_a_terminal, screen_of, unavailable
 
 from lab import __version__, cli
-from lab.base import assets
-from lab.measure.ansible import runner
+from lab.ansible import runner
+from lab.core import assets
 from lab.scenario import load
 
 

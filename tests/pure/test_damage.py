@@ -7,16 +7,16 @@ from dataclasses import replace
 
 import pytest
 
-from lab.base.errors import CannotMeasure
-from lab.facts.observation import Observation, TaskResult
-from lab.facts.secrets import Secrets
-from lab.measure.snapshot.reading import Entry, Snapshot
-from lab.measure.snapshot.units import Unit
-from lab.proof.damage import lines, planning, repairs
-from lab.proof.damage.kinds import KINDS
+from lab.core.errors import CannotMeasure
+from lab.core.observation import Observation, TaskResult
+from lab.core.secrets import Secrets
+from lab.nodes.names import node_names
+from lab.nodes.snapshot.reading import Entry, Snapshot
+from lab.nodes.snapshot.units import Unit
 from lab.proof.described import NodeState
-from lab.proof.run import Damage, Phase, Run
-from lab.stand.names import node_names
+from lab.proof.drift import lines, planning, repairs
+from lab.proof.drift.kinds import KINDS
+from lab.proof.record import Damage, Phase, Run
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 from support import ROOT
 
-from lab.measure.probes import definition
-from lab.measure.probes.batch import Batch
-from lab.measure.probes.definition import Probe
+from lab.nodes.probes import definition
+from lab.nodes.probes.batch import Batch
+from lab.nodes.probes.definition import Probe
 
 
 def read(name, root, files):

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from lab.base.errors import BadInput, CannotMeasure
-from lab.base.i18n import t
-from lab.facts.observation import Observation, TaskResult
+from lab.core.errors import BadInput, CannotMeasure
+from lab.core.i18n import t
+from lab.core.observation import Observation, TaskResult
 from lab.proof.diagnosis.diagnose import (
     advise,
     advise_on_load_error,
@@ -18,7 +18,7 @@ from lab.proof.diagnosis.examples import command_error, example, load_error, loc
 from lab.proof.diagnosis.modes import find_decimal_modes
 from lab.proof.diagnosis.problem import ProjectPaths, Symptom
 from lab.proof.diagnosis.rules import RULES
-from lab.proof.run import NodeReport, Phase, Run
+from lab.proof.record import NodeReport, Phase, Run
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,8 @@ import json
 import pytest
 from support import ROOT
 
-from lab.facts.secrets import Secrets
-from lab.measure.ansible import events
+from lab.ansible import events
+from lab.core.secrets import Secrets
 
 
 @pytest.fixture(params=sorted((ROOT / "tests/data/events").glob("*.jsonl")), ids=lambda p: p.stem)

@@ -2,10 +2,10 @@ import subprocess
 
 import pytest
 
-from lab.base.errors import BadInput
-from lab.base.files import read_text
-from lab.measure.ansible.readable import require_inventory
-from lab.measure.probes import definition
+from lab.ansible.readable import require_inventory
+from lab.core.errors import BadInput
+from lab.core.files import read_text
+from lab.nodes.probes import definition
 from lab.scenario import document
 from lab.scenario.actions.local import interpreter
 

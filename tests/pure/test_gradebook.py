@@ -9,9 +9,9 @@ from homework import GREETING
 from support import too_wide
 
 import lab
-from lab.features.exercise import archives, exercise, gradebook, pool
-from lab.features.exercise.points import Grade, Scale
-from lab.features.exercise.pool import Settings, Store
+from lab.homework import archives, exercise, gradebook, pool
+from lab.homework.points import Grade, Scale
+from lab.homework.pool import Settings, Store
 
 FIRST = exercise.find("first-playbook")
 REQUIREMENTS = [step.id for step in FIRST.definition.graded_steps]
@@ -151,8 +151,8 @@ def test_only_the_labs_own_cells_of_a_worksheet_are_replaced(graded):
 
 
 def test_a_grade_typed_during_the_grading_is_kept(graded, monkeypatch):
-    from lab.features.exercise import classroom
-    from lab.features.session import Session
+    from lab.core.session import Session
+    from lab.homework import classroom
 
     sheet = graded.write("sheet.csv", "\n".join([HEADER, *ROWS]))
     grade_students = classroom._grade_students

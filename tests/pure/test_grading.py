@@ -10,7 +10,7 @@ import pytest
 import yaml
 from support import ROOT, too_wide
 
-from lab.base.i18n import some_of
+from lab.core.i18n import some_of
 from lab.render import commands, layout
 
 

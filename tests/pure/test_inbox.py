@@ -19,8 +19,8 @@ from homework import (
     zipped,
 )
 
-from lab.base.errors import BadInput
-from lab.features.exercise import answer, archives, exercise, inbox
+from lab.core.errors import BadInput
+from lab.homework import answer, archives, exercise, inbox
 
 FIRST, SMALL = exercise.find("first-playbook"), exercise.find(str(GREETING))
 

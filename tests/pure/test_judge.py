@@ -3,9 +3,9 @@ import random
 import pytest
 from sketches import LOOK, service, task
 
-from lab.facts import drift
-from lab.facts.observation import DeadService, Observation, TaskResult
-from lab.facts.verdict import worst
+from lab.core import agreement
+from lab.core.observation import DeadService, Observation, TaskResult
+from lab.core.verdict import worst
 from lab.render import properties
 from lab.scenario.judge import Check, judge, named_cells
 from lab.scenario.model import Step
@@ -116,7 +116,7 @@ def test_the_cells_that_a_comparison_names(names, rows, cells):
     ],
 )
 def test_dead_nodes_do_not_agree(values, state):
-    assert drift.states(nodes(*values)) == {"x": state}
+    assert agreement.states(nodes(*values)) == {"x": state}
 
 
 def test_different_values_never_look_alike():

@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from lab.facts.verdict import Verdict
+from lab.core.verdict import Verdict
 from lab.render import junit
 
 

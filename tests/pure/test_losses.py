@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 from sketches import APP, CONFIG, HANDLER, LOOK, OTHER, RESULT, file, service, shell, task
 
-from lab.facts.observation import RUN, DeadService, Observation
-from lab.facts.secrets import Secrets
-from lab.measure.snapshot.reading import Daemon, Snapshot
-from lab.proof import restart, resuming
+from lab.core.observation import RUN, DeadService, Observation
+from lab.core.secrets import Secrets
+from lab.nodes.snapshot.reading import Daemon, Snapshot
+from lab.proof import reboot, resume
 from lab.proof.claims import Resumes, Survives
-from lab.proof.run import Cut, Phase, Run
+from lab.proof.record import Cut, Phase, Run
 
 ENABLED = replace(APP, enablement="enabled")
 STOPPED = replace(ENABLED, is_active=False)
@@ -67,7 +67,7 @@ def write(path, **more):
 )
 def test_a_temporary_file_that_a_task_used_may_go(path, later, is_lost):
     runs = restarted(node(files=[path]), node(), [write(path), later])
-    assert [loss.target for loss in restart.find_losses(runs)] == [path] * is_lost
+    assert [loss.target for loss in reboot.find_losses(runs)] == [path] * is_lost
 
 
 def test_a_restart_that_was_not_made_or_not_survived():
@@ -133,9 +133,9 @@ def test_a_lost_service_may_come_from_a_task_passed_over(unit, passed_over, cure
 )
 def test_a_service_that_only_the_resumed_node_lacks(usual, again, now, tasks, found):
     runs = resumed(usual, again, now, tasks)
-    differences = resuming.find_differences(runs)
+    differences = resume.find_differences(runs)
     assert [each[:3] for each in differences] == [(k, runs[2].cuts[0], name) for k, name in found]
-    assert resuming.may_be_chance(differences) is bool(found)
+    assert resume.may_be_chance(differences) is bool(found)
 
 
 RESTART = replace(HANDLER, arguments=[{"name": "app", "state": "restarted"}])
@@ -163,9 +163,9 @@ def test_a_config_that_only_the_resumed_service_has_not_read(path, writer, is_pa
     unit = replace(ENABLED, is_packaged=is_packaged)
     usual, now = (node(replace(unit, started=moment), files=[path]) for moment in (11, 9))
     tasks = [writer, replace(RESTART, conditions=["r is changed"])]
-    differences = resuming.find_differences(resumed(usual, usual, now, tasks))
+    differences = resume.find_differences(resumed(usual, usual, now, tasks))
     assert [(each.kind, each.config) for each in differences] == [("stale", path)] * is_stale
-    assert not resuming.may_be_chance(differences)
+    assert not resume.may_be_chance(differences)
 
 
 @pytest.mark.parametrize(

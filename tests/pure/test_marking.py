@@ -5,7 +5,7 @@ import json
 import pytest
 from released import RELEASES
 
-from lab.features.markers.page import looks_the_same
+from lab.lessons.page import looks_the_same
 
 SAVED = ("--from", RELEASES[1] / "measurements.json")
 AGREE = "properties checked: 4\nsame on all nodes: 4\ndrifted: 0"

@@ -9,24 +9,23 @@ import pytest
 from support import ROOT
 
 from lab import cli
-from lab.base import i18n
-from lab.facts import drift, observation
-from lab.features import doctor
-from lab.features.exercise.points import State
-from lab.features.markers import names
-from lab.features.playbook import plans
-from lab.features.playbook.project import Options, Project
-from lab.features.sweep.rounds import SIDES
-from lab.proof import notes, restart, resuming
-from lab.proof.damage import kinds
-from lab.proof.run import Phase
+from lab.cli import doctor
+from lab.core import agreement, i18n, observation
+from lab.homework.points import State
+from lab.lessons import names
+from lab.lessons.rounds import SIDES
+from lab.nodes.container_options import Kind, Way
+from lab.playbook import plans
+from lab.playbook.project import Options, Project
+from lab.proof import notes, reboot, resume
+from lab.proof.drift import kinds
+from lab.proof.record import Phase
 from lab.scenario import load
 from lab.scenario.fields import Text
-from lab.stand.boot import Kind, Way
 
 CATALOG = {
     f"{path.stem}.{key}": entry
-    for path in (ROOT / "lab/base/messages").glob("*.toml")
+    for path in (ROOT / "lab/core/messages").glob("*.toml")
     for key, entry in tomllib.loads(path.read_text("utf-8")).items()
 }
 PROOFS = ("converge", "idempotent", "check")
@@ -80,7 +79,7 @@ def families():
     root = cli.Root("lab")
     paths = [each.command_path for each in commands(root, click.Context(root, info_name="lab"))]
     return {
-        "audit.state_{}": get_args(drift.State),
+        "audit.state_{}": get_args(agreement.State),
         "doctor.check_{}": doctor.CHECKS,
         "doctor.status_{}": doctor.Outcome,
         "doctor.way_{}": Way,
@@ -93,16 +92,16 @@ def families():
         "proof.{}_passed": PROOFS,
         "proof.{}_failed": PROOFS,
         "proof.{}_{}": [(step, part) for step in steps for part in ("title", "explain", "advice")],
-        "result.count_{}": drift.COUNTS,
+        "result.count_{}": agreement.COUNTS,
         "result.file_{}": get_args(observation.ChangeKind),
-        "result.mark_{}": set(get_args(drift.State)) - {"same"},
+        "result.mark_{}": set(get_args(agreement.State)) - {"same"},
         "result.name_{}": measured,
         "result.{}": ["yes", "no"],
         "scenario.unknown_{}": ["scenarios", "exercises"],
         "prove.title_{}": set(Phase) - {Phase.STEP, Phase.PLAY},
-        "prove.lost_{}": get_args(restart.LossKind),
-        "prove.keep_{}": get_args(restart.LossKind),
-        "prove.differs_{}": get_args(resuming.DifferenceKind),
+        "prove.lost_{}": get_args(reboot.LossKind),
+        "prove.keep_{}": get_args(reboot.LossKind),
+        "prove.differs_{}": get_args(resume.DifferenceKind),
         "prove.damage_{}": kinds.KINDS,
         "prove.outcome_{}": get_args(kinds.Outcome),
         "stand.kind_{}": Kind,

@@ -6,9 +6,9 @@ import subprocess
 import psutil
 import pytest
 
-from lab.base import processes
-from lab.base.errors import BadInput, CannotMeasure
-from lab.stand import engine, proxy, streams, subnets
+from lab.core import processes
+from lab.core.errors import BadInput, CannotMeasure
+from lab.nodes import engine, proxy, streams, subnets
 
 
 @pytest.mark.parametrize(

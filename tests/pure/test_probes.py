@@ -5,11 +5,11 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from lab.base.errors import BadInput
-from lab.base.terminal import printable
-from lab.measure.probes import definition
-from lab.measure.probes.batch import Batch
-from lab.measure.probes.definition import Probe
+from lab.core.errors import BadInput
+from lab.core.terminal import printable
+from lab.nodes.probes import definition
+from lab.nodes.probes.batch import Batch
+from lab.nodes.probes.definition import Probe
 from lab.render import markdown
 
 

@@ -7,9 +7,9 @@ import signal
 import pytest
 from support import ROOT, playbook, wait_for
 
-from lab.facts.secrets import Secrets
+from lab.core.secrets import Secrets
+from lab.nodes import names
 from lab.proof.patterns import groups_in_patterns, static_patterns
-from lab.stand import names
 
 
 def test_a_vaulted_value_is_hidden_in_json_too():

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from released import STORED, assert_nothing_lost, unpack, without_an_engine
 
-from lab.facts.observation import Observation
-from lab.features.audit import baseline
-from lab.measure.probes import definition
+from lab.audit import baseline
+from lab.core.observation import Observation
+from lab.nodes.probes import definition
 
 SAVED = ("--from", STORED / "measurements.json")
 NEW_STEP = """\

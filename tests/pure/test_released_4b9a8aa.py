@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import pytest
 from released import RELEASES, unpack
 
-from lab.facts.observation import Observation
-from lab.features.audit import baseline
-from lab.measure.probes import definition
+from lab.audit import baseline
+from lab.core.observation import Observation
+from lab.nodes.probes import definition
 
 STORED = RELEASES[1]
 SAVED = ("--from", STORED / "measurements.json")

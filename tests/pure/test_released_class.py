@@ -5,9 +5,9 @@ import csv
 import pytest
 from released import RELEASES, unpack
 
-from lab.features.exercise import archives, exercise
-from lab.features.exercise.points import Grade
-from lab.features.exercise.pool import Settings, Store
+from lab.homework import archives, exercise
+from lab.homework.points import Grade
+from lab.homework.pool import Settings, Store
 
 GRADE = ("exercise", "grade", "--class", "inbox", "--exercise", "./greeting")
 

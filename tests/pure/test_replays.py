@@ -7,14 +7,14 @@ import pytest
 from recordings import CASES, options_of, replay, scorecard
 from support import ROOT, too_wide
 
-from lab.base import i18n, limits
-from lab.features.playbook import screen
-from lab.proof import claims, restart, resuming
-from lab.proof.damage import planning
+from lab.core import i18n, limits
+from lab.playbook import screen
+from lab.proof import claims, reboot, resume
 from lab.proof.described import NodeState
 from lab.proof.diagnosis.diagnose import find_obstacle
 from lab.proof.diagnosis.problem import ProjectPaths
-from lab.proof.run import Phase, in_phase, set_up_state
+from lab.proof.drift import planning
+from lab.proof.record import Phase, in_phase, set_up_state
 
 PROOFS = sorted(name for name, path in CASES.items() if path.parent.name == "prove")
 
@@ -277,7 +277,7 @@ def test_a_later_play_logs_in_as_its_user_and_the_first_as_the_labs():
 
 
 def test_a_restart_loses_services_a_folder_and_a_port_but_no_installer():
-    losses = restart.find_losses(replay("survives-three-ways").runs)
+    losses = reboot.find_losses(replay("survives-three-ways").runs)
     assert {(loss.kind, loss.target) for loss in losses} == {
         ("service", "worker.service"),
         ("not_enabled", "other.service"),
@@ -288,7 +288,7 @@ def test_a_restart_loses_services_a_folder_and_a_port_but_no_installer():
 
 def test_each_cut_loses_its_own_thing():
     runs = replay("resumes-three-ways").runs
-    found = [(e.cut.failing.name, e.kind, e.target) for e in resuming.find_differences(runs)]
+    found = [(e.cut.failing.name, e.kind, e.target) for e in resume.find_differences(runs)]
     assert [each for each in found if each[2] != "/opt/key"] == [
         ("list", "stale", "worker.service"),
         ("index", "stale", "worker.service"),
@@ -302,8 +302,8 @@ def test_each_cut_loses_its_own_thing():
 def test_a_generated_key_is_no_difference_once_another_undisturbed_run_shows_that():
     *earlier, undisturbed = runs = replay("pass-advice-followed").runs
     assert undisturbed.phase is Phase.UNDISTURBED
-    assert [each.target for each in resuming.find_differences(earlier)] == ["/opt/key"]
-    assert resuming.find_differences(runs) == []
+    assert [each.target for each in resume.find_differences(earlier)] == ["/opt/key"]
+    assert resume.find_differences(runs) == []
 
 
 def test_the_thorough_claims_appear_only_when_asked_for():

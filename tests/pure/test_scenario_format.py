@@ -6,7 +6,7 @@ import pytest
 import yaml
 from support import ROOT
 
-from lab.base.errors import BadInput
+from lab.core.errors import BadInput
 from lab.scenario import load
 from lab.scenario.model import json_schema, schema_text
 

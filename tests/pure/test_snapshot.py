@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from lab.facts.observation import Observation, TaskResult
-from lab.facts.secrets import Secrets
-from lab.measure.snapshot import units
-from lab.measure.snapshot.compare import Comparison, add_changes, remember_secret_files
-from lab.measure.snapshot.reading import Daemon, Entry, Snapshot
-from lab.measure.snapshot.units import Unit
+from lab.core.observation import Observation, TaskResult
+from lab.core.secrets import Secrets
+from lab.nodes.snapshot import units
+from lab.nodes.snapshot.compare import Comparison, add_changes, remember_secret_files
+from lab.nodes.snapshot.reading import Daemon, Entry, Snapshot
+from lab.nodes.snapshot.units import Unit
 from lab.proof import predictions
 
 FILE = Entry(0o100644, "0:0", mtime=1, ctime=1, digest="a", text="one\n")

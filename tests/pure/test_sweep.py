@@ -1,4 +1,4 @@
-from lab.features.sweep.rounds import Size, rounds
+from lab.lessons.rounds import Size, rounds
 from lab.scenario import load
 
 

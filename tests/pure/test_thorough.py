@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 from sketches import APP, CONFIG, HANDLER, LOOK, OTHER, RESULT, file, service, shell, task
 
-from lab.facts.observation import Observation
-from lab.measure.snapshot.reading import Daemon, Snapshot
-from lab.measure.snapshot.units import Unit
-from lab.proof import cuts, passing_over, restart, resuming, services
+from lab.core.observation import Observation
+from lab.nodes.snapshot.reading import Daemon, Snapshot
+from lab.nodes.snapshot.units import Unit
+from lab.proof import cuts, reboot, resume, services, skipped_tasks
 from lab.proof.described import NodeState
-from lab.proof.run import Cut, NodeReport, Phase, Run
+from lab.proof.record import Cut, NodeReport, Phase, Run
 
 FIRST, LAST = (task(name, conditions=["r.x"]) for name in ("first", "last"))
 
@@ -110,7 +110,7 @@ def test_a_failure_after_a_missing_task(missing, failed, comes_first, is_certain
     tasks = [failed, missing] if comes_first else [missing, failed]
     observation = Observation({"node1": {"failed": 1}}, ["node1"], tasks=tasks)
     run = Run(Phase.FIRST, observation, passed_over=[missing])
-    assert passing_over.is_certain_failure(run) is is_certain
+    assert skipped_tasks.is_certain_failure(run) is is_certain
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_a_failure_after_a_missing_task(missing, failed, comes_first, is_certain
     ],
 )
 def test_a_repeated_change_after_a_missing_task(repeated, is_certain):
-    assert passing_over.is_certain_repetition(repeated, [SYSCTL, MOUNT]) is is_certain
+    assert skipped_tasks.is_certain_repetition(repeated, [SYSCTL, MOUNT]) is is_certain
 
 
 def differences(path, usual, again, resumed, writer=OTHER, ignore=()):
@@ -143,7 +143,7 @@ def differences(path, usual, again, resumed, writer=OTHER, ignore=()):
 
     runs = [run(Phase.FIRST, usual), run(Phase.INTERRUPTED, None)]
     runs += [run(Phase.RESUMED, resumed, cuts=[Cut(OTHER, OTHER)]), run(Phase.UNDISTURBED, again)]
-    return " ".join(each.kind for each in resuming.find_differences(runs))
+    return " ".join(each.kind for each in resume.find_differences(runs))
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_only_a_service_that_should_last_is_lost(unit, tasks, lost):
     blank = {"node1": Snapshot({})}
     before = {"node1": Snapshot({}, units={"app.service": unit}, daemons=daemons)}
     first = Run(Phase.FIRST, Observation({}, [], tasks=tasks), blank, before)
-    losses = restart.find_losses([first, Run(Phase.RESTART, Observation({}, []), before, blank)])
+    losses = reboot.find_losses([first, Run(Phase.RESTART, Observation({}, []), before, blank)])
     assert [loss.kind for loss in losses] == lost.split()
 
 
@@ -203,7 +203,7 @@ def test_a_service_that_listens_nowhere_yet_may_still_be_starting(ports, lost):
 
     first = Run(Phase.FIRST, Observation({}, []), {"node1": Snapshot({})})
     run = Run(Phase.RESTART, Observation({}, []), node(80), node(*ports))
-    assert [loss.target for loss in restart.find_losses([first, run])] == lost
+    assert [loss.target for loss in reboot.find_losses([first, run])] == lost
 
 
 @pytest.mark.parametrize(("name", "is_stale"), [("app.service", True), ("cron.service", False)])

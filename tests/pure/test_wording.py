@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from lab.features.markers import numerals, wording
-from lab.features.markers.wording import Place
+from lab.lessons import numerals, wording
+from lab.lessons.wording import Place
 
 
 def place(sentence):

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lab.base.errors import BadInput, CannotMeasure, LabError
-from lab.base.i18n import t
-from lab.facts.observation import RUN, Observation, TaskResult
-from lab.measure.ansible import console
+from lab.ansible import console
+from lab.core.errors import BadInput, CannotMeasure, LabError
+from lab.core.i18n import t
+from lab.core.observation import RUN, Observation, TaskResult
 from lab.proof.diagnosis.problem import Fault, Problem, ProjectPaths, Rule, Symptom, Values, match
 from lab.proof.diagnosis.rules import RULES
-from lab.proof.run import NodeReport, Phase, Run, tasks_of
+from lab.proof.record import NodeReport, Phase, Run, tasks_of
 
 
 class Diagnosis(NamedTuple):

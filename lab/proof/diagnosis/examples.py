@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from lab.facts.observation import TaskResult
+from lab.core.observation import TaskResult
 from lab.proof.diagnosis.problem import Problem, ProjectPaths, Symptom
-from lab.proof.run import NodeReport
+from lab.proof.record import NodeReport
 
 
 def example(

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from lab.base.errors import BadInput
-from lab.base.files import read_text
-from lab.base.i18n import t
-from lab.facts.observation import TaskResult
+from lab.core.errors import BadInput
+from lab.core.files import read_text
+from lab.core.i18n import t
+from lab.core.observation import TaskResult
 
 # Modes that people write without the leading zero. 0644 and the like reach us as 420.
 _DECIMAL_MODE = re.compile(r"[67][0-7]{2}|5[5-7][0-7]|400|44[04]|500|1777")

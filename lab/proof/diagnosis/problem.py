@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
-from lab.facts.observation import TaskResult
-from lab.facts.secrets import MASK
-from lab.measure.ansible import console
-from lab.proof.run import NodeReport
+from lab.ansible import console
+from lab.core.observation import TaskResult
+from lab.core.secrets import MASK
+from lab.proof.record import NodeReport
 
 Values = dict[str, str]
 

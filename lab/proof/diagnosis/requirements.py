@@ -14,8 +14,8 @@ from typing import Any
 
 import yaml
 
+from lab.nodes.access import COLLECTIONS_PATH
 from lab.proof.diagnosis.problem import Problem, Values
-from lab.stand.access import COLLECTIONS_PATH
 
 _LISTS = ("requirements.yml", "roles/requirements.yml", "collections/requirements.yml")
 # ansible.biultin.copy is a typo: the namespace has only these besides.

@@ -6,8 +6,8 @@ A test runs each rule's examples, which it must win, and its counterexamples, wh
 import re
 from typing import Any
 
-from lab.facts.observation import SERVICE_MODULES
-from lab.measure.ansible import console
+from lab.ansible import console
+from lab.core.observation import SERVICE_MODULES
 from lab.proof.diagnosis import requirements
 from lab.proof.diagnosis.examples import command_error, example, load_error, lock_out
 from lab.proof.diagnosis.problem import Fault, Problem, Rule, Symptom, Values

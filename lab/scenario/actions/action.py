@@ -6,18 +6,18 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lab.base.errors import BadInput, LabError
-from lab.base.processes import Output
-from lab.facts.observation import RUN, Observation
-from lab.measure.ansible import built_ins
+from lab.ansible.plugins import built_ins
+from lab.core.errors import BadInput, LabError
+from lab.core.observation import RUN, Observation
+from lab.core.processes import Output
+from lab.nodes.access import NODES_VARIABLE, Sections
+from lab.nodes.image import Addition
+from lab.nodes.names import is_numbered
+from lab.nodes.stand import Stand
 from lab.proof.trial import Trial
 from lab.scenario.document import Location
 from lab.scenario.fields import ANY_EXIT, WORK_PREFIX
 from lab.scenario.places import Places
-from lab.stand.access import NODES_VARIABLE, Sections
-from lab.stand.image import Addition
-from lab.stand.lifecycle import Stand
-from lab.stand.names import is_numbered
 
 # The names of the properties in each row of an observation.
 Shape = dict[str, tuple[str, ...]]

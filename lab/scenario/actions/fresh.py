@@ -5,14 +5,14 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from lab.base.limits import DEFAULT_NODES, MAX_NODES
-from lab.facts.observation import RUN, Observation
+from lab.core.limits import DEFAULT_NODES, MAX_NODES
+from lab.core.observation import RUN, Observation
+from lab.nodes.container_options import Kind
+from lab.nodes.image import Addition
+from lab.nodes.names import node_names
 from lab.scenario.actions.action import Action, Context, Shape
 from lab.scenario.document import Location
 from lab.scenario.fields import Strict, fault
-from lab.stand.boot import Kind
-from lab.stand.image import Addition
-from lab.stand.names import node_names
 
 
 class FreshAction(Action, Strict):

@@ -10,9 +10,9 @@ from typing import Self
 
 from pydantic import model_validator
 
-from lab.base.errors import CannotMeasure, LabError
-from lab.base.files import TextFile, read_text
-from lab.facts.observation import RUN, Observation
+from lab.core.errors import CannotMeasure, LabError
+from lab.core.files import TextFile, read_text
+from lab.core.observation import RUN, Observation
 from lab.scenario.actions.action import EXIT_AND_OUTPUT, Action, Context, Shape, observe_outputs
 from lab.scenario.fields import Command, FileName, Scalar, Strict, fault
 from lab.scenario.places import STARTER

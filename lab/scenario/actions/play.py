@@ -1,23 +1,16 @@
 """The action `play`."""
 
-from lab.base.errors import LabError
-from lab.facts.observation import (
-    COUNTERS,
-    FILES_CHANGED,
-    HIDDEN_CHANGES,
-    IN_RECAP,
-    RUN,
-    Observation,
-)
-from lab.measure.ansible import on_stand
-from lab.measure.ansible.on_stand import Invocation
-from lab.measure.ansible.readable import require_inventory, require_playbook
-from lab.measure.snapshot.reading import Snapshots
-from lab.proof.run import Phase, Run
+from lab.ansible import on_stand
+from lab.ansible.on_stand import Invocation
+from lab.ansible.readable import require_inventory, require_playbook
+from lab.core.errors import LabError
+from lab.core.observation import COUNTERS, FILES_CHANGED, HIDDEN_CHANGES, IN_RECAP, RUN, Observation
+from lab.nodes import access
+from lab.nodes.snapshot.reading import Snapshots
+from lab.proof.record import Phase, Run
 from lab.scenario.actions.action import Action, Context, Shape
 from lab.scenario.fields import FileName, Scalar, Strict
 from lab.scenario.places import STARTER
-from lab.stand import access
 
 _SNAPSHOT_COUNTERS = (FILES_CHANGED, HIDDEN_CHANGES)
 

@@ -6,11 +6,11 @@ from typing import Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
-from lab.facts import drift
-from lab.facts.observation import SUMMARY, Observation
-from lab.measure.probes import definition, ready
-from lab.measure.probes.batch import Batch
-from lab.measure.probes.definition import Probe, Probes
+from lab.core import agreement
+from lab.core.observation import SUMMARY, Observation
+from lab.nodes.probes import definition, ready
+from lab.nodes.probes.batch import Batch
+from lab.nodes.probes.definition import Probe, Probes
 from lab.scenario.actions.action import Action, Context, Shape, ssh_command_line
 from lab.scenario.document import Location
 from lab.scenario.fields import Command, FileName, Name, Strict, Text, fault
@@ -81,7 +81,7 @@ class ProbeAction(Action, Strict):
         return definition.labels(self._probes)
 
     def measures(self, nodes: list[str]) -> Shape:
-        return dict.fromkeys(self.nodes or nodes, tuple(self._probes)) | {SUMMARY: drift.COUNTS}
+        return dict.fromkeys(self.nodes or nodes, tuple(self._probes)) | {SUMMARY: agreement.COUNTS}
 
     def implied(self, observation: Observation) -> dict[str, dict[str, str]]:
         return {}  # The author names the properties, so one called exit is no exit code.
@@ -97,7 +97,7 @@ class ProbeAction(Action, Strict):
         nodes = {name: stand.nodes[name] for name in self.nodes or stand.nodes}
         with stand.watched():
             observation = Batch(self._probes).read(nodes, watch=stand.verify)
-        observation.values[SUMMARY] = drift.summarise(drift.states(observation))
+        observation.values[SUMMARY] = agreement.summarise(agreement.states(observation))
 
         one_by_one = list(self._probes)
         if self.file and len(nodes) == len(stand.nodes) > 1:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import Field, RootModel
 
-from lab.base.parallel import in_parallel
-from lab.facts import drift
-from lab.facts.observation import Observation
+from lab.core import agreement
+from lab.core.observation import Observation
+from lab.core.parallel import in_parallel
 from lab.scenario.actions.action import (
     EXIT_AND_OUTPUT,
     Action,
@@ -42,6 +42,6 @@ class ShellAction(Action, RootModel[Annotated[dict[str, Command], Field(min_leng
                 lambda node: stand.nodes[node].run(commands[node], seconds), commands, stand.verify
             )
         observation = observe_outputs(dict(zip(commands, outputs, strict=True)), began)
-        for command, nodes in drift.group_by_value(commands).items():
+        for command, nodes in agreement.group_by_value(commands).items():
             observation.commands.append(ssh_command_line(nodes, command))
         return observation

@@ -1,0 +1,145 @@
+"""A playbook applied to the stand, as an observation."""
+
+import contextlib
+import json
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lab.ansible import console, events
+from lab.ansible.runner import CALLBACKS, Orders, PlayRun, run_ansible
+from lab.core.errors import BadInput, CannotMeasure, LabError, TooSlow, Unattended
+from lab.core.observation import COUNTERS, IN_RECAP, RUN, Observation, TaskResult
+from lab.core.secrets import Secrets
+from lab.core.terminal import one_line
+from lab.nodes import ssh
+from lab.nodes.stand import Stand
+
+# The errors that isolated.py may report.
+_ERRORS: dict[str, type[LabError]] = {
+    "play.too_slow": TooSlow,
+    "play.cannot_mask": CannotMeasure,
+    "play.vars_prompt": Unattended,
+    "play.pause_prompt": Unattended,
+}
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """One call of ansible-playbook. `settings` are variables on top of the stand's own."""
+
+    arguments: Sequence[str]
+    cwd: Path
+    settings: dict[str, str] = field(default_factory=dict)
+    vault_password: str | None = field(default=None, repr=False)
+    # Tasks by their source: those to skip, and by host the one to fail on purpose.
+    pass_over: Sequence[str] = ()
+    fail: dict[str, str] = field(default_factory=dict)
+
+
+def run(
+    stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool
+) -> PlayRun:
+    orders = Orders(sorted(secrets.values), invocation.pass_over, invocation.fail)
+    if stand.controller:
+        return _run_in_controller(stand, invocation, orders, seconds)
+    password = invocation.vault_password
+    return run_ansible(
+        invocation.arguments,
+        invocation.cwd,
+        stand.environment() | invocation.settings,
+        seconds,
+        watch=stand.verify if stand.nodes else None,
+        stream=secrets if stream else None,
+        callbacks=CALLBACKS,
+        passwords={r"^Vault password.*:\s*$": password} if password else None,
+        orders=orders,
+    )
+
+
+def _run_in_controller(
+    stand: Stand, invocation: Invocation, orders: Orders, seconds: float
+) -> PlayRun:
+    request = json.dumps([invocation.arguments, seconds, vars(orders)])
+    argv = ["python3", "-P", "-m", "lab.ansible.in_sandbox", request]
+    # Its own deadline names the task. This one is for an answer that has stopped that.
+    output = stand.run_program(argv, invocation.cwd, invocation.settings, seconds + 15)
+    if output.exit:
+        raise CannotMeasure("play.killed", output.stderr[-500:])
+    result = json.loads(output.stdout)
+    if key := result.get("error"):
+        raise (
+            _ERRORS[key](key, **result["values"])
+            if key in _ERRORS
+            else CannotMeasure("play.killed")
+        )
+    return PlayRun(**result)
+
+
+def play(
+    stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool = False
+) -> Observation:
+    shown = [_mask_argument(argument, secrets) for argument in invocation.arguments]
+    with stand.watched():
+        result = run(stand, invocation, secrets, seconds, stream)
+        tasks = events.task_results(result.events, result.notes, secrets)
+        _require_reachable(stand, tasks)
+        _wait_for_rebooted(stand, tasks)
+    recap = events.recap(result.events)
+    observation = Observation({}, list(stand.nodes), result.seconds, tasks=tasks)
+    counters = recap or {}
+    for host in dict.fromkeys([*stand.nodes, *counters]):
+        observation.values[host] = counters.get(host, dict.fromkeys(COUNTERS, 0))
+        observation.values[host][IN_RECAP] = "yes" if host in counters else "no"
+    observation.values[RUN] = {
+        "exit": result.exit,
+        "changed": sum(int(host["changed"] or 0) for host in counters.values()),
+        "evaluated": "yes" if any(task.is_evaluated for task in tasks) else "no",
+    }
+    observation.commands = [shlex.join(["ansible-playbook", *shown])]
+    for name, pattern in events.plays_without_hosts(result.events):
+        observation.plays_without_hosts.append(name)
+        observation.patterns_without_hosts.append(pattern)
+    for note in result.notes:
+        if "cut_off" in note:
+            observation.cut_off.append((secrets.mask(one_line(note["cut_off"])), note["host"]))
+    if result.exit:
+        error = console.extract_errors(console.text_outside_tasks(result.events))
+        if any(task.secret for task in tasks):
+            error = console.without_excerpts(error)
+        observation.error_output = secrets.mask(error)
+        if recap is None:
+            observation.problems[RUN] = {"exit": observation.error_output}
+    return observation
+
+
+def _mask_argument(argument: str, secrets: Secrets) -> str:
+    option, _, variables = argument.partition("=")
+    return f"{option}={secrets.mask_variables(variables)}" if option == "--extra-vars" else argument
+
+
+def _require_reachable(stand: Stand, tasks: Sequence[TaskResult]) -> None:
+    """Ansible also says "unreachable" for a playbook's own wrong user or address.
+
+    So a node that it never reached is asked too: if it does not answer us, nothing was measured.
+    """
+    reached = {task.node for task in tasks if task.is_evaluated}
+    for task in tasks:
+        if task.status == "unreachable" and task.node in stand.nodes.keys() - reached:
+            stand.nodes[task.node].close()
+            stand.nodes[task.node].connect()
+
+
+def _wait_for_rebooted(stand: Stand, tasks: Sequence[TaskResult]) -> None:
+    for task in tasks:
+        is_back = task.short_module in ("reboot", "wait_for_connection") and task.is_evaluated
+        if is_back and task.node in stand.nodes:
+            with contextlib.suppress(ssh.NodeLost):  # A later task may have locked us out.
+                stand.nodes[task.node].wait_for_units()
+
+
+def load_failure(observation: Observation) -> BadInput | None:
+    """The error of a run with no recap, whose fault is in the files and not on a node."""
+    error = observation.problems.get(RUN)
+    return BadInput("play.unusable", error["exit"]) if error else None

@@ -1,0 +1,1 @@
+"""All that runs inside Ansible's own process."""

@@ -1,0 +1,119 @@
+"""Starts the ansible or ansible-playbook that is installed beside the lab, whatever PATH holds.
+
+It runs as a program of its own. Some things have to be arranged before Ansible reads any file,
+which is too early for a callback. Each adds JSON lines to the file in LAB_NOTES, whose first line
+holds the lab's orders.
+"""
+
+import gc
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from lab.ansible.plugins import built_ins, workers
+from lab.ansible.plugins.workers import note
+from lab.core.secrets import Secrets
+
+
+def note_what_vaults_hold(secrets: Secrets) -> None:
+    """Note each decrypted text, so that the lab can keep it off the screen."""
+    from ansible.parsing.vault import VaultLib
+
+    decrypt = VaultLib.decrypt_and_get_vault_id
+
+    def noting(*arguments: Any, **named: Any) -> Any:
+        opened = decrypt(*arguments, **named)
+        plaintext = opened[0].decode(errors="replace")
+        secrets.add_vault(plaintext)
+        note(vault=plaintext)
+        return opened
+
+    VaultLib.decrypt_and_get_vault_id = noting
+
+
+def note_secrets_instead_of_masking() -> None:
+    """From 2.22 on, a result has $REDACTED$ for every secret, so different values look equal.
+
+    The lab needs the true ones, and masks them itself. Ansible's console stays masked.
+    """
+    from ansible.release import __version__
+
+    if tuple(map(int, __version__.split(".")[:2])) < (2, 22):
+        return
+    from ansible.module_utils._internal._secrets import _secret_masker
+    from ansible.module_utils._internal._secrets_object import mask_object
+
+    noted: set[str] = set()
+
+    def noting(result: Any, **_: object) -> Any:
+        if new := _secret_masker._secrets - noted:
+            noted.update(new)
+            note(known_secrets=sorted(new))
+        return result
+
+    noting(None)  # Fails now, and not in a callback, if Ansible keeps its secrets elsewhere.
+    sys.modules[mask_object.__module__].mask_object = noting  # type: ignore[attr-defined]
+
+
+def groups_made_in(tasks: list[Any]) -> list[str]:
+    """The groups that `group_by` and `add_host` fill. Their names may hold variables."""
+    names = []
+    for task in tasks:
+        if hasattr(task, "block"):
+            names += groups_made_in(task.block)
+        elif task.action.endswith(("group_by", "add_host")):
+            keys = ("key", "groups", "group", "groupname")
+            for key in keys:
+                if key in task.args:
+                    names.append(str(task.args[key]))
+    return names
+
+
+def note_the_outline() -> None:
+    """With --list-hosts: the inventory's hosts and each play's pattern, as data."""
+    from ansible.executor.playbook_executor import PlaybookExecutor
+
+    run = PlaybookExecutor.run
+
+    def noting(executor: Any) -> Any:
+        (playbook,) = listed = run(executor)
+        plays = []
+        for play in playbook["plays"]:
+            patterns = [str(pattern) for pattern in play.hosts]
+            plays.append({"patterns": patterns, "makes": groups_made_in(play.compile())})
+        note(plays=plays, hosts=[host.name for host in executor._inventory.get_hosts()])
+        return listed
+
+    PlaybookExecutor.run = noting
+
+
+if __name__ == "__main__":
+    gc.set_threshold(100_000)  # Collecting garbage less often saves a twentieth of a play.
+    # Ansible looks beside this name for ssh's password helper.
+    sys.argv = sys.argv[1:]
+    if Path(sys.argv[0]).name == "ansible":
+        from ansible.cli.adhoc import main
+    else:
+        from ansible.cli.playbook import main
+
+    if notes := os.environ.get("LAB_NOTES"):
+        orders = json.loads(Path(notes).read_text("utf-8"))
+        secrets = Secrets(set(orders["secrets"]))
+        try:
+            note_what_vaults_hold(secrets)
+            note_secrets_instead_of_masking()
+            if Path(sys.argv[0]).name == "ansible-playbook":
+                workers.install(secrets, orders)
+        except (ImportError, AttributeError) as error:
+            note(cannot_mask=str(error))
+            sys.exit(1)
+    if os.environ.get(built_ins.VARIABLE):
+        built_ins.protect()
+    if "--list-hosts" in sys.argv and os.environ.get("LAB_OUTLINE"):
+        note_the_outline()
+    try:
+        main()
+    finally:
+        gc.freeze()  # Nothing is worth collecting on the way out.

@@ -1,0 +1,138 @@
+"""`lab audit`: choose the probes, read the hosts, compare, save."""
+
+import getpass
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.ansible.readable import require_inventory
+from lab.audit import baseline, masking, screen, servers
+from lab.audit.report import Report
+from lab.core import assets, terminal
+from lab.core.errors import BadInput, CannotMeasure
+from lab.core.i18n import some_of, t
+from lab.core.observation import Observation
+from lab.core.result import carrying
+from lab.core.saved import require_saveable, write_saved
+from lab.core.secrets import Secrets
+from lab.core.session import Session
+from lab.nodes.probes import definition
+from lab.nodes.probes.batch import Batch
+from lab.nodes.probes.definition import Probes
+from lab.nodes.stand import Stand
+
+# At the end of the words, unlike ssh's own "Permission denied (publickey)".
+_NEEDS_ROOT = re.compile(r"(Permission denied|Operation not permitted)$|must be root")
+
+
+@dataclass(frozen=True)
+class Options:
+    inventories: Sequence[str]
+    limit: str | None
+    become: bool
+    ask_become_pass: bool
+    probes: Sequence[str]
+    probe_files: Sequence[Path]
+    timeout: int
+    form: str
+    save: Path | None
+    baseline: Path | None
+
+
+def audit(session: Session, options: Options) -> Report:
+    probes = _probes(options)
+    saved = baseline.load(options.baseline) if options.baseline else None
+    replaced = require_saveable(options.save, baseline.Saved) if options.save else None
+    earlier = baseline.earlier_probes(saved, probes) if saved else {}
+    batch, secrets = Batch(probes | earlier, options.timeout), Secrets()
+    if options.inventories:
+        observation = _read_servers(session, batch, options, secrets)
+    else:
+        observation = _read_stand(session, batch, options)
+    if len(observation.nodes) < 2:
+        raise BadInput("audit.too_few", count=len(observation.nodes))
+
+    comparison = None
+    if saved and options.baseline:
+        comparison = baseline.compare(saved, observation, probes, options.baseline)
+        comparison.mask(secrets)
+        baseline.drop_earlier_probes(observation)
+    hidden = masking.mask_values(observation, secrets)
+    if not options.become:
+        _suggest_become(observation)
+    command = shlex.join(["lab", *session.arguments])
+    masked = {name: list(column) for name, column in hidden.items()}
+    form = screen.MarkdownReport if options.form == "markdown" else screen.TextReport
+    report = form(observation, probes, command, masked, comparison)
+    if options.save:
+        with carrying(report, is_whole=True):
+            if replaced and not baseline.may_replace(replaced, observation):
+                raise CannotMeasure("audit.kept_baseline", path=options.save)
+            hashes = {"fingerprints": masking.fingerprints(hidden)} if hidden else {}
+            write_saved(options.save, report.document() | hashes)
+        if replaced and (dropped := baseline.left_out(replaced, observation)):
+            terminal.note(t("audit.narrowed", path=options.save, names=some_of(dropped)))
+    return report
+
+
+def _suggest_become(observation: Observation) -> None:
+    for problems in observation.problems.values():
+        for name, reason in problems.items():
+            if _NEEDS_ROOT.search(reason) and "connect to host" not in reason:
+                problems[name] = t("audit.try_become", reason=reason)
+
+
+def _probes(options: Options) -> Probes:
+    files = options.probe_files
+    if not (options.probes or files):
+        # Only the shipped files: a plain audit must never run a command found in some folder.
+        lesson_probes = [] if options.inventories else [assets.SHIPPED / "demo/probes.txt"]
+        files = [*lesson_probes, baseline.DEFAULT_PROBES]
+    probes: Probes = {}
+    for path in files:
+        for name, probe in definition.from_file(path).items():
+            if name in probes:
+                raise BadInput("probe.twice", name=name)
+            probes[name] = probe
+    probes = definition.from_options(list(options.probes), probes)
+    definition.require_within_limits(probes)
+    return probes
+
+
+def _read_servers(
+    session: Session, batch: Batch, options: Options, secrets: Secrets
+) -> Observation:
+    for source in options.inventories:
+        require_inventory(source)
+    if options.ask_become_pass and not sys.stdin.isatty():
+        raise BadInput("audit.no_terminal")
+    password = getpass.getpass(t("audit.password")) if options.ask_become_pass else None
+    with terminal.activity(t("audit.reading")):
+        return servers.read(
+            batch,
+            session.stand,
+            options.inventories,
+            options.limit,
+            options.become,
+            password,
+            session.verbose,
+            secrets,
+        )
+
+
+def _read_stand(session: Session, batch: Batch, options: Options) -> Observation:
+    stand = Stand(session.stand)
+    with terminal.activity(t("audit.reading")):
+        stand.attach()
+        lost = stand.losses()
+
+        def drop_lost() -> None:
+            """A node paused in mid-answer would otherwise hold the report until its deadline."""
+            lost.update(stand.losses())
+            for node in lost:
+                stand.nodes[node].close()
+
+        return batch.read(stand.nodes, watch=drop_lost, become=options.become, lost=lost)

@@ -1,0 +1,66 @@
+"""`lab clean`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from lab.core import terminal
+from lab.core.i18n import t
+from lab.core.result import Result
+from lab.core.session import Session
+from lab.core.verdict import Verdict
+from lab.nodes import cleanup
+from lab.render import layout
+
+
+@dataclass
+class Cleaned(Result):
+    stand: str
+    everything: bool
+    removed: cleanup.Removed
+
+    @property
+    def verdict(self) -> Verdict:
+        is_left = self.removed.networks_in_use or (self.removed.busy and self.everything)
+        return Verdict.UNMEASURED if is_left else Verdict.OK
+
+    def fields(self) -> dict[str, Any]:
+        removed = self.removed
+        return {
+            "removed": {
+                "stands": removed.stands,
+                "containers": removed.containers,
+                "networks": removed.networks,
+                "networks_in_use": removed.networks_in_use,
+                "folders": removed.folders,
+                "processes": removed.processes,
+                "images": removed.images,
+                "images_in_use": removed.images_in_use,
+                "busy": removed.busy,
+            }
+        }
+
+    def lines(self, width: int) -> list[str]:
+        removed = self.removed
+        stands = ", ".join(f"{name}-*" for name in removed.stands or [self.stand])
+        lines = [t("stand.cleaned" if removed.stands else "stand.nothing_to_clean", stands=stands)]
+        if removed.networks_in_use:
+            lines = [t("stand.network_in_use", networks=", ".join(removed.networks_in_use))]
+        if removed.stands:
+            amounts = {
+                "containers": len(removed.containers),
+                "networks": len(removed.networks),
+                "folders": len(removed.folders),
+            }
+            lines.append(t("stand.cleaned_counts", processes=removed.processes, **amounts))
+        if removed.images:
+            lines.append(t("stand.images_removed", images=", ".join(removed.images)))
+        if removed.images_in_use:
+            lines.append(t("stand.images_in_use", images=", ".join(removed.images_in_use)))
+        if removed.busy:
+            lines.append(t("stand.left_busy", stands=", ".join(removed.busy)))
+        return layout.fit(lines, width)
+
+
+def clean(session: Session, everything: bool, images: bool) -> Cleaned:
+    with terminal.activity(t("stand.cleaning")):
+        return Cleaned(session.stand, everything, cleanup.clean(session.stand, everything, images))

@@ -1,0 +1,85 @@
+"""`lab up` and `lab status`."""
+
+import shlex
+from dataclasses import dataclass, field
+from typing import Any
+
+from lab.core import processes, terminal
+from lab.core.i18n import counted, t
+from lab.core.result import Result
+from lab.core.session import Session
+from lab.nodes import access, ssh
+from lab.nodes.containers import Container
+from lab.nodes.folder import StandFolder
+from lab.nodes.stand import Stand, locked_stand
+from lab.render import layout
+
+
+@dataclass
+class Status(Result):
+    stand: str
+    stand_option: str
+    nodes: dict[str, Container] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)
+
+    def fields(self) -> dict[str, Any]:
+        nodes = []
+        for name, container in self.nodes.items():
+            nodes.append(
+                {
+                    "name": name,
+                    "state": container.state,
+                    "address": ssh.ADDRESS,
+                    "port": container.port or None,
+                    "user": ssh.USER,
+                    "container": container.name,
+                    "kind": container.kind,
+                }
+            )
+        return {"stand": self.stand, "environment": self.environment, "nodes": nodes}
+
+    def lines(self, width: int) -> list[str]:
+        if not self.nodes:
+            return [t("stand.not_up", name=self.stand)]
+        rows = [t("stand.columns").split("|")]
+        for name, container in self.nodes.items():
+            address = f"{ssh.USER}@{ssh.ADDRESS}:{container.port}" if container.port else "-"
+            rows.append(
+                [name, container.state, t(f"stand.kind_{container.kind}"), address, container.name]
+            )
+        is_whole = all(each.state == "running" for each in self.nodes.values())
+        hint = t(
+            "stand.reach" if is_whole else "stand.revive",
+            option=self.stand_option,
+            node=next(iter(self.nodes)),
+        )
+        title = t("stand.title", name=self.stand, nodes=counted("result.nodes", len(self.nodes)))
+        return [terminal.Styled(title, "bold"), *layout.columns(rows), "", *hint.splitlines()]
+
+
+class Exports(Status):
+    """The same, for a shell to evaluate."""
+
+    def lines(self, width: int) -> list[str]:
+        lines = [f"export {name}={shlex.quote(value)}" for name, value in self.environment.items()]
+        lines.append(f'export PATH={StandFolder(self.stand).tools}:"$PATH"')
+        # `lab clean` removes that folder, and the printed commands go on with `lab up`.
+        return [*lines, f'lab() {{ {shlex.quote(processes.scripts_folder())}/lab "$@"; }}']
+
+
+def up(session: Session, nodes: int | None, light: bool) -> Status:
+    with locked_stand(session.stand) as stand:
+        with terminal.activity(t("stand.starting")):
+            stand.fill(nodes, light)
+        return _read(Status, session, stand)
+
+
+def status(session: Session, as_shell: bool) -> Status:
+    stand = Stand(session.stand)
+    if not (as_shell or stand.containers.find()):
+        return Status(stand.name, session.stand_option)
+    return _read(Exports if as_shell else Status, session, stand)
+
+
+def _read(kind: type[Status], session: Session, stand: Stand) -> Status:
+    return kind(stand.name, session.stand_option, stand.attach(), access.variables(stand.folder))

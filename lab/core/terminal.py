@@ -1,0 +1,146 @@
+"""Everything that reaches the terminal: results on stdout, progress and errors on stderr."""
+
+import itertools
+import os
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+from lab.core.errors import CannotMeasure
+
+# Control and direction-changing characters, and the surrogates that stand for undecodable bytes.
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+
+# Off while another program's output is streamed, which a spinner would tear.
+animate = True
+_spinner: Callable[[str], None] | None = None
+
+
+class Styled(str):
+    """A line with a rich style. Its words alone must carry the meaning."""
+
+    style: str
+
+    def __new__(cls, text: str, style: str) -> "Styled":
+        line = super().__new__(cls, text)
+        line.style = style
+        return line
+
+
+def printable(text: str) -> str:
+    """Text from a node or a user's file, made unable to drive the terminal."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    """A name that cannot start a line of its own, and so pass for one of ours."""
+    return " ".join(text.splitlines())
+
+
+def without_colour(text: str) -> str:
+    return _ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n")
+
+
+def width() -> int:
+    return max(40, shutil.get_terminal_size((100, 24)).columns)
+
+
+def is_watched() -> bool:
+    return sys.stdout.isatty()
+
+
+def confirm(question: str) -> bool:
+    """A script is never asked, and goes ahead."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return True
+    print(_fitted(question), end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes", "д", "да")
+
+
+def _fitted(text: str) -> str:
+    """For a terminal, broken between words instead of at its margin."""
+    lines = []
+    for line in printable(text).split("\n"):
+        margin = line[: len(line) - len(line.lstrip())]
+        options: Any = {"break_long_words": False, "break_on_hyphens": False}
+        lines += textwrap.wrap(line, width() - 1, subsequent_indent=margin, **options) or [""]
+    return "\n".join(lines)
+
+
+def _is_fancy(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def show(lines: Iterable[str]) -> None:
+    try:
+        _write(list(lines))
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CannotMeasure("cli.no_output", reason=error.strerror) from error
+
+
+def _write(lines: list[str]) -> None:
+    # Importing rich would double the time of `lab --help`, which has no colour.
+    if _is_fancy(sys.stdout) and any(isinstance(line, Styled) for line in lines):
+        from rich.console import Console
+        from rich.text import Text
+
+        console = Console(soft_wrap=True)
+        for line in lines:
+            console.print(Text(printable(line), line.style if isinstance(line, Styled) else ""))
+    else:
+        sys.stdout.write("".join(f"{printable(line)}\n" for line in lines))
+    sys.stdout.flush()
+
+
+def note(text: str) -> None:
+    print(_fitted(text) if sys.stderr.isatty() else printable(text), file=sys.stderr, flush=True)
+
+
+def progress(text: str) -> None:
+    """Say what the current activity is doing now. Only a terminal sees it."""
+    if _spinner:
+        _spinner(text)
+
+
+@contextmanager
+def progress_bar(text: str, total: int) -> Iterator[Callable[[str], None]]:
+    """Yields the function to call with each finished item. A log gets a line for each."""
+    if not (total and _is_fancy(sys.stderr)):
+        counter = itertools.count(1)
+        yield lambda item: note(f"[{next(counter)}/{total}] {one_line(item)}")
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (text, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(text, total=total)
+        yield lambda _: bar.advance(task)
+
+
+@contextmanager
+def activity(text: str) -> Iterator[None]:
+    global _spinner
+    if _spinner or not animate or not _is_fancy(sys.stderr):
+        progress(text)
+        yield
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    def caption(words: str) -> Text:
+        return Text(printable(" ".join(words.split()))[: width() - 4])
+
+    with Console(stderr=True).status(caption(text), spinner="line") as status:
+        _spinner = lambda now: status.update(caption(f"{text}: {now}"))  # noqa: E731
+        try:
+            yield
+        finally:
+            _spinner = None

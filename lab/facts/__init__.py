@@ -1,1 +1,0 @@
-"""Measured values and what follows from them. Pure: nothing in here reads, runs or prints."""

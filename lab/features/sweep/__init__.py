@@ -1,1 +1,0 @@
-"""The scale scenario at several sizes, several times over."""

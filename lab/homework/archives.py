@@ -1,0 +1,166 @@
+"""The files of a folder or a zip from a stranger, read within limits and never unpacked by name."""
+
+import codecs
+import functools
+import hashlib
+import io
+import os
+import posixpath
+import stat
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import charset_normalizer
+
+from lab.core.errors import BadInput
+from lab.core.files import MEBIBYTE
+
+MOST_FILES = 2000
+MOST_MEBIBYTES = 50
+MOST_LEVELS = 30
+_LONGEST_NAME, _LONGEST_PATH = 255, 800  # In bytes, as a file system counts them.
+# What systems, editors and tools leave in a folder.
+_CLUTTER = (
+    *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".idea", ".vscode"),
+    *(".venv", "__pycache__", "node_modules", ".tox", ".ansible", ".vagrant"),
+)
+_MARK_OF_A_VENV = "pyvenv.cfg"
+_UTF8_FLAG = 0x800
+Files = dict[str, bytes]
+
+
+class BadZip(BadInput):
+    def __init__(self, name: str) -> None:
+        super().__init__("exercise.bad_zip", name=name)
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str  # With / between its parts.
+    size: int
+    read: Callable[[], bytes]
+    is_link: bool = False
+
+
+def readable_name(raw: bytes) -> str:
+    """Russian Windows writes names in cp866, and marks no encoding. Nor does macOS for UTF-8."""
+    name = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "cp866"], threshold=100).best()
+    return unicodedata.normalize("NFC", str(name))
+
+
+def is_clutter(name: str) -> bool:
+    parts = name.split("/")
+    for parent, part in zip(["", *parts], parts, strict=False):
+        if (part in _CLUTTER and parent != "roles") or part.startswith("._"):
+            return True
+    return False
+
+
+def clean(content: bytes) -> bytes:
+    """Text as it would be saved on Linux."""
+    is_binary = b"\0" in content
+    return content if is_binary else content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+
+
+def digest(files: Files) -> str:
+    whole = hashlib.sha256()
+    for name in sorted(files):
+        whole.update(ascii(name).encode() + hashlib.sha256(files[name]).digest())
+    return whole.hexdigest()[:24]
+
+
+def list_path(path: Path) -> Iterable[Member]:
+    return _list_folder(path) if path.is_dir() else list_zip(path, path.name)
+
+
+def _list_folder(folder: Path) -> Iterator[Member]:
+    """A link to a file of the same folder stands for that file, as git may have them."""
+
+    def refuse(error: OSError) -> None:
+        raise BadInput("files.unreadable", path=error.filename, reason=error.strerror)
+
+    for root, folders, names in os.walk(folder, onerror=refuse):
+        inside = Path(root).relative_to(folder)
+        _require_short(inside.as_posix())
+        if _MARK_OF_A_VENV in names and inside.parts:
+            folders.clear()
+            continue
+        folders[:] = sorted(name for name in folders if not is_clutter(f"{inside.name}/{name}"))
+        linked_folders = [name for name in folders if Path(root, name).is_symlink()]
+        for name in sorted(names) + linked_folders:
+            path, parts = Path(root, name), map(os.fsencode, (inside / name).parts)
+            is_own = path.is_file() and path.resolve().is_relative_to(folder.resolve())
+            size = path.stat().st_size if is_own else 0
+            yield Member("/".join(map(readable_name, parts)), size, path.read_bytes, not is_own)
+
+
+def list_zip(source: Path | bytes, label: str) -> list[Member]:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise BadZip(label) from error
+    members, venvs = [], []
+    for entry in archive.infolist():
+        name = unicodedata.normalize("NFC", entry.filename)
+        # From 3.12 on, Python takes the name from the field in which 7-Zip repeats it as UTF-8.
+        is_decoded = entry.flag_bits & _UTF8_FLAG or entry.filename != entry.orig_filename
+        if not (is_decoded or name.isascii()):
+            name = readable_name(entry.filename.encode("cp437"))
+        name = name.replace("\\", "/").removeprefix("./")
+        if name.endswith(f"/{_MARK_OF_A_VENV}"):
+            venvs.append(f"{posixpath.dirname(name)}/")
+        if name and not name.endswith("/"):
+            read = functools.partial(_read_entry, archive, entry, label)
+            is_link = stat.S_ISLNK(entry.external_attr >> 16)
+            members.append(Member(name, entry.file_size, read, is_link))
+    return [member for member in members if not member.name.startswith(tuple(venvs))]
+
+
+def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, label: str) -> bytes:
+    try:
+        with archive.open(entry) as file:
+            return file.read(entry.file_size)  # Never more than was declared.
+    except Exception as error:  # Each way to compress has errors of its own.
+        raise BadZip(label) from error
+
+
+def _require_short(name: str) -> None:
+    parts = name.encode(errors="replace").split(b"/")
+    is_long = max(map(len, parts)) > _LONGEST_NAME or sum(map(len, parts)) > _LONGEST_PATH
+    if is_long or len(parts) > MOST_LEVELS:
+        raise BadInput("exercise.too_deep", name=name[:40], levels=MOST_LEVELS)
+
+
+def read_all(members: Iterable[Member], beside: Files | None = None) -> Files:
+    """All are checked before any is read. The limits also count the files `beside` them."""
+    wanted, files = [], dict(beside or {})
+    size = sum(map(len, files.values()))
+    for member in members:
+        parts = member.name.split("/")
+        if {"", ".", ".."} & set(parts) or parts[0].endswith(":"):
+            raise BadInput("exercise.escapes", name=member.name)
+        if is_clutter(member.name):
+            continue
+        if member.is_link:
+            raise BadInput("exercise.link", name=member.name)
+        _require_short(member.name)
+        wanted.append(member)
+        size += member.size
+        if len(files) + len(wanted) > MOST_FILES or size > MOST_MEBIBYTES * MEBIBYTE:
+            raise BadInput("exercise.too_big", files=MOST_FILES, megabytes=MOST_MEBIBYTES)
+    for member in wanted:
+        try:
+            content = member.read()
+        except OSError as error:
+            raise BadInput("files.unreadable", path=member.name, reason=error.strerror) from error
+        if clean(files.setdefault(member.name, content)) != clean(content):
+            raise BadInput("exercise.twice", name=member.name)
+    return files
+
+
+def read_clean(path: Path) -> Files:
+    """A folder or a zip."""
+    return {name: clean(content) for name, content in read_all(list_path(path)).items()}

@@ -1,0 +1,187 @@
+"""`lab exercise test` and `pack`."""
+
+import io
+import os
+import re
+import shlex
+import zipfile
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lab.core import terminal
+from lab.core.errors import BadInput, CannotMeasure
+from lab.core.files import read_tree, require_writable, write_atomically
+from lab.core.i18n import some_of, t
+from lab.core.result import Result
+from lab.core.session import Session
+from lab.core.verdict import Verdict
+from lab.homework import archives, exercise, used_files
+from lab.homework.exercise import SOLUTION, WRONG
+from lab.homework.points import Grade, Scale
+from lab.homework.pool import Job, Pool, Settings
+from lab.render import layout
+from lab.scenario import document, load, screen
+from lab.scenario.load import Scenario
+from lab.scenario.places import STARTER
+
+
+@dataclass
+class Case:
+    name: str
+    holds: bool
+    words: str
+
+
+@dataclass
+class Tested(Result):
+    cases: list[Case] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.of(all(case.holds for case in self.cases))
+
+    def fields(self) -> dict[str, Any]:
+        cases = []
+        for case in self.cases:
+            cases.append(
+                {"name": case.name, "status": Verdict.of(case.holds), "detail": case.words}
+            )
+        return {"answers": cases}
+
+    def lines(self, width: int) -> list[str]:
+        lines = []
+        for case in self.cases:
+            words = f"{case.name}: {case.words}"
+            lines += layout.verdict(Verdict.of(case.holds), words, width, is_crash=True)
+        return lines
+
+
+def test(session: Session, name: str) -> Tested:
+    scenario = exercise.find(name)
+    for warning in scenario.warnings:
+        raise warning
+    jobs = list_jobs(scenario)
+    session.show(screen.title(scenario, terminal.width()))
+    Pool(session, scenario).grade_all(jobs, t("exercise.grading"))
+    return judge(scenario, jobs)
+
+
+def list_jobs(scenario: Scenario) -> list[Job]:
+    """Isolated, as a class is graded. A wrong answer's files replace the solution's."""
+    solution, settings = exercise.read_solution(scenario), Settings(is_isolated=True)
+    if not solution:
+        raise BadInput("exercise.no_solution", path=scenario.folder / SOLUTION)
+    jobs = [Job(STARTER, exercise.read_starter(scenario).copy, settings)]
+    jobs.append(Job(SOLUTION, solution.copy, settings))
+    if any(step.hidden for step in scenario.definition.steps):
+        jobs.append(Job(f"{SOLUTION} (zip)", solution.copy, replace(settings, skips_hidden=True)))
+    ids = [step.id for step in scenario.definition.graded_steps]
+    for path in sorted((scenario.folder / WRONG).glob("[!.]*")):
+        named = [each for each in ids if re.match(rf"{re.escape(each)}($|[-_.])", path.name)]
+        if not named:
+            raise BadInput("exercise.wrong_name", path=path, names=", ".join(ids))
+        if path.is_dir():
+            files = solution | exercise.read_folder(path)
+        else:
+            files = solution | {exercise.main_file(scenario): archives.clean(path.read_bytes())}
+        must_fail = replace(settings, last_step=max(named, key=len))
+        jobs.append(Job(f"{WRONG}/{path.name}", files.copy, must_fail))
+    return jobs
+
+
+def judge(scenario: Scenario, jobs: list[Job]) -> Tested:
+    tested, starter = Tested(), Grade()
+    for job in jobs:
+        if not job.grade:
+            raise CannotMeasure("exercise.own_not_graded", str(job.error), name=job.name)
+        grade, must_fail = job.grade, job.settings.last_step
+        if job.name == STARTER:
+            starter = grade
+            holds, words = _judge_starter(grade, scenario)
+        elif must_fail:
+            holds = grade.state(must_fail) == "unmet"
+            words = t("exercise.wrong_holds" if holds else "exercise.wrong_fails", name=must_fail)
+            words += "" if holds else f"\n{grade.cause}"
+        else:
+            points = Scale(scenario.definition, starter).count(grade)
+            holds, words = (
+                not grade.causes,
+                grade.cause or t("exercise.solution_holds", points=points),
+            )
+        tested.cases.append(Case(job.name, holds, words))
+    return tested
+
+
+def _judge_starter(starter: Grade, scenario: Scenario) -> tuple[bool, str]:
+    met, promised = [], []
+    for step in scenario.definition.graded_steps:
+        if starter.state(step.id) == "met":
+            met.append(step.id)
+            is_stated = "points" in step.model_fields_set or exercise.is_built_in(scenario)
+            promised += [step.id] if step.points and is_stated else []
+    if not (starter.causes and Scale(scenario.definition, starter).most):
+        return False, t("exercise.starter_passes")
+    if promised:
+        return False, t("exercise.starter_earns", names=some_of(promised))
+    also = f" {t('exercise.starter_meets', names=some_of(met))}" if met else ""
+    return True, t("exercise.starter_holds") + also
+
+
+@dataclass
+class Packed(Result):
+    path: Path
+    names: list[str]
+
+    def fields(self) -> dict[str, Any]:
+        return {"path": str(self.path), "files": self.names}
+
+    def lines(self, width: int) -> list[str]:
+        lines = layout.wrap(t("exercise.packed", path=self.path), width)
+        lines += [f"  {name}" for name in self.names]
+        command = f"  lab exercise start {shlex.quote(self.path.name)}"
+        return [*lines, t("exercise.packed_start"), command]
+
+
+def pack(name: str, path: Path) -> Packed:
+    scenario = exercise.find(name)
+    require_writable(path)
+    if path.suffix.lower() != ".zip" or (path.exists() and not _is_packed(path)):
+        raise BadInput("exercise.pack_over", path=path)
+    files = {load.FILE_NAME: _without_hidden_steps(scenario)}
+    for file_name, content in read_tree(scenario.folder / STARTER).items():
+        if not archives.is_clutter(file_name):
+            files[f"{STARTER}/{file_name}"] = content
+    for used in sorted(used_files.find(scenario, with_hidden=False) - {path.resolve()}):
+        file_name = os.path.relpath(used, scenario.folder)
+        if file_name.partition("/")[0] in (SOLUTION, WRONG, ".."):
+            raise BadInput("exercise.pack_needs", name=file_name)
+        files[file_name] = used.read_bytes()
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for file_name, content in files.items():
+            archive.writestr(f"{scenario.name}/{file_name}", content)
+    archives.read_all(archives.list_zip(buffer.getvalue(), str(path)))  # As `start` will.
+    write_atomically({path: buffer.getvalue()})
+    return Packed(path, list(files))
+
+
+def _without_hidden_steps(scenario: Scenario) -> bytes:
+    """If it has any, it is written anew: a comment or an anchor could give their values away."""
+    path, steps = scenario.folder / load.FILE_NAME, scenario.definition.steps
+    if not any(step.hidden for step in steps):
+        return path.read_bytes()
+    data = document.read(path).data
+    data["steps"] = [
+        each for each, step in zip(data["steps"], steps, strict=True) if not step.hidden
+    ]
+    data.pop("takeaway", None)  # It may name them, and grading prints none.
+    return yaml.safe_dump(data, allow_unicode=True, sort_keys=False).encode()
+
+
+def _is_packed(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    return any(each.name.endswith(load.FILE_NAME) for each in archives.list_zip(path, str(path)))

@@ -1,0 +1,98 @@
+"""An exercise as its author wrote it: finding it, its starter and its solution."""
+
+import os
+import posixpath
+from dataclasses import replace
+from pathlib import Path
+
+from lab.core import assets
+from lab.core.errors import BadInput
+from lab.core.files import read_tree, write_new
+from lab.homework import archives
+from lab.homework.archives import Files
+from lab.scenario import load
+from lab.scenario.load import Scenario
+from lab.scenario.model import Exercise
+from lab.scenario.places import STARTER, Places
+
+SOLUTION, WRONG = "solution", "wrong"
+BUILT_IN = assets.SHIPPED / "demo/exercises"
+
+
+def find(name: str) -> Scenario:
+    if name.lower().endswith(".zip") and Path(name).is_file():
+        name = str(_unpack(Path(name)))
+    scenario = load.find(name, "exercises")
+    if not scenario.definition.exercise:
+        raise BadInput("exercise.not_one", name=name)
+    return scenario
+
+
+def section(scenario: Scenario) -> Exercise:
+    assert scenario.definition.exercise
+    return scenario.definition.exercise
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cm-lab"
+
+
+def _unpack(path: Path) -> Path:
+    """Once for each content, where every later command finds it."""
+    files = archives.read_all(archives.list_zip(path, str(path)))
+    tops = [name for name in files if posixpath.basename(name) == load.FILE_NAME]
+    if not tops:
+        raise BadInput("exercise.not_packed", path=path)
+    top = posixpath.dirname(min(tops, key=len))
+    home = cache_folder() / archives.digest(files) / ("" if top else path.stem)
+    write_new(home, files)
+    return home / top
+
+
+def is_built_in(scenario: Scenario) -> bool:
+    return scenario.folder.parent == BUILT_IN
+
+
+def with_answer(scenario: Scenario, folder: Path) -> Scenario:
+    """With a student's folder in place of starter/."""
+    return replace(scenario, places=Places(scenario.folder, workdir=folder, answer=folder))
+
+
+def wanted_names(scenario: Scenario) -> list[str]:
+    """The answer's files that the exercise names, its main one first."""
+    names = []
+    for step in scenario.definition.steps:
+        for name in step.action.files:
+            if name.startswith(f"{STARTER}/"):
+                names.append(name.removeprefix(f"{STARTER}/"))
+    return list(dict.fromkeys(names))
+
+
+def main_file(scenario: Scenario) -> str:
+    """An exercise that only runs commands names no file, so its starter's first one stands in."""
+    return next(iter(wanted_names(scenario) or read_starter(scenario)), "site.yml")
+
+
+def asks_for_a_playbook(scenario: Scenario) -> bool:
+    playbook = f"{STARTER}/{main_file(scenario)}"
+    return any(step.play and step.play.playbook == playbook for step in scenario.definition.steps)
+
+
+def read_folder(folder: Path) -> Files:
+    """One of the author's own, who may link to what they like."""
+    files = {}
+    for name, content in read_tree(folder).items():
+        if not archives.is_clutter(name):
+            files[name] = archives.clean(content)
+    return files
+
+
+def read_starter(scenario: Scenario) -> Files:
+    return read_folder(scenario.folder / STARTER)
+
+
+def read_solution(scenario: Scenario) -> Files:
+    """Its files replace the starter's. Empty if the exercise has none, as a packed one."""
+    if not (scenario.folder / SOLUTION).is_dir():
+        return {}
+    return read_starter(scenario) | read_folder(scenario.folder / SOLUTION)

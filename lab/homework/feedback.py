@@ -1,0 +1,56 @@
+"""What each student is told about their grade."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from lab.core.files import write_atomically
+from lab.core.i18n import t
+from lab.core.terminal import printable
+from lab.homework.inbox import Student
+from lab.homework.ledger import Ledger, is_same
+from lab.homework.points import Grade, Scale
+from lab.homework.report import STORED_WIDTH, requirement_lines
+from lab.scenario.load import Scenario
+
+
+def explain(student: Student, scale: Scale) -> str:
+    lines = [student.note, ""] if student.note else []
+    if grade := student.grade:
+        for step in scale.steps:
+            lines += requirement_lines(grade.state(step.id), step, STORED_WIDTH)
+        lines += [t("exercise.points", points=scale.count(grade), most=scale.most), ""]
+    return printable("\n".join([*lines, student.cause or t("exercise.match")]))
+
+
+def write_files(
+    folder: Path,
+    students: Sequence[Student],
+    scenario: Scenario,
+    scale: Scale,
+    stored: Sequence[Grade],
+) -> list[str]:
+    """Returns the names of the files that somebody has edited, which stay as they are."""
+    ledger, contents, edited = Ledger(folder.resolve(), scenario.name), {}, []
+
+    def compose(student: Student) -> str:
+        title = printable(f"{student.name}: {scenario.definition.title}")
+        return f"{title}\n\n{explain(student, scale)}\n"
+
+    taken = set()
+    for student in students:
+        stem = re.sub(r'[\0-\x1f<>:"/\\|?*]|^\.', "_", student.name)[:60]
+        while stem.casefold() in taken:
+            stem += "_"
+        taken.add(stem.casefold())
+        path, text = folder / f"{stem}.txt", compose(student)
+        current = path.read_text("utf-8", errors="replace") if path.is_file() else ""
+        earlier = (compose(replace(student, grade=grade, note="")) for grade in stored)
+        if ledger.allows(path.name, "", current, text) or any(is_same(current, e) for e in earlier):
+            contents[path] = text.encode()
+            ledger.record(path.name, "", text)
+        else:
+            edited.append(path.name)
+    write_atomically(contents | {ledger.path: ledger.as_bytes()})
+    return edited

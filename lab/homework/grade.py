@@ -1,0 +1,262 @@
+"""`lab exercise grade`: running the steps on one answer, and telling its faults from the lab's."""
+
+import contextlib
+import functools
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.ansible import console, runner
+from lab.ansible.plugins import built_ins
+from lab.ansible.readable import require_playbook
+from lab.core import processes, terminal
+from lab.core.errors import BadInput, CannotMeasure, LabError, TooSlow, Unattended
+from lab.core.files import read_tree
+from lab.core.i18n import t
+from lab.core.observation import RUN
+from lab.core.session import Session
+from lab.homework import answer, archives, causes, exercise, progress, used_files
+from lab.homework.points import Grade, State
+from lab.homework.pool import Pool, Settings, Store
+from lab.homework.report import Report, requirement_lines
+from lab.nodes import access, image
+from lab.nodes.keeping import keepable_stand
+from lab.nodes.sandbox import Controller
+from lab.nodes.snapshot.reading import NoSnapshot
+from lab.nodes.stand import Stand
+from lab.playbook import ansible_cfg
+from lab.proof.diagnosis import diagnose
+from lab.proof.diagnosis.diagnose import NoNetwork, NotInstalled
+from lab.proof.diagnosis.problem import ProjectPaths
+from lab.proof.trial import Trial
+from lab.render import layout
+from lab.render.reports import reporting
+from lab.scenario import running, screen
+from lab.scenario.load import Scenario
+from lab.scenario.places import STARTER
+from lab.scenario.result import ScenarioResult, StepResult
+
+SYNTAX_SECONDS = 60
+NO_SUCH_PROGRAM = 127
+
+
+@dataclass(frozen=True)
+class Options:
+    folder: Path
+    exercise: str | None
+    keep: bool
+    junit: Path | None
+    isolated: bool
+    timeout: int | None
+
+
+def grade(session: Session, options: Options) -> Report:
+    scenario = progress.find_exercise(options.folder, options.exercise)
+    is_own = progress.is_own(scenario.places.workdir)
+    settings = Settings(options.isolated or not is_own, options.timeout)
+    session.show(screen.title(scenario, terminal.width()))
+    if not exercise.is_built_in(scenario):
+        session.show(layout.wrap(t("exercise.grader", path=scenario.folder), terminal.width()))
+    if not is_own:
+        session.show(layout.wrap(t("exercise.isolated"), terminal.width()))
+    for warning in scenario.warnings:
+        terminal.note(str(warning))
+
+    def show(step: StepResult) -> None:
+        if session.verbose:
+            session.show(screen.step_lines(step, terminal.width(), in_full=True))
+        elif step.step.expect.is_stated or not step.matches:
+            state: State = "met" if step.matches else "unmet"
+            session.show(requirement_lines(state, step.step, terminal.width()))
+
+    report = Report(ScenarioResult(scenario), is_isolated=settings.is_isolated)
+    with reporting(report, options.junit and options.junit.absolute(), report.junit):
+        with _clean_answer(scenario, is_own, settings.is_isolated) as folder:
+            report.run.scenario = exercise.with_answer(scenario, folder)
+            with keepable_stand(session, options.keep, report) as stand:
+                run_steps(stand, report, settings, show, session.verbose)
+            if folder != scenario.places.workdir and report.explain:
+                cause = report.cause  # It names files from the current folder, which is to go.
+                report.explain = lambda _: cause
+        # A built-in exercise gives no points for what its starter meets, and is tested for that.
+        if report.run.steps and not exercise.is_built_in(scenario):
+            report.starter = _grade_starter(session, scenario, Settings(settings.is_isolated))
+    return report
+
+
+def _grade_starter(session: Session, scenario: Scenario, settings: Settings) -> Grade:
+    """The answer has been judged, so a fault here costs only the exactness of its points."""
+    try:
+        store = Store(exercise.cache_folder() / "starters", scenario, settings)
+        starter = exercise.read_starter(scenario)
+        return Pool(session, scenario).grade_authors_own(store, STARTER, starter, settings)
+    except (LabError, OSError) as error:
+        terminal.note(t("exercise.starter_not_graded", reason=error))
+        return Grade()
+
+
+@contextlib.contextmanager
+def _clean_answer(scenario: Scenario, is_own: bool, is_isolated: bool) -> Iterator[Path]:
+    """The folder itself, if it can be graded as it is, or else a clean copy."""
+    source = scenario.places.workdir
+    if is_own and all((source / name).exists() for name in exercise.wanted_names(scenario)):
+        # One's own folder may hold anything beside the answer: links, big files, older copies.
+        try:
+            files = archives.read_clean(source)
+        except BadInput:
+            if is_isolated:
+                raise
+            files = {}
+        if not is_isolated and all(_is_as_clean(source / name, files[name]) for name in files):
+            yield source
+            return
+    else:
+        found = answer.read(archives.read_all(archives.list_path(source)), scenario)
+        files = found.files
+        if found.note:
+            terminal.note(found.note)
+    with answer.written(files) as folder, contextlib.chdir(folder):
+        yield folder
+
+
+def _is_as_clean(path: Path, content: bytes) -> bool:
+    if not path.is_file() or path.read_bytes() != content:
+        return False
+    return content.startswith((b"#!", b"\x7fELF")) or not os.access(path, os.X_OK)
+
+
+def run_steps(
+    stand: Stand,
+    report: Report,
+    settings: Settings,
+    on_step: Callable[[StepResult], None] = lambda _: None,
+    stream: bool = False,
+) -> None:
+    """Fills the report in. Raises only where the answer cannot be graded."""
+    scenario = report.run.scenario = _apply(settings, report.run.scenario)
+    folder = scenario.places.workdir
+    config = ansible_cfg.find(folder, is_trusted=not settings.is_isolated)
+    # The sandbox has no collections from this machine's home folder.
+    collections = config.collections_path or (str(folder) if settings.is_isolated else None)
+    paths = ProjectPaths([folder], collections)
+    access.write_settings(stand.folder, {})
+    if settings.is_isolated:
+        _isolate(stand, scenario)
+    else:
+        running.require_programs(scenario)
+    try:
+        if error := _find_syntax_error(stand, scenario, config, settings.timeout):
+            _require_within_limits(diagnose.explain_load_error(error, paths), stand)
+            report.explain = functools.partial(causes.explain_syntax_error, error)
+            return
+        trial = Trial(stand, stream)
+        for step in running.run(trial, scenario, config.sections):
+            report.run.steps.append(step)
+            _require_gradable(report.run.steps, trial, paths)
+            goes_on = report.judge_last_step()
+            on_step(step)
+            if not goes_on or step.step.id == settings.last_step:
+                return
+    except (TooSlow, Unattended, NoSnapshot) as error:
+        if not _blame_the_answer(error, report, stand, settings.timeout):
+            raise
+
+
+def _apply(settings: Settings, scenario: Scenario) -> Scenario:
+    chosen = []
+    for step in scenario.definition.steps:
+        if settings.timeout and step.action.uses_answer:
+            step = step.model_copy(update={"timeout": settings.timeout})
+        if not (step.hidden and settings.skips_hidden):
+            chosen.append(step)
+    return scenario.with_steps(chosen)
+
+
+def _isolate(stand: Stand, scenario: Scenario) -> None:
+    """The sandbox gets the answer and the files that the steps use, but not what is expected."""
+    folder, files = scenario.places.workdir, {}
+    authors = [scenario.folder / name for name in (exercise.SOLUTION, exercise.WRONG)]
+    for path, content in used_files.read(scenario).items():
+        if not any(map(path.is_relative_to, authors)):
+            files[path] = content
+    files[scenario.folder / ".keep"] = b""  # Commands run in this folder.
+    for name, content in {".keep": b"", **read_tree(folder)}.items():
+        files[folder / name] = content
+    if not exercise.section(scenario).network:
+        node_image = image.ensure(stand.containers.api, stand.folder.path)
+        stand.containers.close(node_image, scenario.definition.most_nodes)
+    stand.controller = Controller(stand.containers, stand.folder, files)
+    for need in scenario.definition.requires:
+        script = " || ".join(f"command -v {shlex.quote(name)}" for name in need.any_of)
+        if stand.run_program(["sh", "-c", script], folder, {}, SYNTAX_SECONDS).exit:
+            raise CannotMeasure("exercise.no_program", detail=" / ".join(need.any_of))
+
+
+def _find_syntax_error(
+    stand: Stand, scenario: Scenario, answer_config: ansible_cfg.Settings, timeout: int | None
+) -> str:
+    places = scenario.places
+    plays = [step.play for step in scenario.definition.steps if step.play and step.play.uses_answer]
+    if not plays:
+        return ""
+    playbook = places.file(plays[0].playbook)
+    require_playbook(playbook)
+    config = access.write_project_config(stand.folder, answer_config.sections)
+    variables = {"ANSIBLE_CONFIG": str(config), built_ins.VARIABLE: "yes"}
+    program = ["python3", "-P", "-m", "lab.ansible.plugins.launcher", "ansible-playbook"]
+    if not stand.controller:
+        program, variables = runner.command(), variables | processes.FOR_ANSIBLE
+    argv = [*program, "--syntax-check", places.shown(playbook), *plays[0].args]
+    output = stand.run_program(argv, places.workdir, variables, timeout or SYNTAX_SECONDS)
+    return console.extract_errors(output.stderr or output.stdout) if output.exit else ""
+
+
+def _require_gradable(done: list[StepResult], trial: Trial, paths: ProjectPaths) -> None:
+    """Raises if the last step failed through the lab or the exercise, and not the answer."""
+    last, local = done[-1], done[-1].step.local
+    if last.matches:
+        return
+    if last.step.play and (last.has_crashed or last.observation.dead_services):
+        _require_within_limits(diagnose.find_obstacle(trial.runs, paths), trial.stand)
+    if local and trial.stand.controller and last.observation.get(RUN, "exit") == NO_SUCH_PROGRAM:
+        if not (local.script or "").startswith(f"{STARTER}/"):
+            raise CannotMeasure("exercise.no_program", last.observation.problems[RUN]["exit"])
+        return
+    # A local program can read the answer without naming it.
+    may_be_the_answer = any(each.step.local or each.step.action.uses_answer for each in done)
+    if not (last.step.expect.is_stated or may_be_the_answer):
+        evidence = screen.evidence(last, terminal.width() - 2) or screen.unmet_checks(last)
+        raise CannotMeasure("exercise.not_set_up", "\n".join(evidence), step=last.step.title)
+
+
+def _blame_the_answer(error: LabError, report: Report, stand: Stand, timeout: int | None) -> bool:
+    """Whether the hang, the prompt or the broken node came in a step that ran the answer."""
+    waiting = report.not_reached
+    is_syntax_check = not (report.run.steps or stand.nodes)
+    step = next((each for each in waiting if each.action.uses_answer), None)
+    if not step or not (is_syntax_check or step is waiting[0]):
+        return False
+    report.cut_short_at = step
+    if isinstance(error, TooSlow):
+        report.timeout = timeout or 0
+        key = "exercise.hung_at" if error.values.get("task") else "exercise.hung"
+        error = BadInput(key, "", **error.values)
+    if not report.explain:
+        report.explain = lambda width: layout.wrap(str(error), width, style="bold")
+    return True
+
+
+def _require_within_limits(obstacle: LabError | None, stand: Stand) -> None:
+    """An answer that cannot be used is graded like any other. A limit of ours is not graded."""
+    if not isinstance(obstacle, CannotMeasure):
+        return
+    if isinstance(obstacle, NotInstalled) and stand.controller:
+        raise CannotMeasure("exercise.not_in_controller", name=obstacle.values["name"])
+    if isinstance(obstacle, NoNetwork) and stand.containers.gate:
+        raise CannotMeasure("exercise.closed", obstacle.detail, task=obstacle.values["task"])
+    # The usual advice names options that grading lacks.
+    if obstacle.hint and not isinstance(obstacle, NoNetwork):
+        obstacle.hint = t("exercise.beyond_limit")
+    raise obstacle

@@ -1,0 +1,248 @@
+"""Who sent what: the students in a folder or a zip, also as Moodle and Canvas export them."""
+
+import functools
+import itertools
+import re
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from lab.core.errors import BadInput, LabError
+from lab.core.i18n import t
+from lab.core.verdict import Verdict
+from lab.homework import answer, archives, exercise
+from lab.homework.answer import Answer, NoAnswer
+from lab.homework.archives import Files, Member
+from lab.homework.points import Grade
+from lab.scenario.load import Scenario
+
+# The id is a group's in a group assignment, and the default group has none.
+_MOODLE = re.compile(
+    r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_(?P<kind>[a-z]+)_?(?P<file>.*)"
+)
+_CANVAS = re.compile(
+    r"((LATE_)?(?P<anonymous>anon_[A-Za-z0-9]{5})|(?P<name>.+?)(_LATE|_late)?_(?P<id>\d+))"
+    r"_((?P<attachment>\d+)_(?P<file>.+)|(text|link)\.html)"
+)
+# What Canvas adds to the name of a file that the student has sent before.
+_SENT_AGAIN = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.[a-z]\w*)*$)")
+_PLAIN_FILE = re.compile(
+    r"(?P<name>.+?)((?P<playbook>\.ya?ml(\.txt)?)|\.(zip|rar|7z|tar|tar\.gz|tgz))", re.IGNORECASE
+)
+_COPY = re.compile(rf"(?<=.)({answer.COPY})$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A file or a folder at the top of the inbox."""
+
+    name: str
+    is_folder: bool
+    list_members: Callable[[], Iterable[Member]]
+    sent_as: str = ""  # Of a file: what it was called before the course's site renamed it.
+
+    def read(self) -> Files:
+        members = self.list_members()
+        if not self.is_folder:
+            members = [replace(each, name=self.sent_as) for each in members]
+        return archives.read_all(members)
+
+
+@dataclass
+class Student:
+    name: str
+    source: str
+    id: str = ""  # On the course's site.
+    # The files that they sent through the course's site are one answer, and each other entry too.
+    uploads: list[_Entry] = field(default_factory=list)
+    hand_ins: list[_Entry] = field(default_factory=list)
+    is_from_canvas: bool = False
+    has_online_text: bool = False
+
+    grade: Grade | None = None
+    problem: LabError | None = None  # Why there is no grade.
+    note: str = ""
+    is_graded_now: bool = False
+
+    @property
+    def status(self) -> Verdict:
+        if self.grade:
+            return Verdict.of(not self.grade.causes)
+        return Verdict.INVALID if isinstance(self.problem, BadInput) else Verdict.UNMEASURED
+
+    @property
+    def cause(self) -> str:
+        return self.grade.cause if self.grade else str(self.problem or t("exercise.not_yet"))
+
+    def read_answer(self, scenario: Scenario) -> Answer:
+        sent = {entry.name: entry.read() for entry in self.hand_ins}
+        if self.uploads:
+            sent[self.uploads[0].name] = self._read_uploads()
+        answers, missing = {}, None
+        for name, files in sent.items():
+            try:
+                answers[name] = answer.read(files, scenario)
+            except NoAnswer as error:
+                missing = error
+        if not answers:
+            raise (
+                BadInput("exercise.online_text") if self.has_online_text or not missing else missing
+            )
+        readings = {name: each.files for name, each in answers.items()}
+        return answers[answer.choose_among_equal(readings, exercise.main_file(scenario))]
+
+    def _read_uploads(self) -> Files:
+        sent = {entry.name: entry.read() for entry in self.uploads}
+        everything: Files = {}
+        for entry_name, files in sent.items():
+            everything |= {f"{entry_name}/{name}": content for name, content in files.items()}
+        copies: dict[str, dict[str, bytes]] = {}
+        for entry_name, files in sent.items():
+            for name, content in files.items():
+                if self.is_from_canvas and not answer.is_mentioned(name, everything):
+                    name = _SENT_AGAIN.sub("", name)
+                copies.setdefault(name, {})[entry_name] = content
+        for name, by_entry in copies.items():
+            if len(set(map(archives.clean, by_entry.values()))) > 1:
+                raise answer.TwoAnswers(by_entry, name)
+        return {name: by_entry.popitem()[1] for name, by_entry in copies.items()}
+
+
+@dataclass
+class Inbox:
+    layout: str
+    students: list[Student]
+    others: list[str]  # The files that are nobody's answer.
+
+
+def read(path: Path, main_file: str, layout: str | None, outputs: Container[Path] = ()) -> Inbox:
+    """`outputs` are the grader's own files, which may well lie in the inbox."""
+    if not path.exists():
+        raise BadInput("files.missing", path=path)
+    entries = []
+    for entry in _list_folder(path) if path.is_dir() else _list_zip(path, main_file):
+        is_hidden = archives.is_clutter(entry.name) or re.match(r"\.[^.]", entry.name)
+        if not (is_hidden or path.resolve() / entry.name in outputs):
+            entries.append(entry)
+    as_canvas = _read_canvas_names(entries, is_certain=layout == "canvas")
+    layout = layout or _choose_layout(entries, as_canvas)
+
+    # What the site did not name is a plain hand-in, such as a late one that came by mail.
+    uploaders: dict[tuple[str, str], Student] = {}
+    plain = []
+    for entry in entries:
+        if layout == "moodle" and (match := _MOODLE.fullmatch(entry.name)):
+            name, is_file = match["name"], match["kind"] == "file"
+        elif layout == "canvas" and (match := as_canvas.get(entry.name)):
+            name, is_file = match["anonymous"] or match["name"], bool(match["file"])
+        else:
+            plain.append(entry)
+            continue
+        number = match["id"] or ""
+        student = uploaders.setdefault((name, number), Student(name, entry.name, number))
+        student.is_from_canvas = layout == "canvas"
+        student.has_online_text |= not is_file
+        student.uploads += [replace(entry, sent_as=match["file"])] if is_file else []
+
+    students = list(uploaders.values())
+    namesakes = Counter(student.name for student in students)
+    for student in students:
+        if namesakes[student.name] > 1:
+            student.name += f" ({student.id})"
+    others = _add_plain_hand_ins(students, plain, main_file)
+    if not students:
+        raise BadInput("exercise.empty_inbox", path=path)
+    return Inbox(layout, sorted(students, key=lambda each: each.name.casefold()), others)
+
+
+def _read_canvas_names(entries: list[_Entry], is_certain: bool) -> dict[str, re.Match[str]]:
+    """Canvas never repeats an attachment's id, and gives each user's id to one name."""
+    matches = {}
+    for entry in entries:
+        if not entry.is_folder and (match := _CANVAS.fullmatch(entry.name)):
+            matches[entry.name] = match
+    attachments = Counter(match["attachment"] for match in matches.values())
+    names_of_id = Counter(number for _, number in set(map(_sender, matches.values())))
+    possible = {}
+    for name, match in matches.items():
+        is_repeated = match["attachment"] and attachments[match["attachment"]] > 1
+        is_shared = match["id"] and names_of_id[match["id"]] > 1
+        if is_certain or not (is_repeated or is_shared):
+            possible[name] = match
+    return possible
+
+
+def _sender(match: re.Match[str]) -> tuple[str, str]:
+    return match["anonymous"] or match["name"], match["id"]
+
+
+def _choose_layout(entries: list[_Entry], as_canvas: dict[str, re.Match[str]]) -> str:
+    if any(_MOODLE.fullmatch(entry.name) for entry in entries):
+        return "moodle"
+    plain = []
+    for entry in entries:
+        if entry.name not in as_canvas and (entry.is_folder or _PLAIN_FILE.fullmatch(entry.name)):
+            plain.append(entry)
+    # Read as plain names, one student's several files would each get a grade.
+    has_several_files = len(set(map(_sender, as_canvas.values()))) < len(as_canvas)
+    return "canvas" if has_several_files or len(as_canvas) > len(plain) else "plain"
+
+
+def _add_plain_hand_ins(
+    students: list[Student], entries: list[_Entry], main_file: str
+) -> list[str]:
+    """Returns the names of the entries that are none."""
+    by_name = {student.name.casefold(): student for student in students}
+    others = []
+    for entry in entries:
+        if entry.is_folder:
+            name = entry.name or "/"
+        elif match := _PLAIN_FILE.fullmatch(entry.name):
+            name = match["name"]
+            entry = replace(entry, sent_as=main_file if match["playbook"] else entry.name)
+        else:
+            others.append(entry.name)
+            continue
+        name = _COPY.sub("", name) if name.casefold() not in by_name else name
+        if name.casefold() not in by_name:
+            by_name[name.casefold()] = Student(name, entry.name)
+            students.append(by_name[name.casefold()])
+        by_name[name.casefold()].hand_ins.append(entry)
+    return others
+
+
+def _list_folder(inbox: Path) -> Iterator[_Entry]:
+    for path in sorted(inbox.iterdir()):
+        name = archives.readable_name(bytes(Path(path.name)))
+        if path.is_dir() and not path.is_symlink():
+            yield _Entry(name, True, functools.partial(archives.list_path, path))
+        else:
+            is_link = path.is_symlink() or not path.is_file()
+            member = Member(name, path.lstat().st_size, path.read_bytes, is_link)
+            yield _Entry(name, path.is_dir(), functools.partial(list, [member]))
+
+
+def _list_zip(inbox: Path, main_file: str) -> Iterator[_Entry]:
+    listed = archives.list_zip(inbox, str(inbox))
+    members = [each for each in listed if not archives.is_clutter(each.name)]
+    if _is_one_wrapping_folder(members, main_file):
+        members = [_without_top(each) for each in members]
+    members.sort(key=lambda each: each.name.split("/"))
+    for top, group in itertools.groupby(members, lambda each: each.name.partition("/")[:2]):
+        inside = [_without_top(each) if top[1] else each for each in group]
+        yield _Entry(top[0], bool(top[1]), functools.partial(list, inside))
+
+
+def _is_one_wrapping_folder(members: list[Member], main_file: str) -> bool:
+    """As when the inbox itself was zipped. The only student's folder has their own playbook."""
+    parts = [each.name.split("/") for each in members]
+    if len({each[0] for each in parts}) != 1 or min(map(len, parts)) < 2:
+        return False
+    inside = {each[1] for each in parts}
+    is_students = _MOODLE.fullmatch(parts[0][0]) or answer.find_named(inside, main_file)
+    return not is_students and (len(inside) > 1 or any(map(_MOODLE.fullmatch, inside)))
+
+
+def _without_top(member: Member) -> Member:
+    return replace(member, name=member.name.partition("/")[2])

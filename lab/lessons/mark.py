@@ -1,0 +1,232 @@
+"""Putting markers around what was identified, and wording the choices for the rest. Pure."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from lab.lessons import edits, find_numbers, match_steps, numerals, wording
+from lab.lessons.candidates import Measured, StepKey
+from lab.lessons.edits import Edit, Named
+from lab.lessons.find_numbers import Spot
+from lab.lessons.lesson import Lesson
+from lab.lessons.markers import LINE_END
+from lab.lessons.match_steps import Output
+from lab.lessons.page import Block, Page, looks_the_same
+
+MOST_CANDIDATES = 6
+_TOOLS = "скрипт|инструмент|плейбук|ansible|script|playbook|tool"
+
+
+@dataclass
+class Place:
+    line: int
+    text: str
+    # For a marked place: its markers' names. For one that is left: texts to put in its stead.
+    choices: list[str]
+    context: str = ""  # The words around it.
+
+
+@dataclass
+class Marking:
+    text: str
+    marked: list[Place] = field(default_factory=list)
+    left: list[Place] = field(default_factory=list)
+
+
+class LessonMarker:
+    def __init__(self, lesson: Lesson, measured: Measured) -> None:
+        self.lesson = lesson
+        self.measured = measured
+        self.page = Page(lesson.source.text)
+        is_russian = len(re.findall("[а-я]", self.page.text)) > len(self.page.text) / 10
+        self.language = lesson.language or ("ru" if is_russian else "en")
+        self.newline = next((each[0] for each in LINE_END.finditer(self.page.text)), "\n")
+        self.result = Marking(self.page.text)
+        self._edits: list[Edit] = []
+
+    def mark(self) -> Marking:
+        outputs, in_sentences = match_steps.identify(self.page, self.measured)
+        times, sections = self._find_times(outputs), {}
+        for output in outputs:
+            if output.is_identified and output.parts[0].chosen:
+                sections[output.block.section] = output.parts[0].chosen.scenario
+        by_block: dict[Block, list[Spot]] = {}
+        for block, spot in in_sentences:
+            if find_numbers.is_unwatched(self.page, self.lesson.markers, block, spot):
+                by_block.setdefault(block, []).append(spot)
+        for output in outputs:
+            beside = by_block.pop(output.block, []) if output.block.is_code else []
+            self._mark_output(
+                output, [(each, self._name(output.block, each, times)) for each in beside]
+            )
+        for block, found in by_block.items():
+            for together in self._group(block, found):
+                named = [(spot, self._name(block, spot, times)) for spot in together]
+                if all(name for _, name in named) and self._write(block, named):
+                    continue
+                if guesses := self._guess(block, together, sections.get(block.section)):
+                    self._leave(block, guesses)
+        return self._finish()
+
+    def _finish(self) -> Marking:
+        text = edits.apply(self.page.text, self._edits)
+        # Numerals are read in the lesson's language. At the top it could displace front matter.
+        if self._edits and not self.lesson.language:
+            gap = self.newline * (1 if text.endswith(("\n", "\r")) else 2)
+            text += f"{gap}<!-- lab-lang: {self.language} -->{self.newline}"
+        self.result.text = text
+        added_lines = {}
+        for edit in self._edits:
+            old = self.page.text[edit.start : edit.end]
+            more = len(LINE_END.findall(edit.text)) - len(LINE_END.findall(old))
+            added_lines[self.page.line_number(edit.start)] = more
+        for places in (self.result.marked, self.result.left):
+            places.sort(key=lambda place: place.line)
+            for place in places:  # As the file has them once it is written.
+                place.line += sum(more for line, more in added_lines.items() if line < place.line)
+        return self.result
+
+    def _mark_output(self, output: Output, beside: Named) -> None:
+        block, named = output.block, list(beside)
+        for part in output.parts:
+            names = part.fits[part.chosen] if part.chosen else [""] * len(part.spots)
+            named += zip(part.spots, names, strict=True)
+        markers = self.lesson.markers
+        if not all(find_numbers.is_unwatched(self.page, markers, block, spot) for spot, _ in named):
+            return
+        is_whole = output.is_identified and all(name for _, name in beside)
+        if not (is_whole and self._write(block, named)):
+            self._leave(block, self._alternatives(output, beside))
+
+    def _alternatives(self, output: Output, beside: Named) -> list[Named]:
+        """The steps that fit its values, or if none does, its shape: the lesson may be stale."""
+        by_part = []
+        for part in output.parts:
+            fits = part.fits or self.measured.fits(part.spots, by_value=False)
+            if output.commanded and all(key.scenario not in output.commanded for key in fits):
+                fits = self.measured.fits(part.spots, by_value=False)
+            keys = sorted(fits, key=lambda key: key.scenario not in (output.commanded or ()))
+            names = [fits[key] for key in ([part.chosen] if part.chosen else keys)]
+            by_part.append(names or [[""] * len(part.spots)])
+        alternatives: list[Named] = []
+        for turn in range(max(map(len, by_part))):
+            named = list(beside)
+            for part, names in zip(output.parts, by_part, strict=True):
+                named += zip(part.spots, names[min(turn, len(names) - 1)], strict=True)
+            alternatives.append(named)
+        return alternatives
+
+    def _find_times(self, outputs: Sequence[Output]) -> dict[StepKey, float]:
+        """The milliseconds that the lesson's own blocks give each step, if they agree."""
+        times: dict[StepKey, float] = {}
+        for output in outputs:
+            for part in output.parts if output.is_identified else []:
+                numeral = numerals.read(part.spots[0].text, self.language)
+                if not (part.spots[0].kind == "ms" and part.chosen and numeral):
+                    continue
+                if times.setdefault(part.chosen, numeral.amount) != numeral.amount:
+                    return {}
+        return times
+
+    def _name(self, block: Block, spot: Spot, times: dict[StepKey, float]) -> str:
+        """In a sentence, a time or a ratio is sure only if it repeats what a block printed."""
+        if spot.kind == "clean":
+            return "clean"
+        before, after = block.text[spot.line[0] : spot.start], block.text[spot.end : spot.line[1]]
+        numeral, names = numerals.read(spot.text, self.language), []
+        for key, name in self.measured.guess(spot, self.language) if numeral else []:
+            if spot.kind == "ms" and numeral and times.get(key) == numeral.amount:
+                names.append(name)
+            slower = self.measured.steps[key].step.expect.slower_than
+            if spot.kind == "ratio" and slower and key in times:
+                bases = []
+                for timed in times:
+                    if self.measured.name(timed) == f"{key.scenario}.{slower.step}":
+                        bases.append(timed)
+                claim = wording.read_ratio(spot.text, wording.Place(self.language, before, after))
+                is_about_them = re.search(_TOOLS, before[-80:] + after[:40], re.IGNORECASE)
+                if bases and claim and (is_about_them or block.is_code):
+                    names += (
+                        [name] if claim.low <= times[key] / times[bases[0]] <= claim.high else []
+                    )
+        return names[0] if len(names) == 1 else ""
+
+    def _group(self, block: Block, found: Sequence[Spot]) -> list[list[Spot]]:
+        """Spots that one marker must hold, in code, and counters that stand side by side."""
+        groups: list[list[Spot]] = []
+        for spot in found:
+            last = groups[-1][-1] if groups else None
+            between = block.text[last.end : spot.start] if last else ""
+            is_next_counter = spot.kind == "counter" and re.fullmatch(r",? +\w+=", between)
+            code = edits.code_around(block, spot)
+            if last and (is_next_counter or (code and code == edits.code_around(block, last))):
+                groups[-1].append(spot)
+            else:
+                groups.append([spot])
+        return groups
+
+    def _guess(self, block: Block, together: Sequence[Spot], scenario: str | None) -> list[Named]:
+        """Likeliest first: from the section's scenario, and about a node that is named."""
+        by_cell: dict[str, list[str]] = {}
+        for spot in together:
+            for _, name in self.measured.guess(spot, self.language):
+                cell = name.rpartition(".")[0] if len(together) > 1 else name
+                by_cell.setdefault(cell, []).append(name)
+        nearby = block.text[max(0, together[0].start - 60) : together[-1].end + 60]
+        nodes = [together[0].row] if together[0].row else find_numbers.NODE.findall(nearby)
+        noun = block.text[together[0].end :][:14]
+        topic = "changed" if re.search("изменени|change", noun) else "drifted"
+
+        def unlikeness(names: list[str]) -> tuple[bool, ...]:
+            parts = names[0].split(".")
+            is_off_topic = together[0].kind == "word" and parts[-1] != topic
+            return is_off_topic, parts[0] != scenario, set(nodes).isdisjoint(parts)
+
+        whole = [names for names in by_cell.values() if len(names) == len(together)]
+        guesses: list[Named] = [
+            list(zip(together, names, strict=True)) for names in sorted(whole, key=unlikeness)
+        ]
+        is_surely_measured = together[0].kind in find_numbers.SURE_KINDS
+        return [*guesses, [(spot, "") for spot in together]] if is_surely_measured else guesses
+
+    def _write(self, block: Block, named: Named) -> bool:
+        new = edits.for_markers(block, named, self.newline)
+        start, end = block.outer
+        old = self.page.text[start:end]
+        if not (new and looks_the_same(old, edits.apply(old, new, start))):
+            return False
+        self._edits += new
+        place = self._place(block, named)
+        self.result.marked.append(place)
+        place.choices = [name for _, name in named if name]
+        return True
+
+    def _span(self, block: Block, named: Named) -> tuple[int, int]:
+        """In the file: the spots, with the code or the word that they stand in."""
+        start, end = min(spot.start for spot, _ in named), max(spot.end for spot, _ in named)
+        start -= len(re.split(r"[^\w=]", block.text[:start][-20:])[-1])
+        for spot, _ in named:
+            code = edits.code_around(block, spot) or (start, end)
+            start, end = min(start, code[0]), max(end, code[1])
+        return block.in_file(start, end)
+
+    def _place(self, block: Block, named: Named) -> Place:
+        start, end = self._span(block, named)
+        spot = named[0][0]
+        context = block.text[max(spot.line[0], spot.start - 25) : min(spot.line[1], spot.end + 30)]
+        return Place(self.page.line_number(start), self.page.text[start:end], [], context.strip())
+
+    def _leave(self, block: Block, alternatives: Sequence[Named]) -> None:
+        place, start = self._place(block, alternatives[0]), self._span(block, alternatives[0])[0]
+        starts_line = not re.search(
+            r"[^\s>*+\d.)-]", self.page.text[self.page.line_around(start)[0] : start]
+        )
+        for named in alternatives[:MOST_CANDIDATES]:
+            if new := edits.for_markers(block, named, self.newline):
+                text = edits.apply(place.text, new, start)
+                # A comment that starts a line would turn the rest of it into HTML.
+                needs_guard = starts_line and not block.is_code and text.startswith("<!--")
+                place.choices.append(f"&#8203;{text}" if needs_guard else text)
+        place.choices.append(edits.as_example(block, place.text, self.newline))
+        place.choices = list(dict.fromkeys(place.choices))
+        self.result.left.append(place)

@@ -1,0 +1,162 @@
+"""What a marker's name stands for."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from lab.core import assets
+from lab.core.errors import BadInput
+from lab.core.limits import MAX_NODES
+from lab.core.observation import RUN, SUMMARY
+from lab.core.suggest import nearest
+from lab.lessons import rounds
+from lab.scenario import load
+from lab.scenario.fields import ALL
+from lab.scenario.load import Scenario
+from lab.scenario.model import Step
+
+Kind = Literal[
+    "versions",
+    "clean",
+    "text",
+    "block",
+    "tasks",
+    "value",
+    "seconds",
+    "status",
+    "ms",
+    "ratio",
+    "times",
+]
+_SWEEP = re.compile(r"sweep\.([1-9]\d*)(\..*)")
+_TASK = re.compile(r"(.*?\.task\.)(?!0+$)(\S.*)")
+
+
+@dataclass(frozen=True)
+class Target:
+    kind: Kind
+    scenario: str = ""
+    steps: tuple[str, ...] = ()
+    cell: tuple[str, str] = ("", "")  # For a status: the node, and the task's name or number.
+
+    @property
+    def is_block(self) -> bool:
+        return self.kind in ("block", "tasks")
+
+    @property
+    def is_timing(self) -> bool:
+        return self.kind in ("ms", "ratio", "times")
+
+
+GLOBAL_TARGETS = {"versions": Target("versions"), "clean": Target("clean")}
+
+
+def slug(task: str) -> str:
+    """A task's name as a marker holds it."""
+    return "-".join(re.findall(r"\w+", task.casefold()))
+
+
+def targets(scenario: Scenario) -> dict[str, Target]:
+    """By the part of the name that follows the scenario's."""
+    steps, name = scenario.definition.steps, scenario.name
+    bases = scenario.definition.timing_bases
+    nodes = scenario.definition.nodes_by_step()
+    # A ratio's block repeats the time that it is measured against.
+    whole = tuple(step.id for step in steps if step.expect.is_stated and step.id not in bases)
+    by_name = {"": Target("block", name, whole)}
+    for step in steps:
+        at, alone = f".{step.id}", (step.id,)
+        if step.expect.is_stated or step.id in bases:
+            by_name[at] = Target("block", name, alone)
+        if step.play:
+            by_name[f"{at}.tasks"] = Target("tasks", name, alone)
+            for node in nodes[step.id]:
+                by_name[f"{at}.{node}.task.1"] = Target("status", name, alone, (node, "1"))
+        if step.expect.slower_than or step.id in bases:
+            by_name[f"{at}.ms"] = Target("ms", name, alone)
+        if step.expect.slower_than:
+            by_name[f"{at}.ratio"] = Target("ratio", name, alone)
+            by_name[f"{at}.times"] = Target("times", name, alone)
+        for row, each in _cells(step, nodes[step.id]):
+            key = f"{at}.{each}" if row in (RUN, SUMMARY) else f"{at}.{row}.{each}"
+            by_name[key] = Target("value", name, alone, (row, each))
+            if step.varies(each):
+                by_name[f"{key}.seconds"] = Target("seconds", name, alone, (row, each))
+    return by_name
+
+
+def _cells(step: Step, nodes: list[str]) -> list[tuple[str, str]]:
+    """What was read from the nodes, and those counters that the scenario vouches for."""
+    stated, cells = step.expect.equals, []
+    for row, properties in step.action.measures(nodes).items():
+        is_node = row not in (RUN, SUMMARY)
+        vouched = {*(stated.get(ALL, {}) if is_node else {}), *stated.get(row, {})}
+        for name in properties:
+            if (step.probe and is_node) or step.fresh or name in vouched:
+                cells.append((row, name))
+    return cells
+
+
+def sweep_targets(scenario: Scenario) -> dict[str, Target]:
+    return {rest: target for rest, target in targets(scenario).items() if target.is_timing}
+
+
+class Names:
+    """Resolves names, and remembers the scenarios that they need."""
+
+    def __init__(self) -> None:
+        self.scenarios: dict[str, Scenario] = {}
+        self._targets: dict[tuple[str, Path], dict[str, Target]] = {}
+
+    def resolve(self, name: str, beside: Path) -> Target:
+        if name in GLOBAL_TARGETS:
+            return GLOBAL_TARGETS[name]
+        reference, rest = _split(name, beside)
+        if (reference, beside) not in self._targets:
+            self._targets[reference, beside] = self._load(reference, rest, beside)
+        by_name = self._targets[reference, beside]
+        # How many tasks there are is known only once they have run.
+        if (task := _TASK.fullmatch(rest)) and (first := by_name.get(f"{task[1]}1")):
+            return Target("status", first.scenario, first.steps, (first.cell[0], task[2]))
+        if rest not in by_name:
+            raise BadInput("lesson.unknown", name=name, nearest=reference + nearest(rest, by_name))
+        return by_name[rest]
+
+    def _load(self, reference: str, rest: str, beside: Path) -> dict[str, Target]:
+        # The lesson folder that holds the file, wherever the command is run from.
+        home = assets.lesson_folder(beside.resolve()) or assets.lesson_folder()
+        built_in = load.built_in("scenarios", home)
+        size = reference.removeprefix("sweep.")
+        if reference in built_in:
+            scenario = load.load(built_in[reference])
+        elif _is_scenario(beside / reference):
+            scenario = load.load(beside / reference)
+        elif size != reference and 1 <= int(size) <= MAX_NODES:
+            scenario = rounds.lesson_scenario(load.load(built_in["scale"]), int(size))
+        else:
+            suggestion = nearest(reference, [*built_in, *GLOBAL_TARGETS])
+            if suggestion in built_in and rest.removeprefix("."):
+                suggestion += nearest(rest, targets(load.load(built_in[suggestion])))
+            raise BadInput("lesson.unknown", name=reference + rest, nearest=suggestion)
+        if self.scenarios.setdefault(scenario.name, scenario).folder != scenario.folder:
+            raise BadInput("lesson.same_name", name=scenario.name)
+        return sweep_targets(scenario) if scenario.swept_nodes else targets(scenario)
+
+
+def _is_scenario(folder: Path) -> bool:
+    return os.path.isfile(folder / load.FILE_NAME)  # noqa: PTH113 (never raises on a long name)
+
+
+def _split(name: str, beside: Path) -> tuple[str, str]:
+    """The scenario is a built-in name or a path, whose last folder may have dots of its own."""
+    folder, slash, last = name.rpartition("/")
+    words = last.split(".")
+    for count in range(len(words), 0, -1):
+        reference = folder + slash + ".".join(words[:count])
+        if _is_scenario(beside / reference):
+            return reference, name.removeprefix(reference)
+    if sweep := _SWEEP.fullmatch(name):
+        return f"sweep.{sweep[1]}", sweep[2]
+    return reference, name.removeprefix(reference)

@@ -1,0 +1,177 @@
+"""The ssh and Ansible settings generated from a running stand."""
+
+import configparser
+import hashlib
+import io
+import json
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from lab.core import processes
+from lab.core.deadlines import stretched
+from lab.core.files import write_atomically
+from lab.core.limits import ANSIBLE_TOOLS
+from lab.nodes import names, proxy, ssh
+from lab.nodes.containers import Container
+from lab.nodes.folder import StandFolder
+
+FORKS = 10
+GROUP = "web"
+GUARD = Path(__file__).parents[1] / "ansible/plugins/guard"
+COLLECTIONS_PATH = f"~/.ansible/collections{os.pathsep}/usr/share/ansible/collections"
+ROLES_PATH = "~/.ansible/roles"
+NODES_VARIABLE = "LAB_NODES"
+# The script and Ansible both connect with these, which keeps `lab scale` fair. The ^ only puts
+# the quickest key exchange first, so a hardened sshd can still choose another.
+SSH_TUNING = {
+    "KexAlgorithms": "^curve25519-sha256",
+    "ControlMaster": "auto",
+    "ControlPersist": "60",
+}
+# On one machine, polling and compressing only take the processor from the nodes.
+ANSIBLE_TUNING = {"internal_poll_interval": "0.01", "module_compression": "ZIP_STORED"}
+
+Sections = Mapping[str, Mapping[str, str]]
+
+
+def write_settings(folder: StandFolder, nodes: Mapping[str, Container]) -> None:
+    running = {name: each for name, each in nodes.items() if each.port}
+    write_atomically(
+        {
+            folder.ssh_config: _ssh_config(folder, running).encode(),
+            folder.ansible_config: _ansible_config(folder, {}).encode(),
+            folder.inventory: inventory({GROUP: list(nodes)}).encode(),
+            folder.nodes: _guard_settings(folder, running).encode(),
+        }
+    )
+    _write_tools(folder)
+
+
+def settings_from_within(folder: StandFolder, nodes: Mapping[str, Container]) -> dict[Path, str]:
+    """Those that differ for a container on the stand's own network."""
+    running = {}
+    for name, each in nodes.items():
+        if each.port:
+            running[name] = replace(each, port=22)
+    return {
+        folder.ssh_config: _ssh_config(folder, running, from_within=True),
+        folder.nodes: _guard_settings(folder, running),
+    }
+
+
+def inventory(groups: Mapping[str, Sequence[str]]) -> str:
+    lines = []
+    for group, nodes in groups.items():
+        lines += [f"[{group}]", *nodes, ""]
+    return "\n".join(lines)
+
+
+def variables(folder: StandFolder) -> dict[str, str]:
+    """What a shell needs for the commands that the lab prints."""
+    return {
+        "LAB_STAND": folder.name,
+        "LAB_SSH_CONFIG": str(folder.ssh_config),
+        "LAB_WORK": str(folder.work),
+        NODES_VARIABLE: str(folder.nodes),
+        "ANSIBLE_CONFIG": str(folder.ansible_config),
+    }
+
+
+def _write_tools(folder: StandFolder) -> None:
+    """A folder for PATH with Ansible's programs, and without our python3 and pip."""
+    folder.tools.mkdir(exist_ok=True)
+    scripts = Path(processes.scripts_folder())
+    settings = "".join(f"{name}={value} " for name, value in processes.FOR_ANSIBLE.items())
+    # The user's own values of these two would win over ansible.cfg, and switch the guard off.
+    plugins = "ANSIBLE_CALLBACK_PLUGINS"
+    settings += f'{plugins}={shlex.quote(str(GUARD))}"${{{plugins}:+:${plugins}}}" '
+    settings += "ANSIBLE_LOAD_CALLBACK_PLUGINS=True "
+    for program in (*ANSIBLE_TOOLS, "lab", "cm-lab"):
+        start = settings if program.startswith("ansible") else ""
+        wrapper = folder.tools / program
+        if (scripts / program).exists():
+            target = shlex.quote(str(scripts / program))
+            write_atomically({wrapper: f'#!/bin/sh\n{start}exec {target} "$@"\n'.encode()})
+            wrapper.chmod(0o700)
+
+
+def _guard_settings(folder: StandFolder, running: Mapping[str, Container]) -> str:
+    nodes = {name: {"address": each.address, "port": each.port} for name, each in running.items()}
+    paths = {"ssh_config": str(folder.ssh_config), "key": str(folder.client_key)}
+    return json.dumps({"nodes": nodes, "user": ssh.USER, **paths})
+
+
+def _ssh_config(
+    folder: StandFolder, running: Mapping[str, Container], from_within: bool = False
+) -> str:
+    nodes = ""
+    for name, container in running.items():
+        host = names.hostname(name)
+        settings = {
+            "HostName": container.address if from_within else ssh.ADDRESS,
+            "Port": container.port,
+            "HostKeyAlias": host,
+            "ProxyCommand": "none",
+            "ControlPath": f"/tmp/%r.{container.id[:12]}"
+            if from_within
+            else f"{folder.path}/%r.%p",
+            **SSH_TUNING,
+        }
+        nodes += f"Host {host} {container.address}\n"
+        for option, value in settings.items():
+            nodes += f"  {option} {value}\n"
+        for route in [] if from_within or container.is_closed else proxy.tunnels():
+            nodes += f"  RemoteForward {route}\n"
+    return f"""{nodes}
+Host *
+  # Any other name is refused, so that no mistake in a playbook reaches a real server.
+  ProxyCommand sh -c 'echo "not a running node of the stand {folder.name}" >&2'
+  User {ssh.USER}
+  IdentityFile {folder.client_key}
+  IdentitiesOnly yes
+  IdentityAgent none
+  UserKnownHostsFile {folder.known_hosts}
+  GlobalKnownHostsFile /dev/null
+  StrictHostKeyChecking yes
+  UpdateHostKeys no
+  CheckHostIP no
+  BatchMode yes
+  ConnectTimeout {stretched(ssh.CONNECT_SECONDS)}
+  ServerAliveInterval {stretched(5)}
+  ServerAliveCountMax 3
+"""
+
+
+def write_project_config(folder: StandFolder, project_sections: Sections) -> Path:
+    """A file for each project, since another may be running beside this one."""
+    text = _ansible_config(folder, project_sections).encode()
+    path = folder.path / f"project-{hashlib.sha256(text).hexdigest()[:8]}.cfg"
+    write_atomically({path: text})
+    return path
+
+
+def _ansible_config(folder: StandFolder, project_sections: Sections) -> str:
+    config = configparser.ConfigParser(interpolation=None)
+    config["defaults"] = {
+        "home": f"{folder.path}/ansible",
+        "inventory": str(folder.inventory),
+        "collections_path": COLLECTIONS_PATH,
+        "roles_path": ROLES_PATH,
+        "callback_plugins": str(GUARD),
+        "bin_ansible_callbacks": "true",
+        "forks": str(FORKS),
+        "interpreter_python": "/usr/bin/python3",
+        "host_key_checking": "true",
+        "timeout": str(stretched(ssh.CONNECT_SECONDS)),
+        "nocows": "true",
+        **ANSIBLE_TUNING,
+    }
+    config["inventory"] = {"any_unparsed_is_failed": "true"}
+    config["ssh_connection"] = {"ssh_args": f"-F {folder.ssh_config}", "pipelining": "true"}
+    config.read_dict(project_sections)
+    text = io.StringIO()
+    config.write(text)
+    return text.getvalue()

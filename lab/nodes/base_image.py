@@ -1,0 +1,90 @@
+"""The Debian base that the node image is built on: present, pulled, or made from packages."""
+
+import functools
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lab.core import processes, terminal
+from lab.core.assets import SHIPPED
+from lab.core.errors import CannotMeasure
+from lab.core.i18n import t
+from lab.nodes import engine, streams
+from lab.nodes.engine import EngineRefused, engine_errors
+
+if TYPE_CHECKING:
+    from docker import APIClient
+
+IMAGE_LABEL = "cm-lab.image"
+REGISTRY_BASE = "debian:bookworm-slim"
+OWN_BASE = "cm-lab-base:bookworm"
+BOOTSTRAP = "stand/bootstrap-base.sh"
+PULL_SILENCE_SECONDS = 45
+_RATE_LIMIT = re.compile(r"too ?many ?requests|rate limit", re.IGNORECASE)
+
+
+def ensure(api: "APIClient", scratch: Path) -> str:
+    named = os.environ.get("LAB_BASE_IMAGE")
+    for tag in [named] if named else [REGISTRY_BASE, OWN_BASE]:
+        if engine.has_image(api, tag):
+            return tag
+    try:
+        _pull(api, named or REGISTRY_BASE)
+    except EngineRefused as error:
+        if error.key == "stand.engine_disk_full":
+            raise
+        if named:
+            raise CannotMeasure("stand.no_named_base", error.detail, image=named) from error
+        if not shutil.which("mmdebstrap"):
+            failure = CannotMeasure("stand.no_base", error.detail, image=REGISTRY_BASE)
+            failure.hint = _ways_to_get_it(error.detail, engine.program(api))
+            raise failure from error
+        terminal.note(t("stand.bootstrapping", reason=terminal.one_line(error.detail)))
+        _bootstrap(api, scratch)
+        return OWN_BASE
+    return named or REGISTRY_BASE
+
+
+def _ways_to_get_it(refusal: str, program: str) -> str:
+    first = "stand.way_wait" if _RATE_LIMIT.search(refusal) else "stand.way_connect"
+    ways = [first, "stand.way_mirror", "stand.way_load"]
+    if sys.platform == "linux" and shutil.which("apt-get"):
+        ways.append("stand.way_bootstrap")
+    return "\n".join([t("stand.ways"), *(f"  - {t(way, program=program)}" for way in ways)])
+
+
+def _pull(api: "APIClient", tag: str) -> None:
+    terminal.note(t("stand.pulling", image=tag))
+    start = functools.partial(api.pull, tag, stream=True, decode=True)
+    try:
+        streams.follow(start, PULL_SILENCE_SECONDS)
+    except EngineRefused as error:
+        if "credential" not in error.detail.lower():
+            raise
+        engine.forget_credentials(api)
+        streams.follow(start, PULL_SILENCE_SECONDS)
+
+
+def _bootstrap(api: "APIClient", scratch: Path) -> None:
+    archive = scratch / "base.tar"
+    script = SHIPPED / BOOTSTRAP
+    environment = processes.clean_environment(scratch)
+    # Without root, mmdebstrap works as a sub-user, who cannot enter our private folder. On a
+    # signal it must unmount and remove its tree, so it is not marked to be killed either.
+    environment["TMPDIR"] = "/var/tmp"
+    del environment[processes.OWNER_VARIABLE]
+    try:
+        result = processes.run(
+            ["sh", str(script), str(archive)], scratch, environment, streams.MOST_SECONDS
+        )
+        if result.exit:
+            detail = "\n".join(result.stderr.splitlines()[-8:])
+            raise CannotMeasure("stand.bootstrap_failed", detail, program=engine.program(api))
+        repository, tag = OWN_BASE.split(":")
+        with engine_errors():
+            api.import_image_from_file(str(archive), repository, tag, [f"LABEL {IMAGE_LABEL}=base"])
+    finally:
+        archive.unlink(missing_ok=True)

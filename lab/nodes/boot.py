@@ -1,0 +1,159 @@
+"""Bringing a stand's nodes up: keeping those that answer, reviving or making the rest."""
+
+import contextlib
+import time
+from collections.abc import Sequence
+
+from lab.core import terminal
+from lab.core.deadlines import stretched
+from lab.core.errors import CannotMeasure
+from lab.core.i18n import t
+from lab.core.limits import MAX_SYSTEMD_NODES
+from lab.core.parallel import in_parallel
+from lab.nodes import access, container_options, engine, helper, keys, names, proxy
+from lab.nodes.container_options import Boot, Kind, NoSystemd, Way
+from lab.nodes.containers import AT_ONCE, Container, Containers, DidNotStart
+from lab.nodes.folder import StandFolder
+from lab.nodes.ssh import BOOT_SECONDS, Node, NodeLost
+
+
+class Starter:
+    def __init__(
+        self, containers: Containers, folder: StandFolder, image: str, megabytes: dict[str, int]
+    ) -> None:
+        self.containers = containers
+        self.folder = folder
+        self.image = image
+        self.megabytes = megabytes
+        self.network = containers.ensure_network()
+        self.client_key = keys.ensure_client_key(folder)
+        self.known_hosts = keys.read_known_hosts(folder)
+        self.helpers = helper.Helpers(containers, image)
+        self.settings: keys.Files = {}
+
+    def start(self, wanted: Sequence[str], kind: Kind, may_fall_back: bool) -> dict[str, Node]:
+        """The wanted nodes and the existing ones. `kind` is for new nodes."""
+        existing = self.containers.find()
+        new = [name for name in wanted if name not in existing]
+        access.write_settings(self.folder, existing)
+        hostnames = [names.hostname(name) for name in [*existing, *new]]
+        if not self.containers.gate:  # A closed stand has no use for the proxy's password.
+            self.settings = {proxy.APT_SETTINGS: (0o644, proxy.apt_settings(hostnames).encode())}
+        if new and kind is Kind.SYSTEMD and len(existing) + len(new) > MAX_SYSTEMD_NODES:
+            terminal.note(t("stand.too_many_for_systemd", most=MAX_SYSTEMD_NODES))
+            kind = Kind.LIGHT
+        with self.helpers:
+            nodes = self._revive(list(existing.values()))
+            if new and kind is Kind.SYSTEMD:
+                nodes += self._make_with_systemd(new, may_fall_back)
+            elif new:
+                # Beside nodes that fell back, new ones lack systemd for the same reason.
+                reason = max((each.fallback_reason for each in existing.values()), default="")
+                nodes += self._make(new, container_options.light(self.containers.platform, reason))
+        access.write_settings(self.folder, self.containers.find())
+        nodes.sort(key=lambda node: names.natural_order(node.name))
+        return {node.name: node for node in nodes}
+
+    def _make_with_systemd(self, new: list[str], may_fall_back: bool) -> list[Node]:
+        platform = self.containers.platform
+        try:
+            return self._make(new, container_options.with_systemd(platform))
+        except (DidNotStart, engine.EngineRefused) as error:
+            if error.key == "stand.engine_disk_full":
+                raise
+            reason = " ".join(error.detail.strip().splitlines()[-1:]) or t("stand.no_sshd")
+            self.containers.remove(new)
+        failure = NoSystemd(platform, reason)
+        if not may_fall_back:
+            raise failure
+        nodes = self._make(new, container_options.light(platform, reason))
+        terminal.note(f"{t('stand.fell_back', reason=reason)}\n{failure.hint}")
+        return nodes
+
+    def _make(self, new: list[str], how: Boot) -> list[Node]:
+        archives = self._new_archives(dict.fromkeys(new, how.kind))
+
+        def make(name: str) -> Node:
+            container = self.containers.create(
+                name, self.image, self.network, how, self.megabytes.get(name)
+            )
+            return self._boot(name, container, how.kind, how.way, archives[name])
+
+        def make_or_remake(name: str) -> Node:
+            try:
+                return make(name)
+            except engine.EngineRefused:
+                # Podman picks the SSH port at creation, and at the start may find it taken.
+                self.containers.remove([name])
+                return make(name)
+
+        return in_parallel(make_or_remake, new, workers=AT_ONCE)
+
+    def _revive(self, existing: list[Container]) -> list[Node]:
+        if existing:  # A run that was killed may have left a node paused, with its helper.
+            self.containers.remove_helpers()
+        answers = in_parallel(self._reconnect, existing, workers=AT_ONCE)
+        # Their keys are lost or their sshd is down, so they restart with new keys.
+        silent = [each for each, node in zip(existing, answers, strict=True) if not node]
+        archives = self._new_archives({each.node: each.kind for each in silent})
+
+        def restart(container: Container) -> Node:
+            self.containers.stop(container)
+            name = container.node
+            try:
+                return self._boot(name, container.id, container.kind, container.way, archives[name])
+            except (NodeLost, DidNotStart) as error:
+                if isinstance(error, helper.HelperFailed):
+                    raise NoSystemd(self.containers.platform, error.detail) from error
+                raise CannotMeasure(
+                    "stand.locked",
+                    node=name,
+                    container=container.name,
+                    program=engine.program(self.containers.api),
+                    name=self.folder.name,
+                ) from error
+
+        return [*filter(None, answers), *in_parallel(restart, silent, workers=AT_ONCE)]
+
+    def _reconnect(self, container: Container) -> Node | None:
+        if container.state == "paused":
+            self.containers.unpause(container)
+        if container.port and names.hostname(container.node) in self.known_hosts:
+            node = self._node(container.node, container.port)
+            with contextlib.suppress(NodeLost):
+                node.connect()
+                self.containers.put_files(container.id, keys.archive(self.settings))
+                return node
+        return None
+
+    def _new_archives(self, kinds: dict[str, Kind]) -> dict[str, bytes]:
+        """What each node gets before it starts: new keys, and the settings."""
+        archives = {}
+        for name, kind in kinds.items():
+            files, host_keys = keys.make_node_keys(self.client_key, every_kind=kind is Kind.SYSTEMD)
+            archives[name] = keys.archive(files | self.settings)
+            self.known_hosts[names.hostname(name)] = host_keys
+        keys.write_known_hosts(self.folder, self.known_hosts)
+        return archives
+
+    def _node(self, name: str, port: int) -> Node:
+        return Node(name, port, self.folder, self.known_hosts[names.hostname(name)])
+
+    def _boot(self, name: str, container: str, kind: Kind, way: Way | None, archive: bytes) -> Node:
+        self.containers.put_files(container, archive)
+        node = self._node(name, self.containers.start(container))
+        if way:
+            self.helpers.prepare(name, container, way)
+        deadline = time.monotonic() + stretched(BOOT_SECONDS)
+        while True:
+            try:
+                node.connect(patience=2)
+                break
+            except NodeLost as error:
+                if error.key != "stand.no_answer":
+                    raise
+                if time.monotonic() > deadline or not self.containers.is_running(container):
+                    raise self.containers.did_not_start(container) from error
+        if kind is Kind.SYSTEMD:
+            node.wait_for_units()
+        return node

@@ -1,0 +1,428 @@
+"""A stand's containers and network. Labels, not names or local files, say what is ours."""
+
+import contextlib
+import functools
+import os
+import random
+import threading
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from lab.core.deadlines import stretched
+from lab.core.errors import CannotMeasure
+from lab.core.parallel import in_parallel
+from lab.core.processes import decode
+from lab.nodes import keys, names, ssh, subnets
+from lab.nodes.container_options import Boot, Kind, Way, for_controller, for_gate
+from lab.nodes.engine import (
+    CALL_SECONDS,
+    CONFLICT,
+    NOT_FOUND,
+    EngineRefused,
+    Platform,
+    engine_errors,
+    identify,
+    read_platform,
+)
+
+if TYPE_CHECKING:
+    from docker import APIClient
+
+OWNER_LABEL = "cm-lab.owner"
+STAND_LABEL = "cm-lab.stand"
+NODE_LABEL = "cm-lab.node"
+KIND_LABEL = "cm-lab.kind"
+WAY_LABEL = "cm-lab.way"
+FALLBACK_LABEL = "cm-lab.fallback"
+HELPER_LABEL = "cm-lab.helper"
+CONTROLLER = "controller"  # As the value of that label. It is no node either, and lives longer.
+GATE = "gate"  # Another value of it.
+_GATE_PORTS = 2200  # Plus a node's number.
+_NO_HOST_ADDRESS = "com.docker.network.bridge.inhibit_ipv4"
+MTU_OPTION = "com.docker.network.driver.mtu"
+SUBNET_ATTEMPTS = 16
+# More at once only queue up inside the engine, against each call's deadline.
+AT_ONCE = 8
+
+
+class DidNotStart(CannotMeasure):
+    pass
+
+
+@dataclass(frozen=True)
+class Container:
+    id: str
+    name: str
+    node: str
+    state: str
+    kind: Kind
+    way: Way | None  # None if it boots with no helper: a light node, or one of release 0.1.0.
+    fallback_reason: str
+    port: int  # Of SSH, on this machine's loopback. 0 unless it runs.
+    address: str  # At which the other nodes reach it.
+    networks: tuple[str, ...]
+    is_closed: bool = False  # It has no way out of its stand, and its port is the gate's.
+
+
+def _container(item: Any) -> Container:
+    networks = item["NetworkSettings"]["Networks"] or {}
+    labels = item["Labels"]
+    return Container(
+        id=item["Id"],
+        name=item["Names"][0].lstrip("/"),
+        node=labels.get(NODE_LABEL, ""),
+        state=item["State"],
+        kind=Kind(labels.get(KIND_LABEL, Kind.LIGHT)),
+        way=Way(labels[WAY_LABEL]) if labels.get(WAY_LABEL) else None,
+        fallback_reason=labels.get(FALLBACK_LABEL, ""),
+        port=max((each.get("PublicPort", 0) for each in item["Ports"] or []), default=0),
+        address=next((each.get("IPAddress", "") for each in networks.values()), ""),
+        networks=tuple(networks),
+    )
+
+
+def owner() -> str:
+    """Another state folder means other locks and keys, so its stands must be others too."""
+    return f"{os.getuid()}{os.environ.get('LAB_STATE_DIR', '').rstrip('/')}"
+
+
+def stands_in_engine(api: "APIClient") -> set[str]:
+    filters: dict[str, Any] = {"label": [f"{OWNER_LABEL}={owner()}"]}
+    with engine_errors():
+        items = [*api.containers(all=True, filters=filters), *api.networks(filters=filters)]
+    stands = set()
+    for item in items:
+        if STAND_LABEL in item["Labels"]:
+            stands.add(item["Labels"][STAND_LABEL])
+    return stands
+
+
+def subnets_of_stands(api: "APIClient") -> set[str]:
+    """The subnets of all users' stands."""
+    with engine_errors():
+        networks = api.networks(filters={"label": STAND_LABEL})
+    ranges = set()
+    for network in networks:
+        for config in network["IPAM"]["Config"] or []:
+            ranges.add(config["Subnet"])
+    return ranges
+
+
+class Containers:
+    def __init__(self, api: "APIClient", stand: str) -> None:
+        self.api = api
+        self.stand = stand
+        self.labels = {OWNER_LABEL: owner(), STAND_LABEL: stand}
+        # Docker can miscount a network's members when several join or leave it at once, and then
+        # cannot remove it until a restart (moby/moby#42119). So they take turns.
+        self._turn = threading.Lock()
+        self._filters: dict[str, Any] = {"label": [f"{k}={v}" for k, v in self.labels.items()]}
+
+    @functools.cached_property
+    def _is_docker(self) -> bool:
+        return identify(self.api)[0] == "Docker"
+
+    @functools.cached_property
+    def platform(self) -> Platform:
+        return read_platform(self.api)
+
+    def _list(self) -> list[Any]:
+        with engine_errors():
+            listed: list[Any] = self.api.containers(all=True, filters=self._filters)
+        return listed
+
+    def find(self) -> dict[str, Container]:
+        """The nodes, by name."""
+        nodes, gate_ports = {}, {}
+        for item in self._list():
+            if HELPER_LABEL not in item["Labels"]:
+                container = _container(item)
+                nodes[container.node] = container
+            elif item["Labels"][HELPER_LABEL] == GATE:
+                for each in item["Ports"] or []:
+                    gate_ports[f"node{each['PrivatePort'] - _GATE_PORTS}"] = each.get("PublicPort")
+        for name, container in nodes.items():
+            if gate_ports.get(name) and container.state in ("running", "paused"):
+                nodes[name] = replace(container, port=gate_ports[name], is_closed=True)
+        return dict(sorted(nodes.items(), key=lambda pair: names.natural_order(pair[0])))
+
+    def _networks(self) -> list[Any]:
+        with engine_errors():
+            networks: list[Any] = self.api.networks(filters=self._filters)
+        # Some engines match a network on any one label of the filter.
+        own_networks = []
+        for net in networks:
+            if self.labels.items() <= (net["Labels"] or {}).items():
+                own_networks.append(net)
+        return own_networks
+
+    @functools.cached_property
+    def gate(self) -> str:
+        """Its container, if the stand is closed."""
+        for item in self._list():
+            if item["Labels"].get(HELPER_LABEL) == GATE:
+                return str(item["Id"])
+        return ""
+
+    def close(self, image: str, nodes: int) -> None:
+        """Give a new stand a network that leads nowhere, not even to this machine.
+
+        Such a network publishes no port. So SSH comes in through the gate, a container that is
+        also on an ordinary network, and routes nothing.
+        """
+        outer, inner = self._add_network(), self._add_network(is_closed=True)
+        ports = [_GATE_PORTS + number for number in range(1, nodes + 1)]
+        with engine_errors():
+            created = self.api.create_container(
+                image,
+                name=f"{self.stand}-gate",
+                entrypoint=["python3", "-ISB", "/usr/local/lib/cm-lab/gate.py", *map(str, ports)],
+                user=ssh.USER,
+                ports=list(ports),
+                labels={**self.labels, HELPER_LABEL: GATE},
+                host_config=self.api.create_host_config(
+                    network_mode=outer,
+                    port_bindings=dict.fromkeys(ports, (ssh.ADDRESS, None)),
+                    **for_gate(self.platform),
+                ),
+                use_config_proxy=False,
+            )
+            self.api.start(created["Id"])
+            # Any earlier, Podman would lead the published ports into the closed network.
+            self.api.connect_container_to_network(created["Id"], inner)
+        self.gate = created["Id"]
+
+    def ensure_network(self) -> str:
+        """That of the nodes."""
+        networks = sorted(self._networks(), key=lambda each: not each["Internal"])
+        return str(networks[0]["Id"]) if networks else self._add_network()
+
+    def _add_network(self, is_closed: bool = False) -> str:
+        for subnet in subnets.shuffled()[:SUBNET_ATTEMPTS]:
+            try:
+                return self._create_network({"Config": [{"Subnet": str(subnet)}]}, is_closed)
+            except EngineRefused as error:
+                if not any(word in error.detail for word in ("overlap", "already", "conflict")):
+                    raise
+        if os.environ.get("LAB_SUBNET"):
+            raise CannotMeasure("stand.subnet_taken", subnet=subnets.pool())
+        return self._create_network(None, is_closed)  # The engine's own choice.
+
+    def _create_network(self, ipam: Any, is_closed: bool) -> str:
+        # A name of its own, because some engines accept two networks of one name, then fail.
+        name = f"{self.stand}-net-{random.randbytes(3).hex()}"
+        options = self._engines_mtu()
+        if is_closed and self._is_docker:
+            options[_NO_HOST_ADDRESS] = "true"
+        with engine_errors():
+            created = self.api.create_network(
+                name, options=options, ipam=ipam, internal=is_closed, labels=self.labels
+            )
+        return str(created["Id"])
+
+    def _joining(self, network: str) -> dict[str, Any]:
+        # Docker before 26 asks the host's name server on behalf of a closed network too.
+        return {"network_mode": network, "dns": ["127.0.0.1"] if self.gate else None}
+
+    def _engines_mtu(self) -> dict[str, str]:
+        """Docker gives it only to its default network. Behind a VPN, larger packets are lost."""
+        with engine_errors(NOT_FOUND):
+            options = self.api.inspect_network("bridge")["Options"] or {}
+            if mtu := options.get(MTU_OPTION) or options.get("mtu"):
+                return {MTU_OPTION: mtu}
+        return {}
+
+    def create(self, node: str, image: str, network: str, boot: Boot, megabytes: int | None) -> str:
+        hostname = names.hostname(node)
+        name = f"{self.stand}-{hostname}"
+        limits = dict(boot.host_config)
+        if megabytes:
+            limits["mem_limit"] = f"{megabytes}m"
+        if not self.gate:
+            limits["port_bindings"] = {22: (ssh.ADDRESS, None)}
+        with engine_errors():
+            host_config = self.api.create_host_config(**self._joining(network), **limits)
+        endpoints: Any = {network: self.api.create_endpoint_config(aliases=[hostname])}
+        labels = {
+            **self.labels,
+            NODE_LABEL: node,
+            KIND_LABEL: boot.kind,
+            WAY_LABEL: boot.way or "",
+            FALLBACK_LABEL: boot.fallback_reason,
+        }
+        deadline = time.monotonic() + stretched(CALL_SECONDS)
+        while time.monotonic() < deadline:
+            try:
+                with engine_errors():
+                    created = self.api.create_container(
+                        image,
+                        name=name,
+                        hostname=hostname,
+                        entrypoint=boot.entrypoint,
+                        ports=[22],
+                        labels=labels,
+                        host_config=host_config,
+                        networking_config=self.api.create_networking_config(endpoints),
+                        stop_signal=boot.stop_signal,
+                        use_config_proxy=False,
+                    )
+                return str(created["Id"])
+            except EngineRefused as error:
+                if "already in use" not in error.detail:  # Podman reports it as a server error.
+                    raise
+            self._free_name(name)
+        raise CannotMeasure("stand.name_taken", name=name)
+
+    def start_controller(self, image: str) -> str:
+        network = self.ensure_network()
+        with engine_errors():
+            created = self.api.create_container(
+                image,
+                name=f"{self.stand}-controller",
+                hostname=CONTROLLER,
+                labels={**self.labels, HELPER_LABEL: CONTROLLER},
+                host_config=self.api.create_host_config(
+                    **self._joining(network), **for_controller(self.platform)
+                ),
+                use_config_proxy=False,
+            )
+            with self._turn:
+                self.api.start(created["Id"])
+        return str(created["Id"])
+
+    def _free_name(self, name: str) -> None:
+        """The engine may still be finishing a request from a run of ours that was killed."""
+        with engine_errors(NOT_FOUND):
+            holder = self.api.inspect_container(name)
+            if not self.labels.items() <= (holder["Config"]["Labels"] or {}).items():
+                raise CannotMeasure("stand.name_taken", name=name)
+            self._remove(holder["Id"])
+        time.sleep(0.05)
+
+    def put_files(self, container: str, archive: bytes) -> None:
+        with engine_errors():
+            self.api.put_archive(container, "/", archive)
+
+    def start(self, container: str) -> int:
+        """Returns its SSH port."""
+        deadline = time.monotonic() + stretched(CALL_SECONDS)
+        with engine_errors():
+            with self._turn:
+                self.api.start(container)
+            while time.monotonic() < deadline:  # Docker Desktop is reported to publish late.
+                details = self.api.inspect_container(container)
+                if self.gate and details["State"]["Running"]:
+                    return self._open_gate_to(details["Config"]["Labels"][NODE_LABEL])
+                if bound := (details["NetworkSettings"]["Ports"] or {}).get("22/tcp"):
+                    return int(bound[0]["HostPort"])
+                if not details["State"]["Running"]:
+                    break
+                time.sleep(0.1)
+        raise self.did_not_start(container)
+
+    def _open_gate_to(self, name: str) -> int:
+        node = self.find()[name]
+        path = f"var/tmp/{_GATE_PORTS + int(name.removeprefix('node'))}"
+        self.put_files(self.gate, keys.archive({path: (0o644, node.address.encode())}))
+        return node.port
+
+    def is_running(self, container: str) -> bool:
+        with engine_errors():
+            return bool(self.api.inspect_container(container)["State"]["Running"])
+
+    def did_not_start(self, container: str) -> DidNotStart:
+        with engine_errors():
+            name = self.api.inspect_container(container)["Name"].lstrip("/")
+            log = decode(self.api.logs(container, tail=10))
+        return DidNotStart("stand.did_not_start", log, name=name)
+
+    def ran_out_of_memory(self, since: float) -> list[str]:
+        """The nodes in which the kernel has killed a process since then."""
+        if not self._is_docker:  # Podman has no such event.
+            return []
+        filters = self._filters | {"event": ["oom"]}
+        with engine_errors():
+            # By the engine's own clock, or it would wait for that moment to come.
+            now = datetime.fromisoformat(self.api.info()["SystemTime"]).timestamp()
+            start = now - (time.time() - since)
+            events = self.api.events(f"{start:.6f}", f"{now:.6f}", filters, decode=True)  # type: ignore[call-overload]
+            return [event["Actor"]["Attributes"].get(NODE_LABEL, "") for event in events]
+
+    def sshd_settings(self, container: Container) -> str:
+        """The output of `sshd -T`, read through the engine because nobody can log in."""
+        argv = ["timeout", str(stretched(5)), "/usr/sbin/sshd", "-T"]
+        with engine_errors():
+            command = self.api.exec_create(container.id, argv)
+            return decode(self.api.exec_start(command["Id"]))
+
+    def stop(self, container: Container) -> None:
+        seconds = stretched(2 if container.kind is Kind.LIGHT else 10)
+        with engine_errors(), self._turn:
+            self.api.stop(container.id, timeout=seconds)
+
+    def unpause(self, container: Container) -> None:
+        with engine_errors():
+            self.api.unpause(container.id)
+
+    def _remove(self, container: str) -> None:
+        try:
+            with engine_errors(NOT_FOUND, CONFLICT):  # Gone already, or on its way out.
+                self.api.remove_container(container, force=True, v=True)
+        except EngineRefused:  # Podman without its DNS server complains, and still removes it.
+            if any(each["Id"] == container for each in self._list()):
+                raise
+
+    def _leave_and_remove(self, container: Container) -> None:
+        # Podman 5 fails to remove a container that has left its network.
+        if container.port and self._is_docker:
+            for network in container.networks:
+                with contextlib.suppress(EngineRefused), engine_errors(), self._turn:
+                    self.api.disconnect_container_from_network(container.id, network, force=True)
+        self._remove(container.id)
+
+    def remove_helpers(self, with_controller: bool = False) -> None:
+        helpers = []
+        for each in self._list():
+            role = each["Labels"].get(HELPER_LABEL)
+            if role and (with_controller or role not in (CONTROLLER, GATE)):
+                helpers.append(each["Id"])
+        in_parallel(self._remove, helpers, workers=AT_ONCE)
+
+    def remove_controller(self) -> None:
+        for each in self._list():
+            if each["Labels"].get(HELPER_LABEL) == CONTROLLER:
+                self._remove(each["Id"])
+
+    def remove(self, nodes: Collection[str]) -> None:
+        chosen = [each for name, each in self.find().items() if name in nodes]
+        in_parallel(self._leave_and_remove, chosen, workers=AT_ONCE)
+
+    def remove_all(self, with_controller: bool = True) -> list[str]:
+        """Returns the names of the containers that went."""
+        self.remove_helpers(
+            with_controller
+        )  # Podman keeps a node for as long as its helper exists.
+        removed: dict[str, Container] = {}
+        deadline = 0.0
+        while nodes := self.find():
+            if removed and time.monotonic() > deadline:
+                raise CannotMeasure("stand.not_removed", nodes=", ".join(nodes))
+            in_parallel(self._leave_and_remove, nodes.values(), workers=AT_ONCE)
+            deadline = deadline or time.monotonic() + stretched(CALL_SECONDS)
+            removed |= nodes
+        return [each.name for each in removed.values()]
+
+    def remove_networks(self) -> tuple[list[str], list[str]]:
+        """Returns the names of the networks that went, and of those that the engine holds on to."""
+        removed, stuck = [], []
+        for network in self._networks():
+            try:
+                with engine_errors(NOT_FOUND):
+                    self.api.remove_network(network["Id"])
+                removed.append(network["Name"])
+            except EngineRefused:
+                stuck.append(network["Name"])
+        return removed, stuck

@@ -1,0 +1,171 @@
+"""The node image, built when its sources change."""
+
+import hashlib
+import importlib.util
+import io
+import os
+import tarfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lab.core import terminal
+from lab.core.assets import SHIPPED
+from lab.core.deadlines import stretched
+from lab.core.errors import CannotMeasure
+from lab.core.files import read_text, read_tree
+from lab.core.i18n import t
+from lab.nodes import base_image, engine, proxy, streams
+from lab.nodes.base_image import BOOTSTRAP, IMAGE_LABEL
+from lab.nodes.engine import CONFLICT, NOT_FOUND, EngineRefused, engine_errors
+
+if TYPE_CHECKING:
+    from docker import APIClient
+
+_CONTROLLERS_CODE = ("__init__.py", "core/*.py", "core/messages/play.toml", "ansible/**/*.py")
+_CONTROLLERS_PACKAGES = (
+    "ansible-core",
+    "ansible-runner",
+    "ansible>",
+    "jmespath",
+    "netaddr",
+    "passlib",
+)
+
+
+@dataclass(frozen=True)
+class Addition:
+    """What a scenario adds to the node image."""
+
+    folder: Path | None = None  # With a Dockerfile.
+    packages: Sequence[str] = ()  # To keep on the node, ready to install.
+    is_online: bool = False  # Whether the usual repositories stay beside those.
+
+
+def _node_sources() -> dict[str, str]:
+    sources = {"Dockerfile": read_text(SHIPPED / "Dockerfile").unix_text}
+    for name in read_tree(SHIPPED / "stand"):
+        sources[f"stand/{name}"] = read_text(SHIPPED / "stand" / name).unix_text
+    del sources[BOOTSTRAP]
+    return sources
+
+
+def _tag(repository: str, base: str, sources: dict[str, str]) -> str:
+    return f"{repository}:{hashlib.sha256(repr((base, sources)).encode()).hexdigest()[:12]}"
+
+
+def node_tag() -> str:
+    """The same on every machine, so that an image saved by an instructor is found."""
+    return _tag("cm-lab-node", os.environ.get("LAB_BASE_IMAGE", ""), _node_sources())
+
+
+def ensure(api: "APIClient", scratch: Path, addition: Addition | None = None) -> str:
+    """The tag to start nodes from."""
+    tag = node_tag()
+    if not engine.has_image(api, tag):
+        as_podman_saves_it = f"localhost/{tag}"
+        if engine.has_image(api, as_podman_saves_it):
+            tag = as_podman_saves_it
+        else:
+            _build(api, tag, base_image.ensure(api, scratch), _node_sources())
+    if addition and (folder := addition.folder):
+        sources = {name: read_text(folder / name).unix_text for name in read_tree(folder)}
+        tag = _ensure_on(api, tag, sources)
+    if addition and addition.packages:
+        here = Path(__file__).parent
+        lines = ["online" if addition.is_online else "offline", *sorted(addition.packages), ""]
+        sources = {
+            "Dockerfile": read_text(here / "packages.Dockerfile").unix_text,
+            "download-packages.sh": read_text(here / "download-packages.sh").unix_text,
+            "packages.txt": "\n".join(lines),
+        }
+        tag = _ensure_on(api, tag, sources)
+    return tag
+
+
+def _ensure_on(api: "APIClient", base: str, sources: dict[str, str]) -> str:
+    tag = _tag("cm-lab-scenario", base, sources)
+    if not engine.has_image(api, tag):
+        _build(api, tag, base, sources)
+    return tag
+
+
+def ensure_controller(api: "APIClient", scratch: Path) -> str:
+    """The image in which an isolated answer's Ansible runs."""
+    package = Path(__file__).resolve().parents[1]
+    sources = {"Dockerfile": read_text(package / "nodes/sandbox.Dockerfile").unix_text}
+    for part in _CONTROLLERS_CODE:
+        for path in sorted(package.glob(part)):
+            sources[f"lab/{path.relative_to(package).as_posix()}"] = read_text(path).unix_text
+    requirements = []
+    for requirement in metadata.requires("cm-lab") or []:
+        name, _, condition = requirement.partition(";")
+        is_full = "full" in condition and importlib.util.find_spec("ansible_collections")
+        if name.startswith(_CONTROLLERS_PACKAGES) and (not condition or is_full):
+            requirements.append(name)
+    sources["requirements.txt"] = "\n".join(requirements)
+    base = ensure(api, scratch)
+    tag = _tag("cm-lab-controller", base, sources)
+    if not engine.has_image(api, tag):
+        # pip has to trust what this machine trusts, as behind a campus proxy.
+        authorities = os.environ.get("PIP_CERT") or os.environ.get("SSL_CERT_FILE")
+        sources["authorities.pem"] = read_text(Path(authorities)).text if authorities else ""
+        _build(api, tag, base, sources)
+    return tag
+
+
+def _build(api: "APIClient", tag: str, base: str, sources: dict[str, str]) -> None:
+    terminal.note(t("stand.building", image=tag))
+    context = io.BytesIO()
+    with tarfile.open(fileobj=context, mode="w") as archive:
+        for name, text in sources.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(text.encode())
+            archive.addfile(entry, io.BytesIO(text.encode()))
+    arguments = {"BASE": base, **proxy.build_variables(os.environ, engine.is_in_a_vm(api))}
+    if "ARG PIP_INDEX_URL" in sources["Dockerfile"] and "PIP_INDEX_URL" in os.environ:
+        arguments["PIP_INDEX_URL"] = os.environ["PIP_INDEX_URL"]
+    engine.forget_credentials(api)
+    try:
+        streams.follow(
+            lambda: api.build(
+                fileobj=io.BytesIO(context.getvalue()),
+                custom_context=True,
+                tag=tag,
+                buildargs=arguments,
+                labels={IMAGE_LABEL: "node"},
+                network_mode="host",  # A container network may have no way out.
+                rm=True,
+                forcerm=True,
+                decode=True,
+                timeout=stretched(streams.MOST_SECONDS),
+            )
+        )
+    except EngineRefused as error:
+        if error.key == "stand.engine_disk_full":
+            raise
+        raise CannotMeasure(
+            "stand.build_failed", error.detail, tag=tag, program=engine.program(api)
+        ) from error
+
+
+def remove_all(api: "APIClient") -> tuple[list[str], list[str]]:
+    """Returns the tags removed, and those kept because a container or an image needs them."""
+    with engine_errors():
+        images: list[Any] = api.images(filters={"label": IMAGE_LABEL})
+    removed: list[str] = []
+    kept: list[str] = []
+    # Newest first, so that an image goes before its base.
+    for image in sorted(images, key=lambda image: -image["Created"]):
+        for tag in image["RepoTags"] or []:
+            # A user's own image inherits the label when it is built on ours.
+            if not tag.rpartition("/")[2].startswith("cm-lab-"):
+                continue
+            with engine_errors(CONFLICT, NOT_FOUND):
+                api.remove_image(tag)
+                removed.append(tag)
+                continue
+            kept.append(tag)
+    return removed, kept

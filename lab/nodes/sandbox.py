@@ -1,0 +1,118 @@
+"""The throwaway container in which an untrusted answer's Ansible and programs run.
+
+It has no mount, no root and nothing from the user's environment. The files that it needs are copied
+in, under the paths that they have here, so that no command has to be rewritten.
+"""
+
+import io
+import tarfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from lab.core import processes
+from lab.core.deadlines import slowness, stretched
+from lab.core.errors import TooSlow
+from lab.core.parallel import Watch, in_parallel
+from lab.core.processes import Output
+from lab.nodes import access, image
+from lab.nodes.containers import Containers
+from lab.nodes.engine import engine_errors
+from lab.nodes.folder import StandFolder
+
+SCRIPTS = "/opt/cm-lab/bin"
+_GUARD = "/opt/cm-lab/src/lab/ansible/plugins/guard"
+_STUDENT_ID = 1000
+OUTPUT_LIMIT = 32 << 20
+
+
+class Controller:
+    def __init__(
+        self, containers: Containers, folder: StandFolder, files: dict[Path, bytes]
+    ) -> None:
+        self.containers = containers
+        self.folder = folder
+        self._unsent = files
+        self._sent: dict[Path, bytes] = {}
+        self._id = containers.start_controller(image.ensure_controller(containers.api, folder.path))
+
+    def environment(self) -> dict[str, str]:
+        return {
+            "PATH": f"{SCRIPTS}:/usr/local/bin:/usr/bin:/bin",
+            "HOME": "/home/student",
+            "USER": "student",
+            "SHELL": "/bin/sh",
+            "LAB_SLOW": str(slowness()),
+            processes.OWNER_VARIABLE: "/tmp",
+            **processes.FOR_ANSIBLE,
+            "LC_ALL": "C.UTF-8",
+        }
+
+    def run(
+        self,
+        argv: Sequence[str],
+        cwd: Path,
+        environment: dict[str, str],
+        seconds: float,
+        watch: Watch | None = None,
+    ) -> Output:
+        """As `processes.run`. What is left running ends with the container."""
+        self._send_files()
+        api, streams = self.containers.api, (bytearray(), bytearray())
+        deadline = time.monotonic() + stretched(seconds)
+
+        def execute(_: None) -> int:
+            with engine_errors():
+                command = api.exec_create(
+                    self._id, list(argv), environment=environment, workdir=str(cwd)
+                )
+                for parts in api.exec_start(command["Id"], stream=True, demux=True):
+                    for stream, part in zip(streams, parts, strict=True):
+                        stream += (part or b"")[: max(0, OUTPUT_LIMIT - len(stream))]
+                while (state := api.exec_inspect(command["Id"]))["Running"]:
+                    time.sleep(0.05)
+                return int(state["ExitCode"])
+
+        def supervise() -> None:
+            if time.monotonic() > deadline:
+                limit = stretched(seconds)
+                raise TooSlow("stand.local_too_slow", command=argv[0], seconds=limit)
+            if watch:
+                watch()
+
+        (exit_code,) = in_parallel(execute, [None], supervise)
+        return Output(exit_code, bytes(streams[0]), bytes(streams[1]))
+
+    def _send_files(self) -> None:
+        """The stand's settings change with its nodes, so they are compared before each command."""
+        folder, settings = self.folder, {}
+        for path in (folder.client_key, folder.known_hosts, folder.inventory):
+            if path.exists():
+                settings[path] = path.read_bytes()
+        for path in folder.path.glob("*.cfg"):
+            settings[path] = path.read_bytes().replace(bytes(access.GUARD), _GUARD.encode())
+        for path, text in access.settings_from_within(folder, self.containers.find()).items():
+            settings[path] = text.encode()
+        changed = {path: data for path, data in settings.items() if self._sent.get(path) != data}
+        if changed:
+            self.containers.put_files(self._id, self._pack(self._unsent | changed))
+            self._sent, self._unsent = settings, {}
+
+    def _pack(self, files: dict[Path, bytes]) -> bytes:
+        folders = {self.folder.work}
+        for path in files:
+            # A folder such as /tmp or /usr is the image's own, and keeps its owner and mode.
+            folders.update(each for each in path.parents if len(each.parts) > 2)
+        buffer = io.BytesIO()
+        with tarfile.open(fileobj=buffer, mode="w") as archive:
+            for path in [*sorted(folders), *files]:
+                entry, content = tarfile.TarInfo(str(path).lstrip("/")), files.get(path, b"")
+                entry.uid = entry.gid = _STUDENT_ID
+                entry.size, entry.mtime = len(content), int(time.time())
+                entry.mode = 0o755 if content.startswith(b"#!") else 0o644
+                if path == self.folder.client_key:
+                    entry.mode = 0o600
+                elif path not in files:
+                    entry.type, entry.mode = tarfile.DIRTYPE, 0o755
+                archive.addfile(entry, io.BytesIO(content))
+        return buffer.getvalue()

@@ -1,0 +1,226 @@
+"""Starting, finding and watching a stand.
+
+with locked_stand("lab901") as stand:
+    stand.reset(node_names(3))
+    stand.nodes["node1"].run("hostname", seconds=10)
+"""
+
+import functools
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from lab.core import interrupt, processes, terminal
+from lab.core.errors import BadInput, CannotMeasure
+from lab.core.i18n import t
+from lab.core.limits import DEFAULT_NODES
+from lab.nodes import access, engine, image, keys, names
+from lab.nodes.boot import Starter
+from lab.nodes.container_options import Kind
+from lab.nodes.containers import Container, Containers
+from lab.nodes.folder import TEMPORARY, StandFolder, temporary_name
+from lab.nodes.sandbox import Controller
+from lab.nodes.ssh import Node, NodeLost
+
+
+class Stand:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.folder = StandFolder(name)
+        self.nodes: dict[str, Node] = {}
+        self.megabytes: dict[str, int] = {}  # For new nodes that are not to get the usual memory.
+        self.controller: Controller | None = None  # With one, nothing runs on this machine.
+
+    @property
+    def is_temporary(self) -> bool:
+        return TEMPORARY in self.name
+
+    @functools.cached_property
+    def containers(self) -> Containers:
+        return Containers(engine.connect(), self.name)
+
+    def environment(self) -> dict[str, str]:
+        if self.controller:
+            return self.controller.environment() | access.variables(self.folder)
+        clean = processes.clean_environment(self.folder.path)
+        clean["PATH"] = os.pathsep.join([str(self.folder.tools), clean["PATH"]])
+        return clean | access.variables(self.folder)
+
+    def run_program(
+        self, argv: Sequence[str], cwd: Path, settings: dict[str, str], seconds: float
+    ) -> processes.Output:
+        """Beside the nodes: on this machine, or in the controller."""
+        run = self.controller.run if self.controller else processes.run
+        watch = self.verify if self.nodes else None
+        return run(argv, cwd, self.environment() | settings, seconds, watch)
+
+    def reset(
+        self,
+        nodes: Sequence[str],
+        kind: Kind = Kind.LIGHT,
+        addition: image.Addition | None = None,
+        may_fall_back: bool = False,
+    ) -> None:
+        """Replace everything with blank nodes, new keys and no open connections.
+
+        With `may_fall_back`, they are light where systemd does not boot.
+        """
+        with _starting():
+            tag = self._image(addition)
+            interrupt.leftovers.add(self.name)
+            self.discard_nodes()
+            self.folder.disposable.touch()
+            self._start(nodes, kind, tag, may_fall_back)
+
+    def grow(
+        self, nodes: Sequence[str], kind: Kind = Kind.LIGHT, addition: image.Addition | None = None
+    ) -> None:
+        """Have these nodes running too, keeping what is on those that exist."""
+        with _starting():
+            self._start(nodes, kind, self._image(addition), may_fall_back=False)
+
+    def claim(self) -> None:
+        """From now on the nodes hold the user's own work."""
+        self.folder.disposable.unlink(missing_ok=True)
+        interrupt.leftovers.discard(self.name)
+
+    def holds_users_work(self) -> bool:
+        with _starting():
+            return not self.folder.disposable.exists() and bool(self.containers.find())
+
+    def shut_down(self) -> None:
+        """Stop the nodes; the next `grow` boots them again."""
+        for node in self.nodes.values():
+            node.close()
+        processes.end_all(self.folder.path)
+        for container in self.containers.find().values():
+            self.containers.stop(container)
+
+    def fill(self, wanted: int | Sequence[str] | None, light: bool) -> None:
+        """The user's own stand: at least this many nodes, or these hosts of an inventory."""
+        with _starting():
+            tag = self._image(None)
+            self.claim()
+            existing = self.containers.find()
+            if not isinstance(wanted, Sequence):
+                named = sum(not names.is_numbered(name) for name in existing)
+                wanted = names.node_names((wanted or len(existing) or DEFAULT_NODES) - named)
+            # New nodes are like those that are there, so that they do not look drifted.
+            if not light and any(each.kind is Kind.LIGHT for each in existing.values()):
+                terminal.note(t("stand.stays_light"))
+                light = True
+            self._start(wanted, Kind.LIGHT if light else Kind.SYSTEMD, tag, may_fall_back=True)
+
+    def _image(self, addition: image.Addition | None) -> str:
+        processes.require_ssh()
+        return image.ensure(self.containers.api, self.folder.path, addition)
+
+    def discard_nodes(self) -> None:
+        for node in self.nodes.values():
+            node.close()
+        self.nodes = {}
+        processes.end_all(self.folder.path)
+        self.folder.empty()
+        self.containers.remove_all(with_controller=not self.controller)
+
+    def _start(self, nodes: Sequence[str], kind: Kind, tag: str, may_fall_back: bool) -> None:
+        self.folder.work.mkdir(exist_ok=True)
+        starter = Starter(self.containers, self.folder, tag, self.megabytes)
+        self.nodes = starter.start(nodes, kind, may_fall_back)
+
+    def attach(self) -> dict[str, Container]:
+        """Use the nodes as they are. Ports are read anew, since a restart moves them."""
+        containers = self.containers.find()
+        if not containers:
+            raise CannotMeasure("stand.not_up", name=self.name)
+        host_keys = keys.read_known_hosts(self.folder)
+        if not host_keys:
+            raise CannotMeasure("stand.keys_lost", name=self.name)
+        access.write_settings(self.folder, containers)
+        self.nodes = {}
+        for name, container in containers.items():
+            node_keys = host_keys.get(names.hostname(name), [])
+            self.nodes[name] = Node(name, container.port, self.folder, node_keys)
+        return containers
+
+    def node(self, name: str) -> Node:
+        if name not in self.nodes:
+            raise BadInput("stand.unknown_node", node=name, nodes=", ".join(self.nodes))
+        return self.nodes[name]
+
+    def losses(self) -> dict[str, NodeLost]:
+        """The nodes that are no longer as we found them, by the engine's account."""
+        containers = self.containers.find()
+        lost = {}
+        for name, node in self.nodes.items():
+            if name not in containers:
+                lost[name] = NodeLost("stand.node_removed", node=name)
+            elif containers[name].state == "paused":
+                lost[name] = NodeLost("stand.node_paused", node=name)
+            elif containers[name].state != "running":
+                lost[name] = NodeLost("stand.node_stopped", node=name)
+            elif containers[name].port != node.port:
+                lost[name] = NodeLost("stand.node_restarted", node=name)
+        return lost
+
+    def answering(self, name: str) -> Node:
+        """One node of a stand that is up, logged in to, or else the reason why not."""
+        self.attach()
+        node = self.node(name)
+        if loss := self.losses().get(name):
+            raise loss
+        node.connect()
+        return node
+
+    def verify(self) -> None:
+        for loss in self.losses().values():
+            raise loss
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        """Whatever was measured inside counts only if every node lived through it."""
+        try:
+            yield
+        except NodeLost:
+            self.verify()  # The engine knows the cause; SSH knows only the silence.
+            raise
+        self.verify()
+
+
+@contextmanager
+def _starting() -> Iterator[None]:
+    try:
+        yield
+    except CannotMeasure as error:
+        error.heading = t("stand.down")
+        raise
+
+
+@contextmanager
+def locked_stand(name: str) -> Iterator[Stand]:
+    stand = Stand(name)
+    with stand.folder.locked():
+        yield stand
+
+
+@contextmanager
+def temporary_stand(beside: str, keep: bool = False, name: str = "") -> Iterator[Stand]:
+    """A stand of its own, so that what the user built by hand survives."""
+    with locked_stand(name or temporary_name(beside)) as stand:
+        engine_is_up = True
+        try:
+            yield stand
+        except engine.EngineLost:
+            engine_is_up = False
+            raise
+        finally:
+            if keep and stand.controller:
+                stand.containers.remove_controller()
+            if not keep:
+                processes.end_all(stand.folder.path)
+                stand.folder.empty()
+                if engine_is_up and "containers" in vars(stand):
+                    stand.containers.remove_all()
+                    stand.containers.remove_networks()
+                interrupt.leftovers.discard(stand.name)

@@ -1,0 +1,111 @@
+"""`lab prove`: record a run for each phase that the claims need, and have them judged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.core import terminal
+from lab.core.errors import BadInput
+from lab.core.i18n import t
+from lab.core.limits import DEFAULT_NODES
+from lab.core.result import carrying
+from lab.core.session import Session
+from lab.core.verdict import Verdict
+from lab.nodes import access
+from lab.nodes.keeping import keepable_stand
+from lab.nodes.names import node_names
+from lab.nodes.stand import Stand
+from lab.playbook import project, screen
+from lab.playbook.phases import Recorder
+from lab.playbook.project import Project
+from lab.playbook.scorecard import Scorecard
+from lab.proof import claims, patterns
+from lab.proof.diagnosis.diagnose import LimitAtTask
+from lab.proof.trial import Trial
+from lab.render import layout
+from lab.render.reports import reporting
+
+MOST_PASSED_OVER = 10  # Each costs a new start.
+
+
+@dataclass(frozen=True)
+class Options:
+    nodes: int | None
+    skip: Sequence[str]
+    junit: Path | None
+    ignore: Sequence[str]
+    keep: bool
+    thorough: bool
+
+
+def prove(session: Session, project_options: project.Options, options: Options) -> Scorecard:
+    card = Scorecard(project_options.path, is_thorough=options.thorough)
+    with reporting(card, options.junit, card.junit):
+        playbook = Project(project_options, with_its_inventory=True)
+        if set(options.skip) >= set(claims.choose(options.thorough)):
+            raise BadInput("prove.all_skipped")
+        session.show(playbook.left_out())
+        with keepable_stand(session, options.keep, card) as stand:
+            with terminal.activity(t("prove.reading")):
+                card.hosts = _choose_hosts(stand, playbook, options, card)
+            card.skip, card.secrets = options.skip, playbook.secrets()
+            trial = Trial(stand, session.verbose, card.secrets, options.ignore)
+            record_within_limits(session, Recorder(trial, playbook, card.hosts), card)
+            session.show([""])
+    if card.verdict is Verdict.UNMEASURED:
+        with carrying(card, is_whole=True):
+            raise card.explain_limits()
+    return card
+
+
+def record_within_limits(session: Session, recorder: Recorder, card: Scorecard) -> None:
+    """At a task that meets a limit of the lab, start again without it."""
+    trial = recorder.trial
+    while True:
+        recorder.start_blank_nodes()
+        try:
+            _record_phases(session, recorder, card)
+            return
+        except LimitAtTask as limit:
+            is_known = any(task.source == limit.task.source for task in trial.passed_over)
+            if is_known:
+                raise
+            card.limits.append(limit)
+            if len(card.limits) > MOST_PASSED_OVER:
+                raise
+            words = t("prove.passing_over", task=limit.task.name, source=limit.task.place)
+            session.show(["", *layout.wrap(words, terminal.width(), style="yellow"), ""])
+            trial.passed_over.append(limit.task)
+            trial.runs, card.runs, card.finished = [], [], []
+
+
+def _choose_hosts(stand: Stand, playbook: Project, options: Options, card: Scorecard) -> list[str]:
+    outline = playbook.outline(stand)
+    if playbook.inventories:
+        if options.nodes:
+            terminal.note(t("prove.nodes_from_inventory", path=", ".join(playbook.inventories)))
+        playbook.require_groups_among(outline.hosts)
+        return outline.hosts
+    hosts = node_names(options.nodes or DEFAULT_NODES)
+    playbook.require_groups_among(hosts)
+    names = (*playbook.groups, *node_names(len(hosts) + 3))
+    missing_groups = []
+    for name in patterns.groups_in_patterns(outline.patterns):
+        if name not in names:
+            missing_groups.append(name)
+    if set(missing_groups) - {access.GROUP}:
+        playbook.groups |= dict.fromkeys(missing_groups, hosts)
+        card.joined_groups = missing_groups
+    return hosts
+
+
+def _record_phases(session: Session, recorder: Recorder, card: Scorecard) -> None:
+    for phase in claims.phases_for(card.skip, card.is_thorough):
+        for run in recorder.record(phase):
+            recorder.project.require_no_obstacle(recorder.trial.runs)
+            card.runs.append(run)
+            session.show(screen.run_lines(card.runs, card.secrets, terminal.width()))
+            if claims.ends_the_proof(run, card.skip):
+                card.finished.append(phase)
+                return
+        card.finished.append(phase)

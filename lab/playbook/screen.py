@@ -1,0 +1,71 @@
+"""The parts of a proof on the screen: a run, notes, and predicted beside real."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from lab.core.i18n import some_of, t
+from lab.core.secrets import Secrets
+from lab.core.terminal import Styled
+from lab.proof.drift import repairs
+from lab.proof.drift.repairs import Repair
+from lab.proof.notes import Note
+from lab.proof.predictions import Prediction
+from lab.proof.record import Phase, Run
+from lab.render import layout, plays
+
+MOST_ITEMS = 20
+MOST_UNTESTED = 6
+MOST_RECAP_LINES = 6
+
+
+def run_lines(runs: Sequence[Run], secrets: Secrets, width: int) -> list[str]:
+    """The title, the recap and the repairs of the last run."""
+    run = runs[-1]
+    lines = layout.at_most(plays.recap(run.observation), MOST_RECAP_LINES)
+    if run.phase is Phase.FIRST:
+        printed = [task for task in run.observation.tasks if task.is_debug_output]
+        lines += plays.task_details(printed, width - 2)
+    for cut in run.cuts if run.phase is Phase.INTERRUPTED else []:
+        words = t("prove.failed_on_purpose", node=cut.failing.host, task=cut.failing.name)
+        lines += layout.wrap(words, width - 2)
+    new_repairs = repairs.find_repairs(runs)[len(repairs.find_repairs(runs[:-1])) :]
+    lines += _repair_table(new_repairs, secrets, width - 2)
+    return [Styled(t(f"prove.title_{run.phase}"), "bold"), *layout.indent(lines, 2)]
+
+
+def _repair_table(tried: Sequence[Repair], secrets: Secrets, width: int) -> list[str]:
+    heading = t("prove.repair_columns").split("|")
+    words = {outcome: t(f"prove.outcome_{outcome}") for _, outcome in tried}
+    room = width - layout.widest([heading[1], *words.values()]) - 2
+    rows = [heading]
+    # Failures come first, so that they are never among the lines that are only counted.
+    for damage, outcome in sorted(tried, key=lambda repair: repair.outcome == "healed"):
+        lines = layout.wrap(repairs.describe(damage, secrets), room, f"{damage.node}: ")
+        for line, word in zip_longest(lines, [words[outcome]], fillvalue=""):
+            rows.append([layout.cut(line, room), word])
+    return layout.at_most(layout.columns(rows), MOST_ITEMS + 1) if tried else []
+
+
+def note_lines(notes: Sequence[Note], width: int) -> list[str]:
+    by_kind: dict[str, list[str]] = {}
+    for note in notes:
+        parts = filter(None, (some_of(note.hosts), note.task, note.detail))
+        by_kind.setdefault(note.kind, []).append(": ".join(parts))
+    lines = []
+    for kind, items in by_kind.items():
+        lines += layout.wrap(t(f"proof.note_{kind}"), width, style="yellow")
+        if kind == "not_tested":  # It is long for any real project, and --json has all of it.
+            items = [layout.cut(item, width - 2) for item in layout.at_most(items, MOST_UNTESTED)]
+        lines += layout.indent(layout.fit(layout.at_most(items, MOST_ITEMS), width - 2), 2)
+    return lines
+
+
+def prediction_table(predictions: Sequence[Prediction], width: int) -> list[str]:
+    hosts_by_row: dict[Prediction, list[str]] = {}
+    for prediction in predictions:
+        hosts_by_row.setdefault(prediction._replace(host=""), []).append(prediction.host)
+    rows = [t("proof.prediction_columns").split("|")]
+    for row, hosts in hosts_by_row.items():
+        name, mark = layout.cut(row.task, max(20, width - 48)), "<-" if row.surprise() else ""
+        rows.append([name, some_of(hosts), row.predicted or "-", row.real or "-", mark])
+    return layout.columns(rows) if predictions else []

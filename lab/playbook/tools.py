@@ -1,0 +1,72 @@
+"""`lab exec`: Ansible's own tools, or any program, against the stand."""
+
+import contextlib
+import os
+import shutil
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lab.core import processes
+from lab.core.errors import CannotMeasure
+from lab.core.limits import PLAY_SECONDS
+from lab.core.result import Result
+from lab.core.session import Session
+from lab.nodes import access
+from lab.nodes.stand import Stand
+from lab.playbook import ansible_cfg
+
+# These are of no use without nodes. ansible-vault and the like are, even with no engine.
+_NEED_NODES = ("ansible", "ansible-playbook", "ansible-console")
+_NEED_NONE = {"--version", "--help", "-h", "--syntax-check", "--list-tasks", "--list-tags"}
+
+
+@dataclass
+class Executed(Result):
+    output: processes.Output
+
+    def finish(self) -> int:
+        return self.output.exit
+
+    def fields(self) -> dict[str, Any]:
+        return self.output.as_json()
+
+    def lines(self, width: int) -> list[str]:
+        return self.output.stdout.splitlines()
+
+
+def execute(session: Session, words: Sequence[str]) -> Executed:
+    """Returns only with --json. Otherwise the program takes this process over."""
+    stand = Stand(session.stand)
+    _attach(stand, words[0] in _NEED_NODES and not _NEED_NONE.intersection(words))
+    environment = os.environ | access.variables(stand.folder)
+    environment["PATH"] = os.pathsep.join(
+        [str(stand.folder.tools), os.environ.get("PATH", os.defpath)]
+    )
+    if sections := ansible_cfg.find(Path.cwd()).sections:
+        environment["ANSIBLE_CONFIG"] = str(access.write_project_config(stand.folder, sections))
+
+    program = shutil.which(words[0], path=environment["PATH"])
+    if not program and words[0] == "ansible-lint":
+        command = "pipx inject cm-lab ansible-lint"
+        raise CannotMeasure("stand.needs_full", program=words[0], command=command)
+    if not program:
+        raise CannotMeasure("stand.no_program", program=words[0])
+    if session.json:
+        environment["TMPDIR"] = str(stand.folder.path)
+        return Executed(processes.run([program, *words[1:]], Path.cwd(), environment, PLAY_SECONDS))
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    return os.execve(program, list(words), environment)
+
+
+def _attach(stand: Stand, is_needed: bool) -> None:
+    if is_needed:
+        stand.attach()
+        return
+    stand.folder.path.mkdir(mode=0o700, exist_ok=True)
+    with contextlib.suppress(CannotMeasure):
+        stand.attach()
+    if not stand.nodes:
+        access.write_settings(stand.folder, {})

@@ -1,0 +1,393 @@
+"""The kinds of manual change, one class each: when it applies, how it is made, when it is undone.
+
+Only what a task described is changed. Where that is in doubt, it is left alone: a false accusation
+is worse than a miss. Its words are `damage_NAME` in messages/prove.toml. Pure.
+"""
+
+import itertools
+import posixpath
+import re
+import shlex
+import stat
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import Literal
+
+from lab.nodes.snapshot.background import FIRST_LOGIN_UID
+from lab.nodes.snapshot.reading import ACCOUNTS, GROUPS, Entry, Snapshot
+from lab.nodes.snapshot.units import Unit
+from lab.proof.described import LINE_MODULES, Described
+from lab.proof.drift import lines
+from lab.proof.record import Damage
+
+Outcome = Literal["healed", "stayed", "set_twice", "stray"]
+NOBODY = "65534"
+# The lab needs these to reach the node.
+_NEEDED_UNITS = re.compile(r"(ssh|dbus|systemd-.*|ufw|nftables|netfilter.*|firewall.*)\.service")
+# In place, so that the owner, the mode and the line ends stay.
+_REPLACE_LINE = """import sys
+path, old, new = (word.encode() for word in sys.argv[1:])
+lines = open(path, "rb").read().splitlines(True)
+lines = [x.replace(old, new) if x.rstrip(b"\\r\\n") == old else x for x in lines]
+with open(path, "wb") as file: file.writelines(lines)"""
+
+_REMOVE_LINES = """import sys
+path, *unwanted = (word.encode() for word in sys.argv[1:])
+lines = open(path, "rb").read().splitlines(True)
+lines = [x for x in lines if x.rstrip(b"\\r\\n") not in unwanted]
+with open(path, "wb") as file: file.writelines(lines)"""
+_PYTHON = ("/usr/bin/python3", "-ISB", "-X", "utf8", "-c")
+
+
+class Round(IntEnum):
+    """One change can hide another, so each of these has a run or a node of its own.
+
+    A removed file is made anew whatever an edit would have shown, and a repaired config notifies
+    the handler that starts a stopped service.
+    """
+
+    EDITS = 1
+    REMOVALS = 2
+    SERVICES = 3
+
+
+class Kind(ABC):
+    name: str  # Public, as `kind` in the JSON.
+    round: Round
+    is_safe_anywhere = False  # Also among the paths that planning.py leaves alone.
+
+    @abstractmethod
+    def find(self, described: Described) -> Iterator[Damage]:
+        """The changes of this kind that the task has promised to repair."""
+
+    @abstractmethod
+    def command(self, damage: Damage) -> str:
+        """A program and its arguments, which root runs on the node."""
+
+    @abstractmethod
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool: ...
+
+    def outcome(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> Outcome:
+        return "healed" if self.is_restored(damage, set_up, now) else "stayed"
+
+    def cure(self, damage: Damage) -> str:
+        """The message for a module that did not repair it."""
+        return "prove.cure_once"
+
+    def path_to_read(self, damage: Damage) -> str:
+        return damage.target if damage.target.startswith("/") else ACCOUNTS
+
+    def _damage(self, described: Described, target: str, old: str = "", new: str = "") -> Damage:
+        return Damage(self.name, described.node.name, target, described.task, old, new)
+
+
+class Edit(Kind):
+    """One value in one line of a file."""
+
+    name, round = "edit", Round.EDITS
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        for path, (old, new) in lines.choose_edits(described).items():
+            yield self._damage(described, path, old, new)
+
+    def command(self, damage: Damage) -> str:
+        return shlex.join([*_PYTHON, _REPLACE_LINE, damage.target, damage.old, damage.new])
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        lines_now = now.lines(damage.target)
+        return damage.old in lines_now and damage.new not in lines_now
+
+    def outcome(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> Outcome:
+        if self.is_restored(damage, set_up, now):
+            return "healed"
+        if damage.old not in now.lines(damage.target):
+            return "stayed"
+        return "set_twice" if lines.key_of(damage.old) else "stray"
+
+    def cure(self, damage: Damage) -> str:
+        if damage.task.short_module not in LINE_MODULES:
+            return super().cure(damage)
+        has_regexp = any("regexp" in each for each in damage.task.arguments)
+        return "prove.cure_narrow_regexp" if has_regexp else "prove.cure_regexp"
+
+
+class Append(Kind):
+    """A blank line at the end of a file with no value to edit. No format minds that."""
+
+    name, round = "append", Round.EDITS
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        if lines.is_whole_text_file(described) and not lines.choose_edits(described):
+            yield self._damage(described, described.path)
+
+    def command(self, damage: Damage) -> str:
+        return f"echo >> {shlex.quote(damage.target)}"
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return damage.target in now.entries and now.text(damage.target) == set_up.text(
+            damage.target
+        )
+
+
+class Remove(Kind):
+    """A file, link or folder that the playbook made."""
+
+    name, round = "remove", Round.REMOVALS
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        for path in self._paths_made(described):
+            if path not in described.node.blank.entries:
+                yield self._damage(described, path)
+
+    def _paths_made(self, described: Described) -> Iterator[str]:
+        file, state = described.file, described.state
+        if not file:  # A command makes a file if it spells out all of it.
+            for path in lines.choose_edits(described):
+                if lines.lines_in_command(described, path) == lines.added_lines(
+                    described.node, path
+                ):
+                    yield path
+            return
+        if described.module in LINE_MODULES:
+            # With other lines in it, something else made the file, such as a package's script.
+            makes_it = described.is_on("create") and lines.are_all_described(described)
+        elif described.module == "file":
+            makes_it = state in ("directory", "link") or (state == "touch" and file.text == "")
+        else:
+            makes_it = stat.S_ISREG(file.mode)
+        if makes_it:
+            yield described.path
+
+    def command(self, damage: Damage) -> str:
+        return f"rm --dir {shlex.quote(damage.target)}"
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        is_emptied = set_up.text(damage.target) and not now.text(damage.target)
+        return damage.target in now.entries and not is_emptied
+
+
+class _Attribute(Kind):
+    """Its name is also that of the module's argument."""
+
+    round = Round.EDITS
+    program: str
+
+    @abstractmethod
+    def read(self, file: Entry) -> str: ...
+
+    def changed(self, described: Described, value: str) -> str:
+        return NOBODY
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        file = described.file
+        if not (file and self.name in described.arguments):
+            return
+        # Where a whole folder is copied, the attributes are those of the files in it.
+        if stat.S_ISREG(file.mode) or (stat.S_ISDIR(file.mode) and described.module == "file"):
+            old = self.read(file)
+            if (new := self.changed(described, old)) != old:
+                yield self._damage(described, described.path, old, new)
+
+    def command(self, damage: Damage) -> str:
+        return shlex.join([self.program, damage.new, damage.target])
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        file = now.entries.get(damage.target)
+        return file is not None and self.read(file) == self.read(set_up.entries[damage.target])
+
+
+class Mode(_Attribute):
+    name, program = "mode", "chmod"
+
+    def read(self, file: Entry) -> str:
+        return f"{stat.S_IMODE(file.mode):04o}"
+
+    def changed(self, described: Described, value: str) -> str:
+        # u+x names one bit, and says nothing about the one that we would change.
+        is_whole = re.fullmatch(r"\d+|u=\w*,g=\w*,o=\w*", str(described.arguments["mode"]))
+        return f"{int(value, 8) ^ stat.S_IROTH:04o}" if is_whole else value
+
+
+class Owner(_Attribute):
+    name, program = "owner", "chown"
+
+    def read(self, file: Entry) -> str:
+        return file.owner.partition(":")[0]
+
+
+class Group(_Attribute):
+    name, program = "group", "chgrp"
+
+    def read(self, file: Entry) -> str:
+        return file.owner.partition(":")[2]
+
+
+class User(Kind):
+    """An account that the playbook made is removed."""
+
+    name, round = "user", Round.REMOVALS
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        arguments, names = described.arguments, []
+        if described.module == "user":
+            names = [str(arguments.get("name") or arguments.get("user"))]
+        elif re.search(r"\b(useradd|adduser)\b", described.task.command):
+            names = described.task.command.split()
+        accounts = described.node.set_up.accounts()
+        for name in names:
+            is_new = name in accounts and name not in described.node.blank.accounts()
+            is_new = is_new and name not in described.node.logins
+            # A package's account, which a task only adjusts, has a low number too.
+            if is_new and (accounts[name] > FIRST_LOGIN_UID or described.is_on("system")):
+                yield self._damage(described, name)
+
+    def command(self, damage: Damage) -> str:
+        return f"userdel --force {shlex.quote(damage.target)}"
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return damage.target in now.accounts()
+
+
+class Membership(Kind):
+    """A user is taken out of a group."""
+
+    name, round = "membership", Round.EDITS
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        user = described.subject
+        if described.module == "user" and user not in described.node.logins:
+            for group in described.listed("groups"):
+                if user in described.node.set_up.members(group):
+                    yield self._damage(described, user, group)
+
+    def command(self, damage: Damage) -> str:
+        return shlex.join(["gpasswd", "--delete", damage.target, damage.old])
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return damage.target in now.members(damage.old)
+
+    def path_to_read(self, damage: Damage) -> str:
+        return GROUPS
+
+
+class _Entry(Kind):
+    """The lines of one entry are removed from a file that a module keeps. `new` is its name."""
+
+    round, is_safe_anywhere = Round.EDITS, True
+
+    def command(self, damage: Damage) -> str:
+        return shlex.join([*_PYTHON, _REMOVE_LINES, damage.target, *damage.old.split("\n")])
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return set(damage.old.split("\n")) <= set(now.lines(damage.target))
+
+
+class CronJob(_Entry):
+    name = "cron"
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        if described.module != "cron":
+            return
+        path = f"/var/spool/cron/crontabs/{described.argument('user') or described.task.runs_as}"
+        if cron_file := described.argument("cron_file"):
+            path = posixpath.join("/etc/cron.d", cron_file)
+        present, name = described.node.set_up.lines(path), described.argument("name")
+        for heading, job in itertools.pairwise(present):
+            if heading == f"#Ansible: {name}" and present.count(job) == 1:
+                yield self._damage(described, path, f"{heading}\n{job}", name)
+
+
+class AuthorizedKey(_Entry):
+    """Only a key that the task gave, so never the lab's own."""
+
+    name = "key"
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        if described.module != "authorized_key":
+            return
+        user, set_up = described.argument("user"), described.node.set_up
+        path = described.argument("path") or f"{set_up.home(user)}/.ssh/authorized_keys"
+        for key in re.findall(r"AAAA\S+", described.argument("key")):
+            for line in set_up.lines(path):
+                if key in line.split() and line not in described.node.blank.lines(path):
+                    yield self._damage(described, path, line, user)
+
+
+class Package(Kind):
+    """A package that the playbook installed is removed. `old` is a file that dpkg keeps for it."""
+
+    name, round = "package", Round.SERVICES  # With its files in place, it can be installed again.
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        if described.module not in ("apt", "package") or described.state == "absent":
+            return
+        node = described.node
+        for wanted in described.listed("name", "pkg", "package"):
+            name = wanted.partition("=")[0]
+            for architecture in ("", ":amd64", ":arm64"):
+                record = f"/var/lib/dpkg/info/{name}{architecture}.md5sums"
+                if record in node.set_up.entries and record not in node.blank.entries:
+                    yield self._damage(described, name, record)
+
+    def command(self, damage: Damage) -> str:
+        return shlex.join(["dpkg", "--remove", damage.target])
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return damage.old in now.entries
+
+    def path_to_read(self, damage: Damage) -> str:
+        return damage.old
+
+
+class _Service(Kind):
+    """Its name is also systemctl's command."""
+
+    round = Round.SERVICES
+
+    @abstractmethod
+    def is_promised(self, described: Described, unit: Unit) -> bool: ...
+
+    def find(self, described: Described) -> Iterator[Damage]:
+        name = described.unit_name
+        if name and not _NEEDED_UNITS.fullmatch(name):
+            unit = described.node.set_up.units[name]
+            if not unit.on_demand and self.is_promised(described, unit):
+                yield self._damage(described, name)
+
+    def command(self, damage: Damage) -> str:
+        return shlex.join(["systemctl", self.name, damage.target])
+
+    def cure(self, damage: Damage) -> str:
+        is_plain_task = any(each.get("state") == "started" for each in damage.task.arguments)
+        return super().cure(damage) if is_plain_task else "prove.cure_started"
+
+
+class Stop(_Service):
+    name = "stop"
+
+    def is_promised(self, described: Described, unit: Unit) -> bool:
+        # A package starts its own service, so a handler that restarts it promises nothing more.
+        states = ["started"] if unit.is_packaged else ["started", "restarted"]
+        return unit.is_active and described.state in states
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        return damage.target in now.units and now.units[damage.target].is_active
+
+
+class Disable(_Service):
+    name = "disable"
+
+    def is_promised(self, described: Described, unit: Unit) -> bool:
+        return described.is_on("enabled") and unit.enablement == "enabled"
+
+    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+        # A disabled unit that does not run either is not loaded, and so not listed.
+        return damage.target in now.units and now.units[damage.target].enablement != "disabled"
+
+
+_ALL = (
+    *(Edit(), Append(), Remove(), Mode(), Owner(), Group(), User(), Membership()),
+    *(CronJob(), AuthorizedKey(), Package(), Stop(), Disable()),
+)
+KINDS = {kind.name: kind for kind in _ALL}

@@ -1,0 +1,113 @@
+"""What a restart of the nodes lost, of all that the playbook had set up. Pure."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from lab.core.observation import TaskResult
+from lab.nodes.snapshot import compare, units
+from lab.nodes.snapshot.background import writes_to
+from lab.nodes.snapshot.reading import Snapshot
+from lab.proof import services
+from lab.proof.described import NodeState
+from lab.proof.record import Phase, Run, in_phase
+
+LossKind = Literal["not_enabled", "service", "port", "file"]
+LOGINS = "ssh.service"  # A program that a task leaves running belongs to it.
+_EMPTIED_AT_BOOT = ("/tmp/", "/run/", "/dev/shm/")
+
+
+class Loss(NamedTuple):
+    kind: LossKind
+    node: str
+    target: str
+    task: TaskResult | None
+
+
+def find_losses(runs: Sequence[Run]) -> list[Loss]:
+    first, restart = in_phase(runs, Phase.FIRST)[0], in_phase(runs, Phase.RESTART)[-1]
+    dead = {(each.task.node, each.unit) for each in restart.observation.dead_services}
+    losses = []
+    for name, after in restart.after.items():
+        node = NodeState(name, first.before[name], restart.before[name], first.observation.tasks)
+        for unit, task in find_lasting_services(node).items():
+            if (name, unit) in dead or not (unit in after.units and after.units[unit].is_active):
+                is_off = node.set_up.units[unit].enablement in ("disabled", "static")
+                losses.append(Loss("not_enabled" if is_off else "service", name, unit, task))
+        for path, task in _find_lasting_files(node):
+            if path not in after.entries:
+                losses.append(Loss("file", name, path, task))
+        for port in sorted(find_lasting_ports(node, restart.ignore) - after.ports().keys()):
+            if not _is_still_starting(node.set_up.ports()[port].unit, after):
+                losses.append(Loss("port", name, str(port), None))
+    return [loss for loss in losses if not compare.is_excused(loss.target, restart.ignore)]
+
+
+def _is_still_starting(unit: str, now: Snapshot) -> bool:
+    """It runs and listens nowhere yet. Some, such as monit, wait for minutes after a boot."""
+    is_listening = any(daemon.unit == unit for daemon in now.ports().values())
+    is_running = unit in now.units and now.units[unit].is_active
+    return is_running and not is_listening and unit != LOGINS
+
+
+def find_lasting_services(node: NodeState) -> dict[str, TaskResult | None]:
+    """Those that should run again: a task started them, or a package enabled them."""
+    lasting: dict[str, TaskResult | None] = {}
+    for name, unit in node.set_up.units.items():
+        is_new = name not in node.blank.units or not node.blank.units[name].is_active
+        if is_new and unit.has_process and unit.enablement.startswith(("enabled", "generated")):
+            lasting[name] = None
+    for named, task in services.find_started(node.tasks).items():
+        name = units.find(node.set_up.units, named) or ""
+        if name and node.set_up.units[name].has_process:
+            lasting[name] = task
+    for name in list(lasting):
+        unit = node.set_up.units[name]
+        if unit.on_demand or unit.has_socket or _is_disabled_on_purpose(name, node):
+            del lasting[name]
+    return lasting
+
+
+def _is_disabled_on_purpose(name: str, node: NodeState) -> bool:
+    for described in node.described:
+        if described.unit_name == name and "enabled" in described.arguments:
+            return node.set_up.units[name].enablement != "enabled"
+    return False
+
+
+def find_lasting_ports(node: NodeState, ignore: Sequence[str]) -> set[int]:
+    """Those of the lasting services, and of programs that a task left running outside any."""
+    owners = {*find_lasting_services(node), LOGINS}
+    ports = set()
+    for port, daemon in node.set_up.ports().items():
+        if daemon.unit in owners and not compare.is_excused(daemon.unit, ignore):
+            ports.add(port)
+    return ports - node.blank.ports().keys()
+
+
+def _find_lasting_files(node: NodeState) -> Iterator[tuple[str, TaskResult]]:
+    for described in node.described:
+        task = described.task
+        for path in [described.path] if described.file else task.paths:
+            is_written = described.file or writes_to(task, path)
+            is_scratch = path.startswith(_EMPTIED_AT_BOOT) and (
+                not described.file or described.module == "get_url" or _is_used_up(path, node)
+            )
+            if is_written and _is_new(path, node.blank, node.set_up) and not is_scratch:
+                yield path, task
+
+
+def _is_new(path: str, blank: Snapshot, set_up: Snapshot) -> bool:
+    return path in set_up.entries and path not in blank.entries
+
+
+def _is_used_up(path: str, node: NodeState) -> bool:
+    """Whether a task reads it, or works in its folder, as with an installer or an archive."""
+    top = "/".join(path.split("/")[: 4 if path.startswith("/dev/") else 3])
+    for described in node.described:
+        used = [described.task.command, *map(described.argument, ("src", "deb", "chdir", "name"))]
+        used = [each for each in used if each != described.subject]
+        if described.module in ("get_url", "unarchive", "git"):
+            used.append(described.path)
+        if any(top in each for each in used):
+            return True
+    return False

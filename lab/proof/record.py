@@ -1,0 +1,88 @@
+"""One run of a playbook, as plain data. pydantic's TypeAdapter saves and loads it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from lab.core.observation import Observation, TaskResult
+from lab.nodes.snapshot.reading import Snapshots
+
+
+class Phase(StrEnum):
+    """What a run is for, in the order of a proof. The values are the `claim` of a run in JSON."""
+
+    DRY_RUN = "dry_run"
+    FIRST = "runs"
+    SECOND = "idempotent"
+    REPAIR = "heals"
+    RESTART = "survives"  # The nodes restart, and no playbook runs.
+    INTERRUPTED = "interrupted"
+    RESUMED = "resumes"
+    UNDISTURBED = "undisturbed"  # A first run once more, on new nodes.
+    STEP = "step"  # Outside a proof: a step of a scenario, with no --check.
+    PLAY = "play"  # Any other run outside a proof.
+
+
+@dataclass(frozen=True)
+class Damage:
+    """One manual change to a node. damage/kinds.py says what each kind means."""
+
+    kind: str
+    node: str = field(compare=False)
+    target: str  # A path, a user, a unit or a package.
+    task: TaskResult = field(compare=False)  # The one that described the target.
+    old: str = field(default="", compare=False)
+    new: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A point at which a run on one node is made to fail."""
+
+    after: TaskResult  # The task whose consequence may be lost.
+    failing: TaskResult
+
+
+@dataclass
+class NodeReport:
+    """What the engine and the node itself said after a run, for a diagnosis to confirm with."""
+
+    is_light: bool = False
+    # If it is light only because systemd did not boot: the reason, and what to install.
+    no_systemd: str = ""
+    ran_out_of_memory: bool = False
+    lacks_package_index: bool = False
+    sudo_asks_for_password: bool = False  # Of the user whose task failed.
+    sshd_settings: list[str] = field(default_factory=list)
+    stand_addresses: list[str] = field(default_factory=list)  # Every node's names and address.
+
+
+@dataclass
+class Run:
+    phase: Phase
+    observation: Observation
+    # Empty where none was taken. Those of a repair hold only the damaged paths.
+    before: Snapshots = field(default_factory=dict)
+    after: Snapshots = field(default_factory=dict)
+    damage: list[Damage] = field(default_factory=list)
+    nodes: dict[str, NodeReport] = field(default_factory=dict)
+    running_jobs: list[TaskResult] = field(default_factory=list)  # Detached, and not over in time.
+    cuts: list[Cut] = field(default_factory=list)
+    passed_over: list[TaskResult] = field(default_factory=list)  # As they failed on a limit.
+    ignore: Sequence[str] = ()  # What --ignore excuses.
+
+
+def in_phase(runs: Sequence[Run], phase: Phase) -> list[Run]:
+    return [run for run in runs if run.phase is phase]
+
+
+def set_up_state(runs: Sequence[Run]) -> Snapshots:
+    """The nodes as the playbook left them, before any damage."""
+    return (in_phase(runs, Phase.SECOND) or in_phase(runs, Phase.FIRST))[-1].after
+
+
+def tasks_of(runs: Sequence[Run]) -> list[TaskResult]:
+    tasks = []
+    for run in runs:
+        tasks += run.observation.tasks
+    return tasks

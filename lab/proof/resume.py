@@ -1,0 +1,187 @@
+"""How a node that was set up in two runs, the first cut short, differs from an undisturbed one.
+
+Only what all undisturbed runs agree on is compared, so times, keys and salts never count. Pure.
+"""
+
+import itertools
+import posixpath
+import re
+import stat
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from lab.core.observation import TaskResult
+from lab.nodes.snapshot import compare
+from lab.nodes.snapshot.background import writes_to
+from lab.nodes.snapshot.reading import Entry, Snapshot
+from lab.proof import cuts, services
+from lab.proof.described import NodeState
+from lab.proof.record import Cut, Phase, Run, in_phase
+
+DifferenceKind = Literal["stale", "stopped", "disabled", "port", "missing", "left", "changed"]
+_SCRATCH = (*compare.SCRATCH, "/tmp", "/var/tmp", "/run", "/dev", "*~", "/etc/*-", ".cache")
+# Services keep their data here, so a file counts only if a task names it.
+_DATA = re.compile("/var/(lib|log|cache|backups|mail|spool(?!/cron))/")
+# A new node gets other ones.
+_ADDRESS = re.compile(r"\b\d+\.\d+\.\d+\.\d+\b")
+_HARDWARE_ADDRESS = re.compile(r"\b([0-9a-f]{2}:){5}[0-9a-f]{2}\b")
+
+
+class Difference(NamedTuple):
+    kind: DifferenceKind
+    cut: Cut
+    target: str
+    config: str = ""  # Of a stale service: the file that it has not read.
+
+
+def find_differences(runs: Sequence[Run]) -> list[Difference]:
+    differences = []
+    for interrupted, resumed in itertools.pairwise(runs):
+        if resumed.phase is not Phase.RESUMED:
+            continue
+        tasks = [*interrupted.observation.tasks, *resumed.observation.tasks]
+        for cut in resumed.cuts if resumed.after else []:
+            comparison = _Comparison(runs, cut, resumed.after[cut.failing.host], tasks)
+            differences += [*comparison.compare_services(), *comparison.compare_files()]
+    counted, ignore = [], runs[-1].ignore
+    for each in differences:
+        if not any(compare.is_excused(name, ignore) for name in (each.target, each.config) if name):
+            counted.append(each)
+    return counted
+
+
+def may_be_chance(differences: Sequence[Difference]) -> bool:
+    """Whether only one more undisturbed run can show that they come from the cut."""
+    return bool(differences) and all(each.kind != "stale" for each in differences)
+
+
+class _Comparison:
+    def __init__(
+        self, runs: Sequence[Run], cut: Cut, now: Snapshot, tasks: Sequence[TaskResult]
+    ) -> None:
+        name, first = cut.failing.host, in_phase(runs, Phase.FIRST)[0]
+        self.cut = cut
+        self.first = NodeState(name, first.before[name], first.after[name], first.observation.tasks)
+        self.resumed = NodeState(name, first.before[name], now, tasks)
+        self.undisturbed: list[Snapshot] = []
+        self.addresses: set[str] = set()
+        for run in runs:
+            if run.phase in (Phase.FIRST, Phase.SECOND, Phase.UNDISTURBED) and run.after:
+                self.undisturbed.append(run.after[name])
+            if name in run.nodes:
+                self.addresses.update(run.nodes[name].stand_addresses)
+
+    def compare_services(self) -> Iterator[Difference]:
+        now, started = self.resumed.set_up, services.find_started(self.first.tasks)
+        for name, unit in self.first.set_up.units.items():
+            usual = [each.units.get(name) for each in self.undisturbed]
+            is_wanted = unit.enablement == "enabled" or name in started
+            if (
+                unit.on_demand
+                or not is_wanted
+                or not all(each and each.is_active for each in usual)
+            ):
+                continue
+            if name not in now.units or not now.units[name].is_active:
+                yield Difference("stopped", self.cut, name)
+            elif unit.enablement == "enabled" != now.units[name].enablement:
+                yield Difference("disabled", self.cut, name)
+        for name in self.first.set_up.units.keys() & now.units.keys():
+            for path in self._find_unread_configs(name):
+                yield Difference("stale", self.cut, name, path)
+        for port in sorted(self.first.set_up.ports().keys() - now.ports().keys()):
+            if all(port in each.ports() for each in self.undisturbed):
+                yield Difference("port", self.cut, str(port))
+
+    def _find_unread_configs(self, name: str) -> Iterator[str]:
+        """Those that the service reads in an undisturbed run, through a reload that was lost."""
+        unit = self.resumed.set_up.units[name]
+        reloading = [task for task in self.first.tasks if services.reloads(task, name, unit)]
+        for path in self._find_configs(name, reloading) if unit.has_process else []:
+            is_there = path in self.first.set_up.entries and path in self.resumed.set_up.entries
+            was_read = is_there and not services.has_not_read(self.first, name, path)
+            if was_read and services.has_not_read(self.resumed, name, path):
+                yield path
+
+    def _find_configs(self, name: str, reloading: Sequence[TaskResult]) -> list[str]:
+        unit, paths = self.resumed.set_up.units[name], []
+        for described in self.first.described:
+            task, path = described.task, described.path
+            if described.state == "absent":
+                path = posixpath.dirname(path)
+            # A packaged service reads no settings outside /etc. A web page needs no reload.
+            may_be_config = path.startswith("/etc/") or not unit.is_packaged
+            for reload in reloading if task.changed and may_be_config else []:
+                if cuts.notifies(task, reload) or cuts.depends_on(reload, task):
+                    paths.append(path)
+        for path, entry in self.resumed.set_up.entries.items() if reloading else []:
+            is_file = path.startswith("/etc/") and not stat.S_ISDIR(entry.mode)
+            if is_file and services.is_config(path, name, unit) and not self._is_packages(path):
+                paths.append(path)
+        return list(dict.fromkeys(paths))
+
+    def compare_files(self) -> Iterator[Difference]:
+        blank, usual, now = self.first.blank, self.first.set_up, self.resumed.set_up
+        for path in sorted(blank.entries.keys() | usual.entries.keys() | now.entries.keys()):
+            old, entry, found = (each.entries.get(path) for each in (blank, usual, now))
+            if _look_alike(entry, found) or not self._counts(path):
+                continue
+            others = []
+            for each in self.undisturbed:
+                if path in each.entries:
+                    others.append(each.entries[path])
+            if not others:
+                # What the failed run added, such as a report by `rescue`, is not a loss.
+                if self._is_named(path):
+                    yield Difference("left", self.cut, path)
+            elif entry == old or len(others) < len(self.undisturbed):
+                continue
+            elif not found:
+                yield Difference("missing", self.cut, path)
+            elif self._has_changed(path, others, found):
+                yield Difference("changed", self.cut, path)
+
+    def _counts(self, path: str) -> bool:
+        if compare.is_ignored(path, _SCRATCH) or _ADDRESS.search(path):
+            return False
+        usual_sources = {task.source for task in self.first.tasks}
+        for task in self.resumed.tasks:
+            if task.source not in usual_sources and task.command and writes_to(task, path):
+                return False  # A log that `rescue` adds to.
+        return not _DATA.match(path) or self._is_named(path)
+
+    def _is_packages(self, path: str) -> bool:
+        writer = compare.find_writer(path, self.first.set_up, self.first.tasks)
+        return writer is not None and writer.short_module in ("apt", "package")
+
+    def _is_named(self, path: str) -> bool:
+        return any(writes_to(task, path) for task in self.first.tasks)
+
+    def _has_changed(self, path: str, usual: Sequence[Entry], found: Entry) -> bool:
+        if (
+            len({each.attributes for each in usual}) == 1
+            and found.attributes != usual[0].attributes
+        ):
+            return True
+        if self._is_packages(path):  # Such as its own key or certificate.
+            return False
+        if any(each.text is None for each in (*usual, found)):
+            return len({each.digest for each in usual}) == 1 and found.digest != usual[0].digest
+        texts = [self._count_lines(each) for each in usual]
+        agreed, now = texts[0], self._count_lines(found)
+        for text in texts:
+            agreed = agreed & text
+        has_more = len({text.total() for text in texts}) == 1 and now.total() > texts[0].total()
+        return bool(agreed - now) or has_more
+
+    def _count_lines(self, entry: Entry) -> Counter[str]:
+        text = _HARDWARE_ADDRESS.sub("", entry.text or "")
+        text = _ADDRESS.sub(lambda match: "" if match[0] in self.addresses else match[0], text)
+        return Counter(text.splitlines())
+
+
+def _look_alike(one: Entry | None, other: Entry | None) -> bool:
+    if not (one and other):
+        return one is other
+    return (one.digest, one.attributes) == (other.digest, other.attributes)

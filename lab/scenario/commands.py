@@ -1,0 +1,144 @@
+"""Listing, validating and running scenarios, the lesson's five experiments among them."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lab.core import terminal
+from lab.core.errors import BadInput
+from lab.core.i18n import t
+from lab.core.result import Result, carrying
+from lab.core.session import Session
+from lab.core.verdict import Verdict, worst
+from lab.nodes.stand import Stand, locked_stand
+from lab.proof.trial import Trial
+from lab.render import commands, layout
+from lab.scenario import load, running, screen
+from lab.scenario.load import Scenario
+from lab.scenario.result import ScenarioResult
+
+EXPERIMENTS = ("drift", "converge", "idempotent", "check", "scale")
+
+
+@dataclass
+class Listing(Result):
+    kind: str
+    scenarios: list[Scenario]
+    hint: str
+
+    def fields(self) -> dict[str, Any]:
+        entries = []
+        for each in self.scenarios:
+            title = str(each.definition.title)
+            entries.append({"name": each.name, "title": title, "path": str(each.folder)})
+        return {self.kind: entries}
+
+    def lines(self, width: int) -> list[str]:
+        rows = [[each.name, str(each.definition.title)] for each in self.scenarios]
+        return [*layout.fit(layout.columns(rows), width), "", self.hint]
+
+
+@dataclass
+class Validated(Result):
+    scenarios: list[Scenario]
+
+    def fields(self) -> dict[str, Any]:
+        entries = []
+        for each in self.scenarios:
+            entries.append({"name": each.name, "path": str(each.folder), "status": Verdict.OK})
+        return {"scenarios": entries}
+
+    def lines(self, width: int) -> list[str]:
+        lines = []
+        for scenario in self.scenarios:
+            lines.append(
+                t("scenario.valid", path=scenario.name, count=len(scenario.definition.steps))
+            )
+        return lines
+
+
+@dataclass
+class Runs(Result):
+    stand: str
+    stand_option: str
+    scenarios: list[ScenarioResult] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst(each.verdict for each in self.scenarios)
+
+    def fields(self) -> dict[str, Any]:
+        return {"stand": self.stand, "scenarios": [each.as_json() for each in self.scenarios]}
+
+    def lines(self, width: int) -> list[str]:
+        lines = layout.wrap(t("scenario.left_running", option=self.stand_option), width)
+        return [*lines, t("scenario.next", command=self._next_command() + self.stand_option)]
+
+    def _next_command(self) -> str:
+        last = self.scenarios[-1].scenario.name
+        if self.verdict is Verdict.MATCH and last in EXPERIMENTS[:-1]:
+            return f"lab {EXPERIMENTS[EXPERIMENTS.index(last) + 1]}"
+        return "lab clean"
+
+
+def list_all() -> Listing:
+    return Listing("scenarios", load.listed("scenarios"), t("scenario.run_hint"))
+
+
+def validate(names: Sequence[str]) -> Validated:
+    scenarios = [load.find(name) for name in names]
+    for scenario in scenarios:
+        for warning in scenario.warnings:
+            raise warning
+    return Validated(scenarios)
+
+
+def run(session: Session, names: Sequence[str]) -> Runs:
+    scenarios = [load.find(name) for name in names]
+    for scenario in scenarios:
+        running.require_programs(scenario)
+    runs = Runs(session.stand, session.stand_option)
+    with carrying(runs), locked_stand(session.stand) as stand:
+        confirm_replacing(session, stand)
+        for scenario in scenarios:
+            result = ScenarioResult(scenario)
+            runs.scenarios.append(result)
+            session.show([*screen.title(scenario, terminal.width()), *_preamble(session, scenario)])
+            show_steps(session, stand, result)
+            session.show(_closing(result))
+    return runs
+
+
+def confirm_replacing(session: Session, stand: Stand) -> None:
+    if session.json or not terminal.is_watched() or not stand.holds_users_work():
+        return
+    if not terminal.confirm(t("scenario.replace_question", name=stand.name)):
+        raise BadInput("scenario.not_replaced")
+
+
+def show_steps(session: Session, stand: Stand, result: ScenarioResult) -> None:
+    """Run the result's scenario, adding and showing each step as it ends."""
+    trial = Trial(stand, session.verbose, is_users_playbook=False)
+    for step in running.run(trial, result.scenario):
+        result.steps.append(step)
+        session.show(screen.step_lines(step, terminal.width(), session.verbose))
+
+
+def _preamble(session: Session, scenario: Scenario) -> list[str]:
+    command = f'eval "$(lab status{session.stand_option} --env)"'
+    if scenario.places.workdir != Path.cwd():
+        command += f" && cd {shlex.quote(str(scenario.places.workdir))}"
+    return commands.shown(command, terminal.width(), f"{t('scenario.paste')} ")
+
+
+def _closing(result: ScenarioResult) -> list[str]:
+    failed_steps = []
+    for number, step in enumerate(result.steps, 1):
+        if not step.matches:
+            failed_steps.append(str(number))
+    key = "scenario.closing_other" if failed_steps else "scenario.closing_match"
+    words = t(key, name=result.scenario.name, steps=", ".join(failed_steps))
+    lines = layout.verdict(result.verdict, words, terminal.width())
+    return lines if failed_steps else ["", *lines, *screen.takeaway(result, terminal.width())]

@@ -1,0 +1,234 @@
+"""A scenario's steps on the screen. What went as expected is brief; a mismatch gets the room."""
+
+from collections import defaultdict
+from dataclasses import replace
+from itertools import zip_longest
+
+from lab.core import assets
+from lab.core.i18n import some_of, t
+from lab.core.observation import RUN, SUMMARY, Observation
+from lab.core.terminal import Styled
+from lab.render import commands, layout, plays, properties
+from lab.scenario import lines as results
+from lab.scenario.lines.view import View
+from lab.scenario.load import Scenario
+from lab.scenario.result import ScenarioResult, StepResult
+
+MARGIN = 2
+GAP = 4
+MOST_OUTPUT_LINES = 20
+
+
+def title(scenario: Scenario, width: int) -> list[str]:
+    lines = layout.wrap(f"{scenario.name}: {scenario.definition.title}", width, style="bold")
+    root = assets.lesson_root(scenario.folder)
+    if root and root != assets.SHIPPED:
+        lines += layout.wrap(t("scenario.own_files", path=root / "demo"), width)
+    return lines
+
+
+def step_lines(
+    result: StepResult, screen_width: int, in_full: bool = False, shows_debug: bool = False
+) -> list[str]:
+    steps, width = result.scenario.definition.steps, screen_width - MARGIN
+    number = f"[{steps.index(result.step) + 1}/{len(steps)}] "
+    lines = layout.wrap(str(result.step.title), screen_width, number, "bold")
+    for command in result.observation.commands:
+        lines += commands.shown(command, screen_width)
+    if _only_prepares(result) and not in_full:
+        return lines
+
+    step = result.step
+    if step.show and result.matches and not (step.expect.is_stated or step.explain or in_full):
+        return [*lines, *layout.indent(layout.fit(_output(result), width), MARGIN)]
+
+    details = evidence(result, width, shows_debug)
+    body = [
+        *_tasks(result, width, in_full, has_evidence=bool(details)),
+        *_output(result),
+        *expected_and_actual(result, width, in_full),
+        *details,
+        *closing(result, width),
+    ]
+    is_roomy = in_full or not result.matches
+    return [*lines, *layout.indent(layout.fit(body, width), MARGIN), *([""] if is_roomy else [])]
+
+
+def _only_prepares(result: StepResult) -> bool:
+    step, definition = result.step, result.scenario.definition
+    has_result = step.expect.is_stated or step.show or step.id in definition.timing_bases
+    if has_result or not result.matches:
+        return False
+    # A probe that no later step compares with is there to be looked at.
+    for later in definition.steps:
+        for comparison in later.expect.comparisons.values():
+            if comparison.step == step.id:
+                return True
+    return not step.probe
+
+
+def _tasks(result: StepResult, width: int, in_full: bool, has_evidence: bool) -> list[str]:
+    observation = result.observation
+    if in_full:
+        return plays.task_table(observation, width)
+    says_no_more_than_the_recap = len({task.status for task in observation.tasks}) == 1
+    if result.matches and (has_evidence or says_no_more_than_the_recap):
+        return []
+    return plays.brief_task_table(observation, width)
+
+
+def _output(result: StepResult) -> list[str]:
+    lines = []
+    for row, values in result.observation.values.items() if result.step.show else []:
+        start = "| " if row == RUN else f"{row} | "
+        for line in str(values.get("output") or "").splitlines():
+            lines.append(start + line)
+    return layout.at_most(lines, MOST_OUTPUT_LINES)
+
+
+def expected_and_actual(result: StepResult, width: int, in_full: bool) -> list[str]:
+    sides, equal_nodes = results.sides(result, width - 2), []
+    if result.matches and not in_full and (equal_nodes := _nodes_like_the_first(result)):
+        sides = results.sides(keep_row(result, result.observation.nodes[0]), width - 2)
+    if not sides.expected:
+        return sides.actual
+    beside = _side_by_side(sides, width)
+    if beside and not equal_nodes:
+        return beside
+    actual = layout.indent(sides.actual, 2)
+    if not result.matches:
+        expected = [Styled(t("result.expected"), "dim"), *layout.indent(sides.expected, 2)]
+        return [*expected, Styled(t("result.actual"), "dim"), *actual]
+    heading = t("result.as_expected")
+    if equal_nodes:
+        heading = t("result.as_expected_on_all", nodes=some_of(equal_nodes))
+    if sides.checks("slower_than"):
+        heading += f" ({sides.expected[-1]})"
+    return [Styled(f"{heading}:", "dim"), *actual]
+
+
+def unmet_checks(result: StepResult) -> list[str]:
+    """A line for each wrong value, however many nodes share it."""
+    view = results.sides(result, 100)
+    rows_by_line: dict[str, list[str]] = {}
+    for check in result.mismatches:
+        if check.kind in ("module", "claim"):  # The evidence says it in a sentence.
+            continue
+        actual, expected = properties.brief(check.actual), properties.brief(check.expected)
+        if check.kind == "differs_from":
+            expected = t("result.other_than", value=expected)
+        name = view.title(check.row, check.name).removeprefix(f"{check.row} ")
+        line = f"{name}: {actual}   {t('result.wanted', value=expected)}"
+        rows_by_line.setdefault(line, []).append(check.row)
+    lines = []
+    for line, rows in rows_by_line.items():
+        lines.append(line if rows == [RUN] else f"{some_of(rows)}: {line}")
+    return lines
+
+
+def _side_by_side(sides: View, width: int) -> list[str]:
+    """Empty if they do not fit."""
+    left = [Styled(t("result.expected"), "dim"), *sides.expected]
+    right = [Styled(t("result.actual"), "dim"), *sides.actual]
+    column = max(layout.widest(left) + GAP, 28)
+    if column + layout.widest(right) > width:
+        return []
+    lines = []
+    for expected, actual in zip_longest(left, right, fillvalue=""):
+        lines.append(layout.restyled(actual, (layout.pad(expected, column) + actual).rstrip()))
+    return lines
+
+
+def _nodes_like_the_first(result: StepResult) -> list[str]:
+    """The other nodes, if each was held to the same as the first and has lines of its own."""
+    step, nodes = result.step, result.observation.nodes
+    is_one_table = step.probe and (step.expect.equals or not step.expect.comparisons)
+    is_one_count = step.expect.same_as and not step.expect.same_as.values
+    if len(nodes) < 3 or is_one_table or is_one_count or step.expect.slower_than:
+        return []
+    checks: dict[str, list[object]] = defaultdict(list)
+    for check in result.checks:
+        checks[check.row].append((check.kind, check.name, step.varies(check.name) or check.actual))
+    first = checks[nodes[0]]
+    return nodes[1:] if first and all(checks[node] == first for node in nodes) else []
+
+
+def keep_row(result: StepResult, row: str) -> StepResult:
+    """With the checks of one row, and those that belong to no node."""
+    kept = [check for check in result.checks if check.row in (row, RUN, SUMMARY)]
+    return replace(result, checks=kept)
+
+
+def closing(result: StepResult, width: int) -> list[str]:
+    step, observation = result.step, result.observation
+    if result.matches:
+        return layout.verdict(result.verdict, str(step.explain or ""), width)
+    words = str(step.advice or t("result.default_advice"))
+    if claim := result.failed_claim:
+        return layout.verdict(result.verdict, claim.cure, width, is_crash=True)
+    if observation.locked_out:
+        words = t("play.locked_out", nodes=some_of(observation.locked_out))
+    return layout.verdict(result.verdict, words, width, is_crash=result.has_crashed)
+
+
+def takeaway(run: ScenarioResult, width: int) -> list[str]:
+    """The lines that the scenario names as its result, again: they may have scrolled away."""
+    by_id = {each.step.id: each for each in run.steps}
+    lines = []
+    for name in run.scenario.definition.takeaway:
+        step, _, row = name.partition(".")
+        result = keep_row(by_id[step], row) if row else by_id[step]
+        if row == SUMMARY:
+            lines += [f"{result.step.label or result.step.title}:"]
+            lines += layout.indent(properties.counts(result.observation.values[row])[:3], 2)
+        else:
+            lines += results.sides(result, width - MARGIN).actual
+    return layout.indent(layout.fit(lines, width - MARGIN), MARGIN)
+
+
+def evidence(result: StepResult, width: int, shows_debug: bool = False) -> list[str]:
+    """Errors and asked-for diffs always; on a mismatch, all that the failing nodes did."""
+    step, observation = result.step, result.observation
+    if step.probe:
+        return properties.unread(observation, step.probe.labels)
+    if claim := result.failed_claim:
+        return [t("result.claim_failed", summary=claim.summary), *claim.evidence]
+    if modules := _wrong_modules(result):
+        return modules
+    failed_rows = {check.row for check in result.mismatches}
+    wants_diff = bool(step.play and "--diff" in step.play.args)
+    tasks = []
+    for task in observation.tasks:
+        has_failed = task.status in ("failed", "unreachable")
+        is_suspect = failed_rows & {task.host, RUN} and task.status != "ok"
+        is_asked_for = (wants_diff and task.diff) or (shows_debug and task.is_debug_output)
+        if has_failed or is_asked_for or (is_suspect and not result.has_crashed):
+            tasks.append(task)
+    changes = observation.changes if failed_rows or wants_diff else []
+    errors = [] if step.show and result.matches else _errors(observation)
+    return [*plays.task_details(tasks, width), *plays.file_changes(changes), *errors]
+
+
+def _wrong_modules(result: StepResult) -> list[str]:
+    """Unless the play has failed: then a required module may only not have been reached."""
+    lines = []
+    for check in [] if result.has_crashed else result.mismatches:
+        if check.kind == "module" and check.expected == "yes":
+            lines.append(t("result.module_missing", name=check.name))
+            continue
+        for task in result.observation.tasks if check.kind == "module" else []:
+            if task.short_module == check.name.rpartition(".")[2] and task.status != "skipped":
+                words = t("result.module_forbidden", task=task.name, name=check.name)
+                lines.append(f"{task.place}: {words}")
+    return list(dict.fromkeys(lines))
+
+
+def _errors(observation: Observation) -> list[str]:
+    nodes_by_error: dict[str, list[str]] = {}
+    for row, problems in observation.problems.items():
+        nodes_by_error.setdefault(problems["exit"], []).append(row)
+    lines = []
+    for error, rows in nodes_by_error.items():
+        start = "" if rows == [RUN] else f"{some_of(rows)}: "
+        lines += (start + error).splitlines()
+    return layout.at_most(lines, 16)
