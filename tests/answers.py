@@ -15,7 +15,7 @@ from support import ROOT
 
 from lab.core.observation import Observation
 from lab.homework import progress
-from lab.lessons.inputs import fingerprints
+from lab.lessons.measurements import fingerprints
 from lab.nodes.stand import temporary_stand
 from lab.playbook import ansible_cfg
 from lab.proof.trial import Trial

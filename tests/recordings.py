@@ -18,9 +18,8 @@ from lab.core.session import Session
 from lab.nodes.names import node_names
 from lab.nodes.snapshot import compare
 from lab.nodes.stand import temporary_stand
-from lab.playbook.phases import Recorder
 from lab.playbook.project import Options, Project
-from lab.playbook.prove import record_within_limits
+from lab.playbook.prove import Recorder, record_within_limits
 from lab.playbook.scorecard import Scorecard
 from lab.proof.diagnosis.diagnose import LimitAtTask
 from lab.proof.record import Phase, Run, tasks_of

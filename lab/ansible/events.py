@@ -9,7 +9,7 @@ from datetime import datetime
 from itertools import product
 from typing import Any
 
-from lab.ansible import diffs
+from lab.core.diff import changed_lines
 from lab.core.observation import COUNTERS, Table, TaskResult, TaskStatus
 from lab.core.secrets import MASK, Secrets
 from lab.core.terminal import one_line, without_colour
@@ -85,7 +85,7 @@ def _mask_secrets(task: TaskResult, outcome: object, secrets: Secrets) -> None:
     task.name, task.message = secrets.mask(task.name), secrets.mask(task.message)
     if task.diff:
         # The whole of both sides is searched: the lines that differ may not be the secret's.
-        whole = "\n".join(diffs.sides(outcome))
+        whole = "\n".join(sides(outcome))
         if task.secret or any(secrets.covers(path, whole) for path in [*task.paths, ""]):
             task.diff = ""
 
@@ -113,7 +113,7 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
         module=module,
         source=data.get("task_path") or "",
         message=_add_cause(message, event.get("stdout", "")),
-        diff=_joined(map(diffs.result_diff, parts)),
+        diff=_joined(map(result_diff, parts)),
         changed=changed,
         secret=noted.secret or noted.no_diff or noted.uses_secret,
         error_hidden=status in ("ok", "changed") and may_hide_error,
@@ -140,9 +140,10 @@ def _loop_items(outcome: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     """The items of a loop that ran. A module may have `results` of its own, which are not."""
     results = outcome.get("results")
     items: list[Mapping[str, Any]] = []
-    for item in results if isinstance(results, list) else []:
-        if isinstance(item, dict) and "ansible_loop_var" in item and not item.get("skipped"):
-            items.append(item)
+    if isinstance(results, list):
+        for item in results:
+            if isinstance(item, dict) and "ansible_loop_var" in item and not item.get("skipped"):
+                items.append(item)
     return items
 
 
@@ -215,3 +216,44 @@ def _debug_output(part: Mapping[str, Any]) -> str:
         if name not in about_the_task and not name.startswith("_ansible"):
             lines.append(f"{name}: {text(value)}")
     return "\n".join(lines)
+
+
+def result_diff(result: Mapping[str, Any]) -> str:
+    entries = result.get("diff") if result.get("changed") else None
+    texts = []
+    if not isinstance(entries, list):
+        entries = [entries]
+    for entry in entries:
+        if isinstance(entry, dict) and (text := _entry_diff(entry)):
+            texts.append(text)
+    return "\n".join(texts)
+
+
+def sides(outcome: object) -> list[str]:
+    """The whole texts that a result's diffs compare, those of a loop's items too."""
+    texts, waiting = [], [outcome]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, list):
+            waiting += part
+        elif isinstance(part, dict):
+            waiting += [part.get("results"), part.get("diff")]
+            for key in ("before", "after", "prepared"):
+                if key in part:
+                    texts.append(str(part[key]))
+    return texts
+
+
+def _entry_diff(entry: Mapping[str, Any]) -> str:
+    if entry.get("prepared"):
+        return without_colour(str(entry["prepared"])).strip()
+    before, after = entry.get("before") or "", entry.get("after") or ""
+    path = entry.get("before_header") or (before.get("path") if isinstance(before, dict) else "")
+    lines = changed_lines(_as_text(before), _as_text(after))
+    return "\n".join([str(path), *lines] if path and lines else lines)
+
+
+def _as_text(side: object) -> str:
+    if isinstance(side, dict):
+        return "\n".join(f"{key}: {value}" for key, value in sorted(side.items()))
+    return side if isinstance(side, str) else json.dumps(side)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.ansible.readable import require_inventory
-from lab.audit import baseline, masking, screen, servers
-from lab.audit.report import Report
+from lab.audit import baseline, masking, servers
+from lab.audit.report import MarkdownReport, Report, TextReport
 from lab.core import assets, terminal
 from lab.core.errors import BadInput, CannotMeasure
 from lab.core.i18n import some_of, t
@@ -65,7 +65,7 @@ def audit(session: Session, options: Options) -> Report:
         _suggest_become(observation)
     command = shlex.join(["lab", *session.arguments])
     masked = {name: list(column) for name, column in hidden.items()}
-    form = screen.MarkdownReport if options.form == "markdown" else screen.TextReport
+    form = MarkdownReport if options.form == "markdown" else TextReport
     report = form(observation, probes, command, masked, comparison)
     if options.save:
         with carrying(report, is_whole=True):

@@ -19,12 +19,19 @@ from lab.core.result import Result, Unfinished
 from lab.core.session import Session
 from lab.core.verdict import Verdict
 
-# The sections of `lab --help`. Each is a module of this package.
+# The sections of `lab --help`.
 SECTIONS = {
     "experiments": "drift converge idempotent check scale clean list run init",
     "stand": "up status ssh play exec forward doctor",
     "practice": "prove audit exercise",
     "instructor": "lesson new",
+}
+# A command is in the module of its own name, unless it shares one of these.
+SHARED_MODULES = {
+    **dict.fromkeys(("drift", "converge", "idempotent", "check", "scale"), "experiments"),
+    **dict.fromkeys(("list", "run", "init", "new"), "scenarios"),
+    "status": "up",
+    "forward": "ssh",
 }
 BROKEN_PIPE = 141
 
@@ -34,13 +41,12 @@ class Root(Group):
         return " ".join(SECTIONS.values()).split()
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for section, names in SECTIONS.items():
-            if cmd_name in names.split():
-                if sys.platform == "win32":
-                    raise CannotMeasure("cli.windows")
-                module = importlib.import_module(f"lab.cli.{section}")
-                command: click.Command = getattr(module, f"{cmd_name}_command")
-                return command
+        if cmd_name in self.list_commands(ctx):
+            if sys.platform == "win32":
+                raise CannotMeasure("cli.windows")
+            module = importlib.import_module(f"lab.cli.{SHARED_MODULES.get(cmd_name, cmd_name)}")
+            command: click.Command = getattr(module, f"{cmd_name}_command")
+            return command
         if f"ansible-{cmd_name}" in ANSIBLE_TOOLS or cmd_name in ANSIBLE_TOOLS:
             guess_options(ctx.obj)
             tool = cmd_name if cmd_name in ANSIBLE_TOOLS else f"ansible-{cmd_name}"

@@ -3,6 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+import click
+
+from lab.cli.parsing import (
+    command,
+)
 from lab.core import terminal
 from lab.core.i18n import t
 from lab.core.result import Result
@@ -61,6 +66,9 @@ class Cleaned(Result):
         return layout.fit(lines, width)
 
 
-def clean(session: Session, everything: bool, images: bool) -> Cleaned:
+@command("clean")
+@click.option("--all", "everything", is_flag=True, help="help.option_all")
+@click.option("--images", is_flag=True, help="help.option_images")
+def clean_command(session: Session, everything: bool, images: bool) -> Cleaned:
     with terminal.activity(t("stand.cleaning")):
         return Cleaned(session.stand, everything, cleanup.clean(session.stand, everything, images))

@@ -8,6 +8,9 @@ from typing import Any
 
 from lab import __version__
 from lab.ansible import on_stand, runner
+from lab.cli.parsing import (
+    command,
+)
 from lab.core import processes, terminal, versions
 from lab.core.errors import CannotMeasure, LabError
 from lab.core.i18n import t
@@ -129,7 +132,8 @@ class Examination(Result):
         ]
 
 
-def examine(session: Session) -> Examination:
+@command("doctor")
+def doctor_command(session: Session) -> Examination:
     parts = [
         f"cm-lab {__version__}",
         f"Python {platform.python_version()}",

@@ -1,4 +1,4 @@
-"""The section Lesson of `lab --help`: the five experiments, and other scenarios."""
+"""The lesson's five experiments: `lab drift`, `converge`, `idempotent`, `check` and `scale`."""
 
 from pathlib import Path
 from typing import Any
@@ -68,36 +68,3 @@ def scale_command(
     from lab.lessons.sweep import sweep
 
     return sweep(session, "3" if nodes is None else nodes, repeat or 3, plot)
-
-
-@command("clean")
-@click.option("--all", "everything", is_flag=True, help="help.option_all")
-@click.option("--images", is_flag=True, help="help.option_images")
-def clean_command(session: Session, everything: bool, images: bool) -> Result:
-    from lab.cli.clean import clean
-
-    return clean(session, everything, images)
-
-
-@command("list")
-def list_command(session: Session) -> Result:
-    from lab.scenario import commands
-
-    return commands.list_all()
-
-
-@command("run")
-@click.option("--validate", is_flag=True, help="help.option_validate")
-@click.argument("names", metavar="NAME|PATH...", nargs=-1, required=True)
-def run_command(session: Session, validate: bool, names: tuple[str, ...]) -> Result:
-    from lab.scenario import commands
-
-    return commands.validate(names) if validate else commands.run(session, names)
-
-
-@command("init")
-@click.argument("folder", metavar="DIR", type=Path)
-def init_command(session: Session, folder: Path) -> Result:
-    from lab.scenario import scaffold
-
-    return scaffold.lesson_folder(folder)

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -104,6 +105,7 @@ def _require_text(ctx: click.Context, _: click.Parameter, values: tuple[str, ...
 
 
 light_option = click.option("--light", is_flag=True, help="help.option_light")
+junit_option = click.option("--junit", metavar="FILE", type=Path, help="help.option_junit")
 keep_option = click.option("--keep", is_flag=True, help="help.option_keep")
 ignore_option = click.option(
     "--ignore", metavar="GLOB", multiple=True, callback=_require_text, help="help.option_ignore"
@@ -240,3 +242,18 @@ def usage_error(error: click.UsageError) -> BadInput:
     if isinstance(kind, click.Choice):
         return BadInput("cli.need_choice", name=name, choices=", ".join(kind.choices))
     return BadInput("cli.option_value", name=name, command=path)
+
+
+class WithProgram(Command):
+    """Our options stand before CMD; from its first word on, all is CMD's."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        words = 0
+        for index, word in enumerate(args):
+            if word == "--":
+                break
+            is_value = index > 0 and args[index - 1] in ("--lang", "--stand")
+            words += not (word.startswith("-") or is_value)
+            if words == sum(isinstance(each, click.Argument) for each in self.params):
+                return super().parse_args(ctx, [*args[:index], "--", *args[index:]])
+        return super().parse_args(ctx, args)

@@ -11,6 +11,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import click
+
+from lab.cli.parsing import (
+    WithProgram,
+    command,
+)
 from lab.core import interrupt, processes, terminal
 from lab.core.deadlines import stretched
 from lab.core.errors import BadInput, CannotMeasure
@@ -38,7 +44,10 @@ class Answer(Result):
         return self.output.stdout.splitlines()
 
 
-def ssh(session: Session, name: str, words: Sequence[str]) -> Answer:
+@command("ssh", cls=WithProgram)
+@click.argument("name", metavar="NODE")
+@click.argument("words", metavar="[CMD]...", nargs=-1)
+def ssh_command(session: Session, name: str, words: Sequence[str]) -> Answer:
     """Returns only with --json. Otherwise OpenSSH takes this process over."""
     # ssh's own failure would be exit 255, which reads as the command's. So we log in first.
     node = Stand(session.stand).answering(name)
@@ -83,7 +92,10 @@ class Forwarding(Result):
         return Verdict.UNMEASURED.exit_code
 
 
-def forward(session: Session, name: str, port: int) -> Forwarding:
+@command("forward")
+@click.argument("name", metavar="NODE")
+@click.argument("port", metavar="PORT", type=click.IntRange(1, 65535))
+def forward_command(session: Session, name: str, port: int) -> Forwarding:
     node = Stand(session.stand).answering(name)
     settings = node.run("sudo -n /usr/sbin/sshd -T", CONNECT_SECONDS).stdout.splitlines()
     if {"allowtcpforwarding no", "allowtcpforwarding remote", "disableforwarding yes"} & {

@@ -4,8 +4,15 @@ import shlex
 from dataclasses import dataclass, field
 from typing import Any
 
+import click
+
+from lab.cli.parsing import (
+    command,
+    light_option,
+)
 from lab.core import processes, terminal
 from lab.core.i18n import counted, t
+from lab.core.limits import MAX_NODES
 from lab.core.result import Result
 from lab.core.session import Session
 from lab.nodes import access, ssh
@@ -67,14 +74,19 @@ class Exports(Status):
         return [*lines, f'lab() {{ {shlex.quote(processes.scripts_folder())}/lab "$@"; }}']
 
 
-def up(session: Session, nodes: int | None, light: bool) -> Status:
+@command("up")
+@click.option("--nodes", metavar="N", type=click.IntRange(1, MAX_NODES), help="help.option_nodes")
+@light_option
+def up_command(session: Session, nodes: int | None, light: bool) -> Status:
     with locked_stand(session.stand) as stand:
         with terminal.activity(t("stand.starting")):
             stand.fill(nodes, light)
         return _read(Status, session, stand)
 
 
-def status(session: Session, as_shell: bool) -> Status:
+@command("status")
+@click.option("--env", "as_shell", is_flag=True, help="help.option_env")
+def status_command(session: Session, as_shell: bool) -> Status:
     stand = Stand(session.stand)
     if not (as_shell or stand.containers.find()):
         return Status(stand.name, session.stand_option)

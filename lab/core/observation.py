@@ -98,9 +98,10 @@ class TaskResult:
     @property
     def command(self) -> str:
         lines = []
-        for each in self.arguments if self.short_module in COMMANDS else []:
-            words = each.get("_raw_params") or each.get("cmd") or each.get("argv") or ""
-            lines.append(words if isinstance(words, str) else " ".join(map(str, words)))
+        if self.short_module in COMMANDS:
+            for each in self.arguments:
+                words = each.get("_raw_params") or each.get("cmd") or each.get("argv") or ""
+                lines.append(words if isinstance(words, str) else " ".join(map(str, words)))
         return "\n".join(lines)
 
     @property

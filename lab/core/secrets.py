@@ -21,8 +21,10 @@ _IN_AN_ADDRESS = re.compile(r"(?<=://)([^/:@\s]*:)([^@\s]+)(?=@)")
 
 
 def _leaves(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        for inner in value:
             yield from _leaves(inner)
     elif isinstance(value, str) and value.lower() not in ("true", "false"):
         yield value

@@ -17,22 +17,21 @@ from lab.core.files import read_tree
 from lab.core.i18n import t
 from lab.core.observation import RUN
 from lab.core.session import Session
-from lab.homework import answer, archives, causes, exercise, progress, used_files
+from lab.homework import answer, archives, exercise, progress, used_files
 from lab.homework.points import Grade, State
 from lab.homework.pool import Pool, Settings, Store
-from lab.homework.report import Report, requirement_lines
+from lab.homework.report import Report, explain_syntax_error, requirement_lines
 from lab.nodes import access, image
-from lab.nodes.keeping import keepable_stand
 from lab.nodes.sandbox import Controller
 from lab.nodes.snapshot.reading import NoSnapshot
-from lab.nodes.stand import Stand
+from lab.nodes.stand import Stand, keepable_stand
 from lab.playbook import ansible_cfg
 from lab.proof.diagnosis import diagnose
 from lab.proof.diagnosis.diagnose import NoNetwork, NotInstalled
 from lab.proof.diagnosis.problem import ProjectPaths
 from lab.proof.trial import Trial
 from lab.render import layout
-from lab.render.reports import reporting
+from lab.render.junit import reporting
 from lab.scenario import running, screen
 from lab.scenario.load import Scenario
 from lab.scenario.places import STARTER
@@ -149,7 +148,7 @@ def run_steps(
     try:
         if error := _find_syntax_error(stand, scenario, config, settings.timeout):
             _require_within_limits(diagnose.explain_load_error(error, paths), stand)
-            report.explain = functools.partial(causes.explain_syntax_error, error)
+            report.explain = functools.partial(explain_syntax_error, error)
             return
         trial = Trial(stand, stream)
         for step in running.run(trial, scenario, config.sections):

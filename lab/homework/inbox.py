@@ -121,7 +121,8 @@ def read(path: Path, main_file: str, layout: str | None, outputs: Container[Path
     if not path.exists():
         raise BadInput("files.missing", path=path)
     entries = []
-    for entry in _list_folder(path) if path.is_dir() else _list_zip(path, main_file):
+    listed = _list_folder(path) if path.is_dir() else _list_zip(path, main_file)
+    for entry in listed:
         is_hidden = archives.is_clutter(entry.name) or re.match(r"\.[^.]", entry.name)
         if not (is_hidden or path.resolve() / entry.name in outputs):
             entries.append(entry)

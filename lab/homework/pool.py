@@ -161,9 +161,10 @@ class Pool:
             in_parallel(functools.partial(attempt, is_last=True), late, workers=1)
 
     def _may_be_only_late(self, grade: Grade, is_shared: bool) -> bool:
-        for step in self.scenario.definition.graded_steps if is_shared else []:
-            if step.probe and step.probe.wait and grade.state(step.id) == "unmet":
-                return True
+        if is_shared:
+            for step in self.scenario.definition.graded_steps:
+                if step.probe and step.probe.wait and grade.state(step.id) == "unmet":
+                    return True
         return grade.timeout is not None
 
     def _grade(self, files: Files, settings: Settings) -> Grade:

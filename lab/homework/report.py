@@ -1,22 +1,27 @@
 """One answer's grade: on the screen, as JSON and as a JUnit report."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from lab.core import i18n, terminal
 from lab.core.i18n import t
+from lab.core.observation import RUN
 from lab.core.result import Result
 from lab.core.verdict import Verdict
-from lab.homework import causes, exercise
+from lab.homework import exercise
 from lab.homework.points import Grade, Scale, State
-from lab.render import junit, layout
+from lab.proof.diagnosis import diagnose
+from lab.proof.diagnosis.modes import find_decimal_modes
+from lab.render import junit, layout, plays
+from lab.scenario import screen
 from lab.scenario.model import Step
-from lab.scenario.result import ScenarioResult
+from lab.scenario.result import ScenarioResult, StepResult
 
 STORED_WIDTH = 78
 _STYLES = {"met": "green", "unmet": "red", "not_reached": "dim"}
+MOST_EVIDENCE = 16
 
 
 @dataclass
@@ -34,7 +39,7 @@ class Report(Result):
         """Returns whether grading goes on. After a failed run, the rest would only fail again."""
         step = self.run.steps[-1]
         if not (step.matches or self.explain):
-            self.explain = functools.partial(causes.explain_step, step, list(self.run.steps))
+            self.explain = functools.partial(explain_step, step, list(self.run.steps))
         return not (step.step.play and step.has_crashed)
 
     def hide_private_values(self) -> None:
@@ -156,3 +161,59 @@ def requirement_lines(state: State, step: Step, width: int) -> list[str]:
     words = {name: t(f"exercise.{name}") for name in _STYLES}
     start = layout.pad(words[state], layout.widest(words.values()) + 2)
     return layout.wrap(str(step.title), width, start, _STYLES[state])
+
+
+def explain_syntax_error(error: str, width: int) -> list[str]:
+    words = diagnose.advise_on_load_error(error) or t("exercise.does_not_load")
+    return _cause([line for line in error.splitlines() if line.strip()], words, width)
+
+
+def explain_step(unmet: StepResult, done: Sequence[StepResult], width: int) -> list[str]:
+    observation = unmet.observation
+    advice = str(unmet.step.advice or t("exercise.see_task"))
+    if RUN in observation.problems and unmet.step.play:
+        return explain_syntax_error(observation.error_output, width)
+    if observation.locked_out:
+        return screen.closing(unmet, width)
+    if claim := unmet.failed_claim:
+        return _cause(screen.evidence(unmet, width), claim.cure, width)
+    if unmet.has_crashed and observation.fatal_tasks:
+        first = observation.fatal_tasks[0]
+        same = [task for task in observation.fatal_tasks if task.key == first.key]
+        words = diagnose.advise(observation) or f"{first.place}: {advice}"
+        return _cause(plays.task_details(same, width), words, width)
+
+    evidence = _evidence(unmet, width)
+    tasks = []
+    for step in done:
+        tasks += step.observation.tasks
+    if unmet.step.probe and (modes := find_decimal_modes(tasks)):
+        return _cause(evidence, modes[0], width)
+    if place := _place(unmet):
+        advice = f"{place}: {advice}"
+    return _cause(evidence, advice, width)
+
+
+def _evidence(unmet: StepResult, width: int) -> list[str]:
+    observation = unmet.observation
+    if hidden := [change for change in observation.changes if change.is_hidden]:
+        return plays.file_changes(hidden)
+    if unmet.step.play and observation.get(RUN, "evaluated") == "no":
+        return [t("exercise.nothing_ran" if not observation.tasks else "exercise.nothing_real")]
+    details = screen.evidence(unmet, width)
+    return details if unmet.step.play and details else screen.unmet_checks(unmet) + details
+
+
+def _place(unmet: StepResult) -> str:
+    """Of the first task that changed something, where that is the fault."""
+    observation = unmet.observation
+    writers = {change.task for change in observation.changes if change.is_hidden}
+    for task in observation.tasks:
+        if task.name in writers or (task.changed and not writers):
+            return task.place
+    return ""
+
+
+def _cause(evidence: Sequence[str], words: str, width: int) -> list[str]:
+    shown = layout.at_most(layout.fit(evidence, width), MOST_EVIDENCE)
+    return [*shown, "", *layout.wrap(words, width, style="bold")]

@@ -30,7 +30,9 @@ def find(scenario: Scenario, with_hidden: bool = True) -> set[Path]:
     listed = filter(None, [scenario.definition.image, *exercise.section(scenario).files])
     implied = [scenario.folder / name for name in listed]
     for step in shown:
-        for path in _named_by(scenario, [step]) if step.play else []:
+        if not step.play:
+            continue
+        for path in _named_by(scenario, [step]):
             implied += [path.parent / name for name in _ANSIBLES_FOLDERS]
     named = _follow(scenario, _named_by(scenario, shown))
     private = _follow(scenario, _named_by(scenario, steps)) - named

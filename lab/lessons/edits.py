@@ -2,30 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from lab.lessons.find_numbers import Spot
-from lab.lessons.markers import CODE_SPAN
-from lab.lessons.page import Block
+from lab.lessons.page import CODE_SPAN, Block, Edit, splice
 
 END, EXAMPLE = "<!-- /lab -->", "<!-- lab-example -->"
 Named = Sequence[tuple[Spot, str]]  # Spots of one block, each with its marker's name.
-
-
-@dataclass(frozen=True)
-class Edit:
-    start: int
-    end: int
-    text: str
-
-
-def apply(text: str, edits: Sequence[Edit], offset: int = 0) -> str:
-    """`offset` is where the text starts in the file."""
-    pieces, position = [], 0
-    for edit in sorted(edits, key=lambda each: each.start):
-        pieces += [text[position : edit.start - offset], edit.text]
-        position = edit.end - offset
-    return "".join([*pieces, text[position:]])
 
 
 def code_around(block: Block, spot: Spot) -> tuple[int, int] | None:
@@ -52,7 +34,7 @@ def for_markers(block: Block, named: Named, newline: str) -> list[Edit]:
         if re.search(r"<!--|-->|\{\{", text):  # No comment or template can hold these.
             return []
         slots = [Edit(spot.start, spot.end, f"{{{{ {name} }}}}") for spot, name in inside]
-        template = apply(text, slots, start)
+        template = splice(text, slots, start)
         marked = f"<!-- lab-text: {template} -->{text}{END}"
         if block.is_code:
             marked = _as_text_block(text, template, newline)

@@ -1,7 +1,7 @@
 """A lesson file with its markers resolved, and the text that goes between them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,9 +9,10 @@ from lab.core import i18n
 from lab.core.errors import BadInput, BadLine
 from lab.core.files import MEBIBYTE, TextFile, read_text
 from lab.core.i18n import t
-from lab.lessons import markers as syntax
-from lab.lessons.markers import LINE_END, Marker
+from lab.lessons import markers
+from lab.lessons.markers import Marker
 from lab.lessons.names import Names, Target
+from lab.lessons.page import LINE_END, Page
 from lab.lessons.wording import Place
 from lab.render import markdown
 
@@ -78,6 +79,7 @@ class Mention:
 @dataclass
 class Lesson:
     source: TextFile
+    page: Page
     mentions: list[Mention] = field(default_factory=list)
     as_text: list[int] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -85,16 +87,17 @@ class Lesson:
     language: str | None = None  # If the file states it.
 
 
-def read(path: Path, names: Names) -> Lesson:
+def read_lesson(path: Path, names: Names) -> Lesson:
     source = read_text(path, 8 * MEBIBYTE)
-    marked = syntax.parse(source.text, path)
+    page = Page(source.text)
+    parsed = markers.parse(page, path)
     lesson = Lesson(
-        source, as_text=marked.as_text, markers=marked.markers, language=marked.language
+        source, page, as_text=parsed.as_text, markers=parsed.markers, language=parsed.language
     )
-    for line in marked.indented:
+    for line in parsed.indented:
         lesson.warnings.append(f"{path}:{line}: {t('lesson.indented')}")
-    for marker in marked.markers:
-        mention = Mention(source, marked.language or i18n.language, marker, Target("text"))
+    for marker in parsed.markers:
+        mention = Mention(source, parsed.language or i18n.language, marker, Target("text"))
         try:
             lesson.mentions += _resolve(mention, names)
         except BadInput as error:
@@ -115,7 +118,7 @@ def _resolve(mention: Mention, names: Names) -> list[Mention]:
     if target.is_block and (marker.after.strip() or not _CONTAINERS.fullmatch(marker.before)):
         target = _resolve_value(marker.name, names, beside)
     # In both cases its own closing is most likely lost, and we would write over the author's text.
-    if target.is_block and syntax.holds_prose(mention.content):
+    if target.is_block and markers.holds_prose(mention.content):
         raise BadInput("lesson.holds_prose", name=marker.name)
     if not target.is_block and re.search(r"\S[ \t]*(\r\n|\r|\n)[\s>]*\S", mention.content):
         raise BadInput("lesson.value_spans_lines", name=marker.name)
@@ -143,8 +146,8 @@ def _resolve_text(whole: Mention, template: str, names: Names) -> list[Mention]:
     own_lines = set(map(str.strip, LINE_END.split(template)))
     other = [line for line in LINE_END.split(whole.content) if line.strip() not in own_lines]
     is_longer = len(LINE_END.split(whole.content)) > len(LINE_END.split(template)) + 1
-    if not spans and is_longer and syntax.holds_prose("\n\n".join(other)):
-        raise BadInput("lesson.holds_prose", name=syntax.TEXT)
+    if not spans and is_longer and markers.holds_prose("\n\n".join(other)):
+        raise BadInput("lesson.holds_prose", name=markers.TEXT)
 
     mentions = []
     for place, slot in enumerate(slots):
@@ -188,13 +191,3 @@ def _find_values(template: str, content: str) -> list[tuple[int, int]] | None:
             return None
         spans += [match.span(group) for group in range(1, len(pieces))]
     return spans
-
-
-def rewritten(source: TextFile, contents: Mapping[Mention, str]) -> str:
-    """The file's text with these markers' contents replaced, and all else as it was."""
-    pieces, position = [], 0
-    for mention in sorted(contents, key=lambda each: each.marker.start):
-        if mention.source is source:
-            pieces += [source.text[position : mention.marker.start], contents[mention]]
-            position = mention.marker.end
-    return "".join([*pieces, source.text[position:]])

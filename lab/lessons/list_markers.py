@@ -1,5 +1,6 @@
 """`lab lesson markers`: the names, with their values where those were measured."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,17 @@ from lab.core import i18n
 from lab.core.files import TextFile
 from lab.core.i18n import t
 from lab.core.result import Result
-from lab.lessons import numerals
+from lab.core.session import Session
+from lab.lessons import measurements, names, numerals
+from lab.lessons.common import Options, Unfit, measure, saved_among
 from lab.lessons.lesson import Mention
 from lab.lessons.markers import Marker
-from lab.lessons.names import Target, slug
+from lab.lessons.names import Target, slug, task_name
 from lab.lessons.renderer import Renderer
+from lab.lessons.sweep import lesson_scenario
 from lab.render import layout, markdown, plays
+from lab.scenario import load
+from lab.scenario.commands import EXPERIMENTS
 
 
 @dataclass
@@ -56,9 +62,13 @@ def _with_named_tasks(targets: dict[str, Target], renderer: Renderer) -> dict[st
             expanded[name] = target
             continue
         tasks = [slug(each[0].name) for each in plays.group_by_task(step.observation.tasks)]
+        node = target.cell[0]
+        scenario = name.removesuffix(task_name(step.step.id, node, "1"))
         for place, task in enumerate(tasks, 1):
             part = task if tasks.count(task) == 1 and not task.isdecimal() else str(place)
-            expanded[name.removesuffix("1") + part] = replace(target, cell=(target.cell[0], part))
+            expanded[scenario + task_name(step.step.id, node, part)] = replace(
+                target, cell=(node, part)
+            )
     return expanded
 
 
@@ -78,3 +88,28 @@ def _is_same(value: str, wanted: str) -> bool:
         if numeral and value.replace(",", ".") == f"{numeral.amount:.12g}":
             return True
     return value.casefold() == wanted.strip().casefold()
+
+
+def list_markers(
+    session: Session, references: Sequence[str], source: Path | None, value: str | None
+) -> MarkerList | Unfit:
+    targets, scenarios = dict(names.GLOBAL_TARGETS), {}
+    for reference in references or [each.name for each in load.listed("scenarios")]:
+        start = reference.removesuffix(load.FILE_NAME).rstrip("/")
+        scenarios[start] = load.find(reference)
+        for rest, target in names.targets(scenarios[start]).items():
+            targets[start + rest] = target
+    if not references:
+        sweep = lesson_scenario(load.find("scale"), 10)
+        for rest, target in names.sweep_targets(sweep).items():
+            targets[sweep.name + rest] = target
+    if not (source or value):
+        return MarkerList(targets)
+    if not references:
+        saved = measurements.saved_names(source) if source else EXPERIMENTS
+        scenarios = {name: each for name, each in scenarios.items() if name in saved}
+    options = Options([], None, source, skip_timings=True)
+    measured = measure(session, list(saved_among(scenarios, source).values()), options)
+    if isinstance(measured, Unfit):
+        return measured
+    return with_values(targets, measured[0], value)

@@ -1,24 +1,52 @@
-"""Putting markers around what was identified, and wording the choices for the rest. Pure."""
+"""`lab lesson mark`: put markers around the sure numbers, and offer choices for the rest."""
 
+import contextlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
-from lab.lessons import edits, find_numbers, match_steps, numerals, wording
-from lab.lessons.candidates import Measured, StepKey
-from lab.lessons.edits import Edit, Named
+from lab.core.errors import BadInput
+from lab.core.files import TextFile, require_writable
+from lab.core.i18n import t
+from lab.core.result import Result
+from lab.core.session import Session
+from lab.core.terminal import Styled
+from lab.lessons import (
+    edits,
+    find_numbers,
+    match_steps,
+    names,
+    numerals,
+    wording,
+)
+from lab.lessons.common import (
+    Options,
+    Unfit,
+    diff_lines,
+    measure,
+    read_lessons,
+    saved_among,
+    write_lessons,
+)
+from lab.lessons.edits import Named
 from lab.lessons.find_numbers import Spot
 from lab.lessons.lesson import Lesson
-from lab.lessons.markers import LINE_END
-from lab.lessons.match_steps import Output
-from lab.lessons.page import Block, Page, looks_the_same
+from lab.lessons.match_steps import Measured, Output, StepKey
+from lab.lessons.page import LINE_END, Block, Edit, looks_the_same, splice
+from lab.render import layout
+from lab.scenario.commands import EXPERIMENTS
+from lab.scenario.load import Scenario
+from lab.scenario.result import ScenarioResult
 
 MOST_CANDIDATES = 6
 _TOOLS = "скрипт|инструмент|плейбук|ansible|script|playbook|tool"
+MOST_SHOWN = 3
 
 
 @dataclass
-class Place:
+class Passage:
     line: int
     text: str
     # For a marked place: its markers' names. For one that is left: texts to put in its stead.
@@ -29,15 +57,15 @@ class Place:
 @dataclass
 class Marking:
     text: str
-    marked: list[Place] = field(default_factory=list)
-    left: list[Place] = field(default_factory=list)
+    marked: list[Passage] = field(default_factory=list)
+    left: list[Passage] = field(default_factory=list)
 
 
 class LessonMarker:
     def __init__(self, lesson: Lesson, measured: Measured) -> None:
         self.lesson = lesson
         self.measured = measured
-        self.page = Page(lesson.source.text)
+        self.page = lesson.page
         is_russian = len(re.findall("[а-я]", self.page.text)) > len(self.page.text) / 10
         self.language = lesson.language or ("ru" if is_russian else "en")
         self.newline = next((each[0] for each in LINE_END.finditer(self.page.text)), "\n")
@@ -69,7 +97,7 @@ class LessonMarker:
         return self._finish()
 
     def _finish(self) -> Marking:
-        text = edits.apply(self.page.text, self._edits)
+        text = splice(self.page.text, self._edits)
         # Numerals are read in the lesson's language. At the top it could displace front matter.
         if self._edits and not self.lesson.language:
             gap = self.newline * (1 if text.endswith(("\n", "\r")) else 2)
@@ -120,7 +148,9 @@ class LessonMarker:
         """The milliseconds that the lesson's own blocks give each step, if they agree."""
         times: dict[StepKey, float] = {}
         for output in outputs:
-            for part in output.parts if output.is_identified else []:
+            if not output.is_identified:
+                continue
+            for part in output.parts:
                 numeral = numerals.read(part.spots[0].text, self.language)
                 if not (part.spots[0].kind == "ms" and part.chosen and numeral):
                     continue
@@ -134,21 +164,29 @@ class LessonMarker:
             return "clean"
         before, after = block.text[spot.line[0] : spot.start], block.text[spot.end : spot.line[1]]
         numeral, names = numerals.read(spot.text, self.language), []
-        for key, name in self.measured.guess(spot, self.language) if numeral else []:
-            if spot.kind == "ms" and numeral and times.get(key) == numeral.amount:
-                names.append(name)
-            slower = self.measured.steps[key].step.expect.slower_than
-            if spot.kind == "ratio" and slower and key in times:
-                bases = []
-                for timed in times:
-                    if self.measured.name(timed) == f"{key.scenario}.{slower.step}":
-                        bases.append(timed)
-                claim = wording.read_ratio(spot.text, wording.Place(self.language, before, after))
-                is_about_them = re.search(_TOOLS, before[-80:] + after[:40], re.IGNORECASE)
-                if bases and claim and (is_about_them or block.is_code):
-                    names += (
-                        [name] if claim.low <= times[key] / times[bases[0]] <= claim.high else []
+        if numeral:
+            for key, name in self.measured.guess(spot, self.language):
+                if spot.kind == "ms" and numeral and times.get(key) == numeral.amount:
+                    names.append(name)
+                slower = self.measured.steps[key].step.expect.slower_than
+                if spot.kind == "ratio" and slower and key in times:
+                    bases = []
+                    for timed in times:
+                        if (timed.scenario, self.measured.steps[timed].step.id) == (
+                            key.scenario,
+                            slower.step,
+                        ):
+                            bases.append(timed)
+                    claim = wording.read_ratio(
+                        spot.text, wording.Place(self.language, before, after)
                     )
+                    is_about_them = re.search(_TOOLS, before[-80:] + after[:40], re.IGNORECASE)
+                    if bases and claim and (is_about_them or block.is_code):
+                        names += (
+                            [name]
+                            if claim.low <= times[key] / times[bases[0]] <= claim.high
+                            else []
+                        )
         return names[0] if len(names) == 1 else ""
 
     def _group(self, block: Block, found: Sequence[Spot]) -> list[list[Spot]]:
@@ -193,7 +231,7 @@ class LessonMarker:
         new = edits.for_markers(block, named, self.newline)
         start, end = block.outer
         old = self.page.text[start:end]
-        if not (new and looks_the_same(old, edits.apply(old, new, start))):
+        if not (new and looks_the_same(old, splice(old, new, start))):
             return False
         self._edits += new
         place = self._place(block, named)
@@ -210,11 +248,11 @@ class LessonMarker:
             start, end = min(start, code[0]), max(end, code[1])
         return block.in_file(start, end)
 
-    def _place(self, block: Block, named: Named) -> Place:
+    def _place(self, block: Block, named: Named) -> Passage:
         start, end = self._span(block, named)
         spot = named[0][0]
         context = block.text[max(spot.line[0], spot.start - 25) : min(spot.line[1], spot.end + 30)]
-        return Place(self.page.line_number(start), self.page.text[start:end], [], context.strip())
+        return Passage(self.page.line_number(start), self.page.text[start:end], [], context.strip())
 
     def _leave(self, block: Block, alternatives: Sequence[Named]) -> None:
         place, start = self._place(block, alternatives[0]), self._span(block, alternatives[0])[0]
@@ -223,10 +261,76 @@ class LessonMarker:
         )
         for named in alternatives[:MOST_CANDIDATES]:
             if new := edits.for_markers(block, named, self.newline):
-                text = edits.apply(place.text, new, start)
+                text = splice(place.text, new, start)
                 # A comment that starts a line would turn the rest of it into HTML.
                 needs_guard = starts_line and not block.is_code and text.startswith("<!--")
                 place.choices.append(f"&#8203;{text}" if needs_guard else text)
         place.choices.append(edits.as_example(block, place.text, self.newline))
         place.choices = list(dict.fromkeys(place.choices))
         self.result.left.append(place)
+
+
+@dataclass
+class Marked(Result):
+    markings: dict[TextFile, Marking]
+    texts: dict[TextFile, str]  # The files that changed, with their new text.
+
+    def fields(self) -> dict[str, Any]:
+        marked, left = [], []
+        for source, marking in self.markings.items():
+            for place in marking.marked:
+                where = {"file": str(source.path), "line": place.line, "text": place.text}
+                marked.append(where | {"markers": place.choices})
+            for place in marking.left:
+                where = {"file": str(source.path), "line": place.line, "text": place.text}
+                left.append(where | {"context": place.context, "candidates": place.choices})
+        return {"updated": [str(file.path) for file in self.texts], "marked": marked, "left": left}
+
+    def lines(self, width: int) -> list[str]:
+        lines, fields = diff_lines(self.texts), self.fields()
+        for place in fields["left"]:
+            *markers, example = place["candidates"]
+            is_block = "\n" in place["text"]
+            lines.append(
+                Styled(
+                    layout.cut(f"{place['file']}:{place['line']}: {place['context']}", width),
+                    "bold",
+                )
+            )
+            # Never wrapped or indented, since they are to be pasted.
+            for text in markers[:MOST_SHOWN] or [example]:
+                lines += [*text.splitlines(), *([""] if is_block else [])]
+        if fields["left"]:
+            lines += ["", *layout.wrap(t("lesson.choose"), width)]
+        words = t("lesson.marked", marked=len(fields["marked"]), left=len(fields["left"]))
+        return lines + layout.wrap(words, width, style="bold")
+
+
+def mark(session: Session, options: Options) -> Marked | Unfit:
+    options = replace(options, unmarked=True, skip_timings=True)
+    lessons, _ = read_lessons(options)
+    for each in lessons:
+        require_writable(each.source.path)
+    scenarios = _scenarios_to_compare(lessons, options.source)
+    measured = measure(session, list(scenarios.values()), options)
+    if isinstance(measured, Unfit):
+        return measured
+    runs = {}
+    for reference, scenario in scenarios.items():
+        runs[reference] = ScenarioResult(scenario, list(measured[0].steps[scenario.name].values()))
+    everything = Measured(runs)
+    markings = {each.source: LessonMarker(each, everything).mark() for each in lessons}
+    changed = write_lessons({source: marking.text for source, marking in markings.items()})
+    return Marked(markings, changed)
+
+
+def _scenarios_to_compare(lessons: Sequence[Lesson], source: Path | None) -> dict[str, Scenario]:
+    """The five experiments and those that a command in the text runs, by their name in a marker."""
+    resolver, scenarios = names.Names(), {}
+    for each in lessons:
+        commanded = [match["run"] for match in match_steps.COMMAND.finditer(each.source.text)]
+        for reference in [*EXPERIMENTS, *filter(None, commanded)]:
+            with contextlib.suppress(BadInput):  # It may be a made-up name, or `lab run NAME`.
+                name = resolver.resolve(reference, each.source.path.parent).scenario
+                scenarios[reference] = resolver.scenarios[name]
+    return saved_among(scenarios, source)

@@ -6,7 +6,6 @@
 <!-- lab-example -->
 """
 
-import bisect
 import re
 from dataclasses import dataclass, field
 
@@ -14,8 +13,8 @@ from markdown_it import MarkdownIt
 
 from lab.core.errors import BadLine
 from lab.core.i18n import LANGUAGES
+from lab.lessons.page import LINE_END, Page
 
-LINE_END = re.compile(r"\r\n|\r|\n")
 TEXT = "lab-text"
 _COMMENT = re.compile(
     r"<!--+\s*(?:(?P<close>/\s*lab)\s*|lab-lang\s*:(?P<language>[^\r\n]*?)|lab\s*:(?P<name>[^\r\n]*?)"
@@ -28,9 +27,6 @@ _ATTEMPT = re.compile(
     re.IGNORECASE,
 )
 _OPENING = re.compile(r"<!--+\s*lab(-text)?\s*:", re.IGNORECASE)
-CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
-# A MkDocs admonition or tab. What is indented under it is Markdown, and not code.
-_MKDOCS_BLOCK = re.compile(r"""(!!!|\?\?\?\+?)\s+\S|===[+!]*\s+["']""")
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,7 @@ class Marker:
 
 
 @dataclass
-class Marked:
+class Parsed:
     markers: list[Marker] = field(default_factory=list)
     language: str | None = None
     # Lines where indentation made a marker into code, which the author may not have meant.
@@ -53,29 +49,27 @@ class Marked:
     as_text: list[int] = field(default_factory=list)  # The lines of all markers that are code.
 
 
-def parse(text: str, path: object) -> Marked:
-    starts = [0, *(comment.end() for comment in LINE_END.finditer(text))]
-    marked = Marked()
-    code = _code_ranges(text, [*starts, len(text)], marked, path)
+def parse(page: Page, path: object) -> Parsed:
+    text, line_of, parsed = page.text, page.line_number, Parsed()
+    for code in page.code:
+        if code.kind == "open fence" and _ATTEMPT.search(text, code.start, code.end):
+            raise BadLine(path, line_of(code.start), "lesson.open_fence")
+        if code.kind == "indented" and _ATTEMPT.search(text, code.start, code.end):
+            parsed.indented.append(line_of(code.start))
     opening: re.Match[str] | None = None
-
-    def line_of(offset: int) -> int:
-        return bisect.bisect(starts, offset)
-
     for attempt in _ATTEMPT.finditer(text):
         at, line = attempt.start(), line_of(attempt.start())
-        nearest = bisect.bisect(code, (at, len(text) + 1)) - 1
-        if (nearest >= 0 and at < code[nearest][1]) or text[at - 1 : at] == "\\":
-            marked.as_text += [line] if _OPENING.match(text, at) else []
+        if page.is_in_code(at) or text[at - 1 : at] == "\\":
+            parsed.as_text += [line] if _OPENING.match(text, at) else []
             continue
         comment = _COMMENT.match(text, at)
         if not comment:
             raise BadLine(path, line, "lesson.malformed")
         if comment["close"] and opening:
             first = line_of(opening.start())
-            before = text[starts[first - 1] : opening.start()]
+            before = text[page.line_around(opening.start())[0] : opening.start()]
             after = LINE_END.split(text[comment.end() : comment.end() + 1000], 1)[0]
-            marked.markers.append(
+            parsed.markers.append(
                 Marker(_name(opening), first, opening.end(), at, before, after, opening["template"])
             )
             opening = None
@@ -88,57 +82,16 @@ def parse(text: str, path: object) -> Marked:
             opening = comment
         else:
             language = comment["language"].strip().lower()
-            if language not in LANGUAGES or marked.language not in (None, language):
+            if language not in LANGUAGES or parsed.language not in (None, language):
                 raise BadLine(path, line, "lesson.bad_language")
-            marked.language = language
+            parsed.language = language
     if opening:
         raise BadLine(path, line_of(opening.start()), "lesson.unclosed", name=_name(opening))
-    return marked
+    return parsed
 
 
 def _name(opening: re.Match[str]) -> str:
     return TEXT if opening["name"] is None else opening["name"].strip()
-
-
-def as_commonmark(text: str) -> str:
-    """Line for line, with the insides of MkDocs blocks moved out to the margin."""
-    lines = []
-    margins = [0]  # Where the text of each open block begins.
-    for line in LINE_END.split(text):
-        line = line.expandtabs(4)
-        if not line.strip():
-            lines.append("")
-            continue
-        indent = len(line) - len(line.lstrip(" "))
-        while indent < margins[-1]:
-            margins.pop()
-        inside = line[4 * (len(margins) - 1) :]
-        if _MKDOCS_BLOCK.match(line, indent):
-            margins.append(indent + 4)
-        lines.append(inside)
-    return "\n".join(lines)
-
-
-def _code_ranges(
-    text: str, starts: list[int], marked: Marked, path: object
-) -> list[tuple[int, int]]:
-    """Where Markdown shows a comment instead of hiding it: code blocks and code spans."""
-    ranges = []
-    for token in MarkdownIt("commonmark").disable("inline").parse(as_commonmark(text)):
-        if not token.map:
-            continue
-        start, end = starts[token.map[0]], starts[min(token.map[1], len(starts) - 1)]
-        if token.type in ("inline", "html_block"):
-            ranges += [span.span() for span in CODE_SPAN.finditer(text, start, end)]
-        elif token.type in ("fence", "code_block"):
-            ranges.append((start, end))
-            if not _ATTEMPT.search(token.content):
-                continue
-            if token.type == "code_block":
-                marked.indented.append(token.map[0] + 1)
-            elif not text[start:end].rstrip().endswith(token.markup):
-                raise BadLine(path, token.map[0] + 1, "lesson.open_fence")
-    return ranges
 
 
 def holds_prose(content: str) -> bool:

@@ -7,13 +7,21 @@ blocks in a section; the heading. Where two steps fit equally, neither is chosen
 import itertools
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
 
-from lab.lessons.candidates import Fits, Measured, StepKey
+from lab.core import i18n
+from lab.core.observation import RUN, SUMMARY
+from lab.lessons import names, numerals
 from lab.lessons.find_numbers import Finder, Spot
 from lab.lessons.page import Block, Page
+from lab.render import plays
+from lab.scenario.lines import sides
+from lab.scenario.result import ScenarioResult, StepResult
 
+WIDTH = 100
 COMMAND = re.compile(
     r"(?:(?<![\w-])(?:cm-)?lab|lab-cm-concepts\.sh) +(?:--lang[ =]\w+ +)?"
     r"(?:run +(?P<run>[\w./-]*\w)"
@@ -32,6 +40,132 @@ _TOPICS = {
 _FAMILIES = {"counter": "play", "status": "play", "count": "probe", "cell": "probe"}
 _TIMED = {"script": "script|скрипт", "playbook": "playbook|ansible|плейбук|описани"}
 MOST_WORDS_IN_OUTPUT = 9
+
+
+class StepKey(NamedTuple):
+    scenario: str  # As a marker names it.
+    place: int
+
+
+# For each step that fits: the marker's name for each spot, or "" for one that has no marker.
+Fits = dict[StepKey, list[str]]
+
+
+class Measured:
+    def __init__(self, runs: Mapping[str, ScenarioResult]) -> None:
+        self.steps: dict[StepKey, StepResult] = {}
+        self.names: set[str] = set()
+        self.probe_labels: dict[str, str] = {}
+        self.titles = {name: run.scenario.definition.title for name, run in runs.items()}
+        for reference, run in runs.items():
+            self.names.update(reference + rest for rest in names.targets(run.scenario))
+            for place, result in enumerate(run.steps):
+                self.steps[StepKey(reference, place)] = result
+                self._add_labels(result)
+
+    def _add_labels(self, result: StepResult) -> None:
+        for language, name in product(i18n.LANGUAGES, result.observation.properties):
+            if probe := result.step.probe:
+                with i18n.speaking(language):
+                    self.probe_labels |= {name: name, probe.labels.get(name, name): name}
+
+    def name(self, key: StepKey, name: str, row: str = RUN) -> str:
+        return key.scenario + names.value_name(self.steps[key].step.id, row, name)
+
+    def has_label(self, key: StepKey, line: str) -> bool:
+        label = self.steps[key].step.label
+        texts = filter(None, (label.en, label.ru)) if label else []
+        return any(text.casefold() in line.casefold() for text in texts)
+
+    def prints(self, key: StepKey, lines: Sequence[str]) -> bool:
+        """Whether the lab itself prints just these lines for the step."""
+        wanted = {" ".join(line.lstrip("> \t").split()) for line in lines}
+        for language in i18n.LANGUAGES:
+            with i18n.speaking(language):
+                printed = sides(self.steps[key], WIDTH).actual
+            if wanted <= {" ".join(line.split()) for line in printed}:
+                return True
+        return False
+
+    def fits(self, spots: Sequence[Spot], by_value: bool = True) -> Fits:
+        """The steps that all of the spots fit together. Without `by_value`, in shape alone."""
+        fits = {}
+        for key in self.steps:
+            if spots[0].kind == "stamp":
+                found = self._fit_stamps(key, spots)
+            else:
+                found = [self._fit(key, spot, spots, by_value) for spot in spots]
+            if None not in found and any(found):
+                fits[key] = list(map(str, found))
+        return fits
+
+    def _fit(
+        self, key: StepKey, spot: Spot, together: Sequence[Spot], by_value: bool
+    ) -> str | None:
+        result = self.steps[key]
+        if spot.kind == "status":
+            return self._fit_status(key, spot, together, by_value)
+        if spot.kind == "ms":
+            return name if (name := self.name(key, "ms")) in self.names else None
+        value = result.observation.get(spot.row, spot.name)
+        is_its_kind = bool(result.step.play) == (spot.kind == "counter")
+        if value is None or not is_its_kind or (by_value and str(value) != spot.text):
+            return None
+        name = self.name(key, spot.name, spot.row)
+        return name if name in self.names else ""
+
+    def _fit_status(
+        self, key: StepKey, spot: Spot, together: Sequence[Spot], by_value: bool
+    ) -> str | None:
+        """By the task's name, or else by its statuses on several nodes, if one task has those."""
+        tasks = plays.group_by_task(self.steps[key].observation.tasks)
+        printed = [each for each in together if (each.kind, each.name) == ("status", spot.name)]
+        named = [each for each in tasks if names.slug(each[0].name) == names.slug(spot.name)]
+        fitting = []
+        if not named and len(printed) > 1:
+            named = tasks
+        for task in named:
+            if not by_value or all(plays.status_on(e.row, task) == e.text for e in printed):
+                fitting.append(names.slug(task[0].name))
+        is_unique = (
+            len(fitting) == 1 and [names.slug(e[0].name) for e in tasks].count(fitting[0]) == 1
+        )
+        if not is_unique or fitting[0].isdecimal():
+            return None
+        return key.scenario + names.task_name(self.steps[key].step.id, spot.row, fitting[0])
+
+    def _fit_stamps(self, key: StepKey, spots: Sequence[Spot]) -> list[str | None]:
+        """A pair, before and after, fits a step that found the same: a change, or none."""
+        result = self.steps[key]
+        if len(spots) != 2 or not result.step.varies(spots[0].name):
+            return [None]
+        expect = result.step.expect
+        since = expect.same_as if spots[0].text == spots[1].text else expect.differs_from
+        if not since or (since.values and spots[0].name not in since.values):
+            return [None]
+        found: list[str | None] = []
+        for step, spot in zip((since.step, result.step.id), spots, strict=True):
+            node = spot.row or result.observation.nodes[0]
+            name = key.scenario + names.value_name(step, node, spot.name)
+            name += "" if "." in spot.text else ".seconds"
+            found.append(name if name in self.names else None)
+        return found
+
+    def guess(self, spot: Spot, language: str) -> list[tuple[StepKey, str]]:
+        """For a spot in a sentence: every marker of its kind that has its value."""
+        numeral, found = numerals.read(spot.text, language), []
+        for key, result in self.steps.items():
+            if spot.kind in ("ms", "ratio"):
+                is_adverb = numeral and numerals.ADVERB in numeral.forms
+                found.append((key, self.name(key, "times" if is_adverb else spot.kind)))
+                continue
+            for row, values in result.observation.values.items():
+                is_count = spot.kind == "word" and (row == SUMMARY or result.step.play)
+                properties = [spot.name] if not is_count else ["drifted", "checked", "changed"]
+                for name in properties:
+                    if numeral and values.get(name) == numeral.amount:
+                        found.append((key, self.name(key, name, row)))
+        return [(key, name) for key, name in found if name in self.names]
 
 
 @dataclass(eq=False)
@@ -154,11 +288,12 @@ def _fit_time(part: Part, has_label: bool, measured: Measured) -> Fits:
     line = part.lines[0]
     named = [step for step, words in _TIMED.items() if re.search(words, line, re.IGNORECASE)]
     nodes, fits = re.search(r"(\d+) (узл|узел|node|сервер|server)", line), {}
-    for key, markers in part.fits.items() if len(part.spots) == 1 else []:
-        result = measured.steps[key]
-        is_same_size = not nodes or int(nodes[1]) == result.node_count(result.step.id)
-        if is_same_size and (has_label or named == [result.step.id]):
-            fits[key] = markers
+    if len(part.spots) == 1:
+        for key, markers in part.fits.items():
+            result = measured.steps[key]
+            is_same_size = not nodes or int(nodes[1]) == result.node_count(result.step.id)
+            if is_same_size and (has_label or named == [result.step.id]):
+                fits[key] = markers
     return fits
 
 

@@ -1,5 +1,9 @@
 """What the scenarios measured, and the file that --save keeps it in."""
 
+import hashlib
+import json
+import os
+import re
 import statistics
 from collections.abc import Sequence
 from datetime import date
@@ -14,11 +18,12 @@ from lab.core.i18n import t
 from lab.core.observation import Observation
 from lab.core.saved import read_saved, write_saved
 from lab.core.session import Session
-from lab.lessons import inputs, rounds
+from lab.lessons import sweep
 from lab.nodes import engine
 from lab.nodes.stand import Stand, temporary_stand
 from lab.proof.trial import Trial
 from lab.scenario import running
+from lab.scenario.fields import WORK_PREFIX
 from lab.scenario.load import Scenario
 from lab.scenario.result import ScenarioResult, StepResult, judged
 
@@ -35,6 +40,8 @@ _STEP_FIELDS = {
     "changes": {"__all__": {"node", "path", "kind", "task", "diff"}},
     "dead_services": {"__all__": {"unit": True, "task": _TASK_FIELDS}},
 }
+MOST_FILES = 5000
+_VARIABLES = ("group_vars", "host_vars")
 
 
 class Measurements(BaseModel):
@@ -48,7 +55,7 @@ class Measurements(BaseModel):
 def measure(session: Session, scenarios: Sequence[Scenario], repeat: int | None) -> Measurements:
     for scenario in scenarios:
         running.require_programs(scenario)
-    prints = {scenario.name: inputs.fingerprints(scenario) for scenario in scenarios}
+    prints = {scenario.name: fingerprints(scenario) for scenario in scenarios}
     measured = {}
     with temporary_stand(session.stand) as stand:
         for scenario in scenarios:
@@ -62,7 +69,7 @@ def measure(session: Session, scenarios: Sequence[Scenario], repeat: int | None)
 
 def _rounds(scenario: Scenario, repeat: int | None) -> list[Scenario]:
     if scenario.swept_nodes:
-        return rounds.rounds(scenario, scenario.swept_nodes, repeat or SWEEP_ROUNDS)
+        return sweep.rounds(scenario, scenario.swept_nodes, repeat or SWEEP_ROUNDS)
     return [scenario] * ((repeat or 1) if scenario.definition.timing_bases else 1)
 
 
@@ -98,7 +105,7 @@ def load(path: Path, scenarios: Sequence[Scenario]) -> Measurements:
         return saved
     for scenario in scenarios:
         then = saved.inputs.get(scenario.name, {})
-        for step, now in inputs.fingerprints(scenario).items():
+        for step, now in fingerprints(scenario).items():
             if then.get(step, now) != now:
                 raise BadInput("lesson.outdated", path=path, name=scenario.name, step=step)
     return saved
@@ -134,3 +141,55 @@ def judge(measurements: Measurements, scenario: Scenario, path: Path | None) -> 
         terminal.note(t("lesson.steps_gained", path=path, name=scenario.name, steps=names))
     as_saved = scenario.with_steps(steps)
     return ScenarioResult(as_saved, [judged(as_saved, step, observations) for step in steps])
+
+
+def fingerprints(scenario: Scenario) -> dict[str, str]:
+    """Of what each step measures, so that a save can tell when it no longer applies.
+
+    Expectations and wording are left out: measurements are judged against those anew.
+    """
+    by_step = {}
+    for step in scenario.definition.steps:
+        action = step.action
+        assert isinstance(action, BaseModel)
+        keys = action.model_dump(exclude_defaults=True, exclude={"read": {"__all__": {"label"}}})
+        digest = hashlib.sha256(json.dumps(keys, sort_keys=True).encode())
+        for name in action.files:
+            if not name.startswith(WORK_PREFIX):
+                for path in _find_used_files(scenario.places.file(name)):
+                    digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+        by_step[step.id] = digest.hexdigest()[:16]
+    return by_step
+
+
+def _find_used_files(start: Path) -> list[Path]:
+    """The file, the variables beside it, and the files and roles there that any of those names."""
+    nearby = _files_under(start if start.is_dir() else start.parent)
+    if start.is_dir():
+        return nearby
+    parts = {path: path.relative_to(start.parent).parts for path in nearby if path != start}
+    used = [start, *(path for path in parts if parts[path][0] in _VARIABLES)]
+    for path in used:  # It grows on the way.
+        code = re.sub(r"(?m)^\s*#.*", "", path.read_text("utf-8", errors="replace"))
+        words = set(re.findall(r"[\w.-]+", code))
+        for other, (first, *rest) in parts.items():
+            is_named = other.name in words or (first == "roles" and rest[:1] and rest[0] in words)
+            if is_named and other not in used:
+                used.append(other)
+    return used
+
+
+def _files_under(folder: Path) -> list[Path]:
+    """Its files, apart from those of other scenarios, which have the same names."""
+    files: list[Path] = []
+    for root, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        if root != str(folder) and "scenario.yml" in names:
+            folders.clear()
+            continue
+        for name in sorted(names):
+            if Path(root, name).is_file():
+                files.append(Path(root, name))
+        if len(files) > MOST_FILES:
+            break
+    return files

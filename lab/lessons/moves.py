@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from lab.lessons.lesson import Mention
-from lab.lessons.markers import LINE_END
 from lab.lessons.names import slug
+from lab.lessons.page import LINE_END
 from lab.lessons.renderer import Renderer
 from lab.render import plays
 

@@ -11,7 +11,7 @@ from lab.core.errors import BadInput
 from lab.core.limits import MAX_NODES
 from lab.core.observation import RUN, SUMMARY
 from lab.core.suggest import nearest
-from lab.lessons import rounds
+from lab.lessons.sweep import lesson_scenario
 from lab.scenario import load
 from lab.scenario.fields import ALL
 from lab.scenario.load import Scenario
@@ -58,6 +58,16 @@ def slug(task: str) -> str:
     return "-".join(re.findall(r"\w+", task.casefold()))
 
 
+def value_name(step: str, row: str, name: str) -> str:
+    """The part of a value's marker that follows the scenario's name."""
+    return f".{step}.{name}" if row in (RUN, SUMMARY) else f".{step}.{row}.{name}"
+
+
+def task_name(step: str, node: str, task: str) -> str:
+    """The same for a task's status. `task` is its slug, or its number."""
+    return f".{step}.{node}.task.{task}"
+
+
 def targets(scenario: Scenario) -> dict[str, Target]:
     """By the part of the name that follows the scenario's."""
     steps, name = scenario.definition.steps, scenario.name
@@ -73,14 +83,14 @@ def targets(scenario: Scenario) -> dict[str, Target]:
         if step.play:
             by_name[f"{at}.tasks"] = Target("tasks", name, alone)
             for node in nodes[step.id]:
-                by_name[f"{at}.{node}.task.1"] = Target("status", name, alone, (node, "1"))
+                by_name[task_name(step.id, node, "1")] = Target("status", name, alone, (node, "1"))
         if step.expect.slower_than or step.id in bases:
             by_name[f"{at}.ms"] = Target("ms", name, alone)
         if step.expect.slower_than:
             by_name[f"{at}.ratio"] = Target("ratio", name, alone)
             by_name[f"{at}.times"] = Target("times", name, alone)
         for row, each in _cells(step, nodes[step.id]):
-            key = f"{at}.{each}" if row in (RUN, SUMMARY) else f"{at}.{row}.{each}"
+            key = value_name(step.id, row, each)
             by_name[key] = Target("value", name, alone, (row, each))
             if step.varies(each):
                 by_name[f"{key}.seconds"] = Target("seconds", name, alone, (row, each))
@@ -134,7 +144,7 @@ class Names:
         elif _is_scenario(beside / reference):
             scenario = load.load(beside / reference)
         elif size != reference and 1 <= int(size) <= MAX_NODES:
-            scenario = rounds.lesson_scenario(load.load(built_in["scale"]), int(size))
+            scenario = lesson_scenario(load.load(built_in["scale"]), int(size))
         else:
             suggestion = nearest(reference, [*built_in, *GLOBAL_TARGETS])
             if suggestion in built_in and rest.removeprefix("."):

@@ -6,13 +6,12 @@ from lab.core import i18n
 from lab.core.errors import BadLine
 from lab.core.i18n import counted, number, t
 from lab.core.limits import DEFAULT_STAND
-from lab.lessons import values
+from lab.lessons import numerals, wording
 from lab.lessons.lesson import Mention
 from lab.lessons.measurements import Measurements
 from lab.lessons.names import slug
-from lab.render import layout, plays
-from lab.scenario import lines as results
-from lab.scenario.lines.view import Figure, Write, as_measured
+from lab.render import layout, markdown, plays
+from lab.scenario.lines import Figure, Write, as_measured, sides
 from lab.scenario.result import ScenarioResult, StepResult
 
 # Fixed, so that a lesson does not depend on the terminal it was updated from.
@@ -32,7 +31,7 @@ class Renderer:
             return mention.with_lines(self.lines(mention))
         texts = []
         for each in mention.slots or [mention]:
-            text = values.reword(each, self.figure(each))
+            text = reword(each, self.figure(each))
             if text is None:
                 return None
             texts.append(text)
@@ -50,7 +49,7 @@ class Renderer:
         with i18n.speaking(block.language):
             if block.target.kind == "tasks":
                 return plays.task_table(chosen[0].observation, WIDTH) or [t("result.empty")]
-            blocks = [results.sides(each, WIDTH, write).actual for each in chosen]
+            blocks = [sides(each, WIDTH, write).actual for each in chosen]
             return layout.paragraphs(*blocks)[:-1]
 
     def figure(self, value: Mention) -> Figure:
@@ -115,3 +114,41 @@ def _status(mention: Mention, result: StepResult) -> str:
         known = ", ".join(slug(each[0].name) for each in tasks)
         raise BadLine(path, marker.line, "lesson.no_task_named", name=marker.name, names=known)
     return plays.status_on(node, named[0])
+
+
+def _whole_number(text: str) -> int | None:
+    """The number that the text spells. 0644 is a mode and no number."""
+    return int(text) if text.isascii() and text.isdecimal() and str(int(text)) == text else None
+
+
+def is_exact(mention: Mention, measured: Figure) -> bool:
+    printed = mention.content.strip()
+    if printed in (measured.text, markdown.escape(measured.text)):
+        return True
+    amount = _whole_number(measured.text)
+    return amount is not None and wording.count(printed, amount, mention.place) == printed
+
+
+def is_readable(mention: Mention, measured: Figure) -> bool:
+    """For a figure that differs from run to run: whether what is printed is one at all."""
+    printed = mention.content.strip()
+    if measured.kind == "ms":
+        numeral = numerals.read(printed, mention.language)
+        return bool(numeral and numeral.amount and not numeral.decimals)
+    if measured.kind == "stamp":
+        return bool(printed)
+    return wording.read_ratio(printed, mention.place) is not None
+
+
+def reword(mention: Mention, measured: Figure) -> str | None:
+    """The value in its author's form. None if the words around it might no longer agree."""
+    old, place = mention.content.strip(), mention.place
+    if measured.kind in ("ratio", "times"):
+        return wording.ratio(old, measured.amount, measured.kind == "times", place)
+    if measured.kind == "stamp" and old.isdecimal():
+        return measured.text.partition(".")[0]
+    if measured.kind != "stamp" and (amount := _whole_number(measured.text)) is not None:
+        return wording.count(old, amount, place)
+    if mention.is_code or old == measured.text:
+        return measured.text
+    return markdown.escape(measured.text)

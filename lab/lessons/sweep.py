@@ -1,8 +1,13 @@
-"""`lab scale --nodes ... --repeat ...`."""
+"""`lab scale --nodes ... --repeat ...`: the scale scenario at several sizes, several times over."""
 
 import importlib.util
+import io
 import re
-from dataclasses import dataclass
+import statistics
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +19,80 @@ from lab.core.limits import MAX_NODES
 from lab.core.result import Result, carrying
 from lab.core.session import Session
 from lab.core.verdict import Verdict
-from lab.lessons import screen
-from lab.lessons.rounds import SIDES, Size, rounds
 from lab.nodes.access import FORKS, SSH_TUNING
 from lab.nodes.stand import temporary_stand
 from lab.proof.trial import Trial
 from lab.render import layout
 from lab.scenario import load, running
+from lab.scenario.actions.fresh import FreshAction
+from lab.scenario.load import Scenario
+from lab.scenario.model import SlowerThan, Step
 from lab.scenario.result import StepResult
 from lab.scenario.screen import step_lines
+
+SIDES = ("script", "playbook")
+
+
+@dataclass
+class Size:
+    nodes: int
+    milliseconds: dict[str, list[int]] = field(default_factory=lambda: {side: [] for side in SIDES})
+    # Each distinct state that a probe found on any node, after either side, in any round.
+    states: set[tuple[object, ...]] = field(default_factory=set)
+
+    def median(self, side: str) -> int:
+        return round(statistics.median(self.milliseconds[side]))
+
+    @property
+    def ratio(self) -> float:
+        return self.median("playbook") / self.median("script")
+
+    def record(self, result: StepResult) -> None:
+        observation = result.observation
+        if result.step.id in SIDES:
+            self.milliseconds[result.step.id].append(observation.milliseconds)
+        elif result.step.probe:
+            for node in observation.nodes:
+                self.states.add(tuple(observation.values[node].items()))
+
+
+def _resize(scenario: Scenario, nodes: int, playbook_first: bool) -> Scenario:
+    """Each side is the run of steps from one `fresh` to the next."""
+    halves: list[list[Step]] = []
+    for step in scenario.definition.steps:
+        # A sweep reports the ratio; what it should be on many nodes is not ours to say.
+        changes: dict[str, object] = {
+            "expect": step.expect.model_copy(update={"slower_than": None})
+        }
+        if step.fresh:
+            halves.append([])
+            changes["fresh"] = FreshAction(nodes=nodes)
+        if step.play:  # The static inventory names three nodes; the generated one has them all.
+            changes["play"] = step.play.model_copy(update={"inventory": []})
+        changes["timeout"] = max(step.timeout, 10 * nodes)
+        halves[-1].append(step.model_copy(update=changes))
+    steps = list(chain(*(reversed(halves) if playbook_first else halves)))
+    if not {*SIDES} <= {step.id for step in steps}:
+        raise BadInput("sweep.no_sides", path=scenario.folder)
+    return scenario.with_steps(steps)
+
+
+def rounds(scenario: Scenario, nodes: int, repeat: int) -> list[Scenario]:
+    """Alternating, so that neither side always meets the warmer machine."""
+    return [_resize(scenario, nodes, playbook_first=turn % 2 == 1) for turn in range(repeat)]
+
+
+def lesson_scenario(scale: Scenario, nodes: int) -> Scenario:
+    """One round, with a ratio to print and no bound on it."""
+    steps = []
+    for step in _resize(scale, nodes, playbook_first=False).definition.steps:
+        if step.id == SIDES[1]:
+            unbound = SlowerThan(step=SIDES[0], times=sys.float_info.min)
+            step = step.model_copy(
+                update={"expect": step.expect.model_copy(update={"slower_than": unbound})}
+            )
+        steps.append(step)
+    return replace(scale.with_steps(steps), swept_nodes=nodes)
 
 
 @dataclass
@@ -59,7 +129,7 @@ class Sweep(Result):
         key = "sweep.match" if self.state_count == 1 else "sweep.mismatch"
         sizes = ", ".join(str(size.nodes) for size in self.sizes)
         closing = layout.verdict(self.verdict, t(key, sizes=sizes, states=self.state_count), width)
-        return [*screen.bars(self.sizes, width), *method, "", *closing]
+        return [*bars(self.sizes, width), *method, "", *closing]
 
 
 @dataclass
@@ -95,7 +165,7 @@ def sweep(session: Session, nodes: str, repeat: int, plot: Path | None) -> Sweep
                     size.record(step)
     if plot:
         with carrying(result, is_whole=True):
-            write_atomically({plot: screen.chart(result.sizes, repeat, plot.suffix.lower()[1:])})
+            write_atomically({plot: chart(result.sizes, repeat, plot.suffix.lower()[1:])})
     return result
 
 
@@ -114,3 +184,49 @@ def _require_plottable(path: Path) -> None:
     require_writable(path)
     if not importlib.util.find_spec("matplotlib"):
         raise CannotMeasure("sweep.no_matplotlib")
+
+
+def bars(sizes: Sequence[Size], width: int) -> list[str]:
+    longest = max(size.median(side) for size, side in product(sizes, SIDES))
+    room = max(10, min(50, width - 56))
+    rows = []
+    for size, side in product(sizes, SIDES):
+        times, median = size.milliseconds[side], size.median(side)
+        nodes = counted("result.nodes", size.nodes) if side == SIDES[0] else ""
+        time = t("result.ms", ms=str(median).rjust(len(str(longest))))
+        bar = "#" * max(1, round(room * median / longest))
+        rows.append([nodes, t(f"sweep.{side}"), time, f"{min(times)}-{max(times)}", bar])
+    heading, *table = layout.columns([["", "", *t("sweep.columns").split("|")], *rows])
+    margin = " " * table[0].index(t("sweep.script"))
+    lines = [heading]
+    for index, size in enumerate(sizes):
+        ratio = t("sweep.ratio", times=counted("result.times", size.ratio))
+        lines += [*table[2 * index : 2 * index + 2], margin + ratio, ""]
+    return lines
+
+
+def chart(sizes: Sequence[Size], repeat: int, form: str) -> bytes:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 4.2), layout="constrained")
+    axes = figure.subplots()
+    ticks = []
+    for index, size in enumerate(sizes):
+        for shift, side, colour in zip((-0.2, 0.2), SIDES, ("#999999", "#0072b2"), strict=True):
+            times, median = size.milliseconds[side], size.median(side)
+            spread = [[(median - min(times)) / 1000], [(max(times) - median) / 1000]]
+            bar = axes.bar(index + shift, median / 1000, 0.38, yerr=spread, capsize=4, color=colour)
+            axes.bar_label(bar, [t("result.ms", ms=median)], padding=3, fontsize=9)
+            if index == 0:
+                bar.set_label(t(f"sweep.{side}"))
+        ratio = t("result.slower", times=counted("result.times", size.ratio))
+        ticks.append(f"{counted('result.nodes', size.nodes)}\n{ratio}")
+    axes.set_xticks(range(len(sizes)), ticks)
+    axes.set_ylabel(t("sweep.seconds"))
+    axes.set_title(t("sweep.chart_title", repeat=repeat), fontsize=11)
+    axes.margins(y=0.12)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False, loc="upper left")
+    image = io.BytesIO()
+    figure.savefig(image, format=form, dpi=150)
+    return image.getvalue()

@@ -123,7 +123,9 @@ def _ssh_config(
         nodes += f"Host {host} {container.address}\n"
         for option, value in settings.items():
             nodes += f"  {option} {value}\n"
-        for route in [] if from_within or container.is_closed else proxy.tunnels():
+        if from_within or container.is_closed:
+            continue
+        for route in proxy.tunnels():
             nodes += f"  RemoteForward {route}\n"
     return f"""{nodes}
 Host *

@@ -12,7 +12,7 @@ from lab.core import processes, terminal
 from lab.core.assets import SHIPPED
 from lab.core.errors import CannotMeasure
 from lab.core.i18n import t
-from lab.nodes import engine, streams
+from lab.nodes import engine
 from lab.nodes.engine import EngineRefused, engine_errors
 
 if TYPE_CHECKING:
@@ -28,14 +28,13 @@ _RATE_LIMIT = re.compile(r"too ?many ?requests|rate limit", re.IGNORECASE)
 
 def ensure(api: "APIClient", scratch: Path) -> str:
     named = os.environ.get("LAB_BASE_IMAGE")
-    for tag in [named] if named else [REGISTRY_BASE, OWN_BASE]:
+    usable = [named] if named else [REGISTRY_BASE, OWN_BASE]
+    for tag in usable:
         if engine.has_image(api, tag):
             return tag
     try:
         _pull(api, named or REGISTRY_BASE)
     except EngineRefused as error:
-        if error.key == "stand.engine_disk_full":
-            raise
         if named:
             raise CannotMeasure("stand.no_named_base", error.detail, image=named) from error
         if not shutil.which("mmdebstrap"):
@@ -60,12 +59,12 @@ def _pull(api: "APIClient", tag: str) -> None:
     terminal.note(t("stand.pulling", image=tag))
     start = functools.partial(api.pull, tag, stream=True, decode=True)
     try:
-        streams.follow(start, PULL_SILENCE_SECONDS)
+        engine.follow(start, PULL_SILENCE_SECONDS)
     except EngineRefused as error:
         if "credential" not in error.detail.lower():
             raise
         engine.forget_credentials(api)
-        streams.follow(start, PULL_SILENCE_SECONDS)
+        engine.follow(start, PULL_SILENCE_SECONDS)
 
 
 def _bootstrap(api: "APIClient", scratch: Path) -> None:
@@ -78,7 +77,7 @@ def _bootstrap(api: "APIClient", scratch: Path) -> None:
     del environment[processes.OWNER_VARIABLE]
     try:
         result = processes.run(
-            ["sh", str(script), str(archive)], scratch, environment, streams.MOST_SECONDS
+            ["sh", str(script), str(archive)], scratch, environment, engine.BUILD_SECONDS
         )
         if result.exit:
             detail = "\n".join(result.stderr.splitlines()[-8:])

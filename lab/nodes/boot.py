@@ -1,8 +1,15 @@
-"""Bringing a stand's nodes up: keeping those that answer, reviving or making the rest."""
+"""Booting a stand's nodes: keeping those that answer, reviving or making the rest.
+
+A systemd node's mounts are made by a short-lived helper container, so that the node needs no right
+to. The node is paused meanwhile: root on it could otherwise take the helper over with a debugger.
+"""
 
 import contextlib
+import secrets
+import threading
 import time
 from collections.abc import Sequence
+from typing import Any
 
 from lab.core import terminal
 from lab.core.deadlines import stretched
@@ -10,11 +17,21 @@ from lab.core.errors import CannotMeasure
 from lab.core.i18n import t
 from lab.core.limits import MAX_SYSTEMD_NODES
 from lab.core.parallel import in_parallel
-from lab.nodes import access, container_options, engine, helper, keys, names, proxy
+from lab.core.processes import decode
+from lab.nodes import access, container_options, engine, keys, names, proxy
 from lab.nodes.container_options import Boot, Kind, NoSystemd, Way
-from lab.nodes.containers import AT_ONCE, Container, Containers, DidNotStart
+from lab.nodes.containers import AT_ONCE, HELPER_LABEL, Container, Containers, DidNotStart
+from lab.nodes.engine import CALL_SECONDS, NOT_FOUND, Files, engine_errors
 from lab.nodes.folder import StandFolder
-from lab.nodes.ssh import BOOT_SECONDS, Node, NodeLost
+from lab.nodes.ssh import BOOT_SECONDS, Node, NodeLost, NodeSilent
+
+_PROGRAM = ["/usr/bin/python3", "-ISB", "/usr/local/lib/cm-lab/prepare_node.py"]
+_RIGHTS: dict[str, Any] = {
+    "cap_drop": ["ALL"],
+    "cap_add": ["SYS_ADMIN", "SYS_PTRACE", "SYS_CHROOT"],
+    "security_opt": ["apparmor=unconfined", "label=disable"],  # Both modules forbid mounts.
+    "network_mode": "none",
+}
 
 
 class Starter:
@@ -28,8 +45,8 @@ class Starter:
         self.network = containers.ensure_network()
         self.client_key = keys.ensure_client_key(folder)
         self.known_hosts = keys.read_known_hosts(folder)
-        self.helpers = helper.Helpers(containers, image)
-        self.settings: keys.Files = {}
+        self.helpers = Helpers(containers, image)
+        self.settings: Files = {}
 
     def start(self, wanted: Sequence[str], kind: Kind, may_fall_back: bool) -> dict[str, Node]:
         """The wanted nodes and the existing ones. `kind` is for new nodes."""
@@ -59,8 +76,6 @@ class Starter:
         try:
             return self._make(new, container_options.with_systemd(platform))
         except (DidNotStart, engine.EngineRefused) as error:
-            if error.key == "stand.engine_disk_full":
-                raise
             reason = " ".join(error.detail.strip().splitlines()[-1:]) or t("stand.no_sshd")
             self.containers.remove(new)
         failure = NoSystemd(platform, reason)
@@ -71,13 +86,13 @@ class Starter:
         return nodes
 
     def _make(self, new: list[str], how: Boot) -> list[Node]:
-        archives = self._new_archives(dict.fromkeys(new, how.kind))
+        files = self._new_files(dict.fromkeys(new, how.kind))
 
         def make(name: str) -> Node:
             container = self.containers.create(
                 name, self.image, self.network, how, self.megabytes.get(name)
             )
-            return self._boot(name, container, how.kind, how.way, archives[name])
+            return self._boot(name, container, how.kind, how.way, files[name])
 
         def make_or_remake(name: str) -> Node:
             try:
@@ -95,15 +110,15 @@ class Starter:
         answers = in_parallel(self._reconnect, existing, workers=AT_ONCE)
         # Their keys are lost or their sshd is down, so they restart with new keys.
         silent = [each for each, node in zip(existing, answers, strict=True) if not node]
-        archives = self._new_archives({each.node: each.kind for each in silent})
+        files = self._new_files({each.node: each.kind for each in silent})
 
         def restart(container: Container) -> Node:
             self.containers.stop(container)
             name = container.node
             try:
-                return self._boot(name, container.id, container.kind, container.way, archives[name])
+                return self._boot(name, container.id, container.kind, container.way, files[name])
             except (NodeLost, DidNotStart) as error:
-                if isinstance(error, helper.HelperFailed):
+                if isinstance(error, HelperFailed):
                     raise NoSystemd(self.containers.platform, error.detail) from error
                 raise CannotMeasure(
                     "stand.locked",
@@ -122,25 +137,27 @@ class Starter:
             node = self._node(container.node, container.port)
             with contextlib.suppress(NodeLost):
                 node.connect()
-                self.containers.put_files(container.id, keys.archive(self.settings))
+                self.containers.put_files(container.id, self.settings)
                 return node
         return None
 
-    def _new_archives(self, kinds: dict[str, Kind]) -> dict[str, bytes]:
+    def _new_files(self, kinds: dict[str, Kind]) -> dict[str, Files]:
         """What each node gets before it starts: new keys, and the settings."""
-        archives = {}
+        files = {}
         for name, kind in kinds.items():
-            files, host_keys = keys.make_node_keys(self.client_key, every_kind=kind is Kind.SYSTEMD)
-            archives[name] = keys.archive(files | self.settings)
+            key_files, host_keys = keys.make_node_keys(
+                self.client_key, every_kind=kind is Kind.SYSTEMD
+            )
+            files[name] = key_files | self.settings
             self.known_hosts[names.hostname(name)] = host_keys
         keys.write_known_hosts(self.folder, self.known_hosts)
-        return archives
+        return files
 
     def _node(self, name: str, port: int) -> Node:
         return Node(name, port, self.folder, self.known_hosts[names.hostname(name)])
 
-    def _boot(self, name: str, container: str, kind: Kind, way: Way | None, archive: bytes) -> Node:
-        self.containers.put_files(container, archive)
+    def _boot(self, name: str, container: str, kind: Kind, way: Way | None, files: Files) -> Node:
+        self.containers.put_files(container, files)
         node = self._node(name, self.containers.start(container))
         if way:
             self.helpers.prepare(name, container, way)
@@ -149,11 +166,65 @@ class Starter:
             try:
                 node.connect(patience=2)
                 break
-            except NodeLost as error:
-                if error.key != "stand.no_answer":
-                    raise
+            except NodeSilent as error:
                 if time.monotonic() > deadline or not self.containers.is_running(container):
                     raise self.containers.did_not_start(container) from error
         if kind is Kind.SYSTEMD:
             node.wait_for_units()
         return node
+
+
+class HelperFailed(DidNotStart):
+    pass
+
+
+class Helpers:
+    """Those of one start of a stand. On leaving `with`, none is left, also after Ctrl-C."""
+
+    def __init__(self, containers: Containers, image: str) -> None:
+        self.containers = containers
+        self.image = image
+        self._creating = threading.Lock()
+
+    def __enter__(self) -> "Helpers":
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if error_type is KeyboardInterrupt:
+            # The nodes' threads go on until the process ends, so the lock is never given back.
+            self._creating.acquire(timeout=stretched(CALL_SECONDS))
+            self.containers.remove_helpers()
+
+    def prepare(self, node: str, container: str, way: Way) -> None:
+        api = self.containers.api
+        if not self.containers.is_running(container):
+            raise self.containers.did_not_start(container)
+        with engine_errors():
+            api.pause(container)
+        helper = self._create(container, way)
+        try:
+            with engine_errors():
+                api.start(helper)
+                if api.wait(helper, stretched(CALL_SECONDS))["StatusCode"]:
+                    raise HelperFailed("stand.did_not_start", decode(api.logs(helper)), name=node)
+        finally:
+            with engine_errors(NOT_FOUND):
+                api.remove_container(helper, force=True)
+        with engine_errors():
+            api.unpause(container)
+
+    def _create(self, container: str, way: Way) -> str:
+        api = self.containers.api
+        ulimits = container_options.ulimits(self.containers.platform)
+        with self._creating, engine_errors():
+            created = api.create_container(
+                self.image,
+                name=f"{self.containers.stand}-helper-{secrets.token_hex(3)}",
+                entrypoint=_PROGRAM + (["--keep-cgroups"] if way is Way.PODMAN else []),
+                labels={**self.containers.labels, HELPER_LABEL: "yes"},
+                host_config=api.create_host_config(
+                    pid_mode=f"container:{container}", ulimits=ulimits, **_RIGHTS
+                ),
+                use_config_proxy=False,
+            )
+        return str(created["Id"])

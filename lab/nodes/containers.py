@@ -15,16 +15,18 @@ from lab.core.deadlines import stretched
 from lab.core.errors import CannotMeasure
 from lab.core.parallel import in_parallel
 from lab.core.processes import decode
-from lab.nodes import keys, names, ssh, subnets
+from lab.nodes import names, ssh, subnets
 from lab.nodes.container_options import Boot, Kind, Way, for_controller, for_gate
 from lab.nodes.engine import (
     CALL_SECONDS,
     CONFLICT,
     NOT_FOUND,
     EngineRefused,
+    Files,
     Platform,
     engine_errors,
     identify,
+    pack,
     read_platform,
 )
 
@@ -59,7 +61,7 @@ class Container:
     node: str
     state: str
     kind: Kind
-    way: Way | None  # None if it boots with no helper: a light node, or one of release 0.1.0.
+    way: Way | None  # None for a light node.
     fallback_reason: str
     port: int  # Of SSH, on this machine's loopback. 0 unless it runs.
     address: str  # At which the other nodes reach it.
@@ -302,9 +304,9 @@ class Containers:
             self._remove(holder["Id"])
         time.sleep(0.05)
 
-    def put_files(self, container: str, archive: bytes) -> None:
+    def put_files(self, container: str, files: Files, user_id: int = 0) -> None:
         with engine_errors():
-            self.api.put_archive(container, "/", archive)
+            self.api.put_archive(container, "/", pack(files, user_id).read())
 
     def start(self, container: str) -> int:
         """Returns its SSH port."""
@@ -326,7 +328,7 @@ class Containers:
     def _open_gate_to(self, name: str) -> int:
         node = self.find()[name]
         path = f"var/tmp/{_GATE_PORTS + int(name.removeprefix('node'))}"
-        self.put_files(self.gate, keys.archive({path: (0o644, node.address.encode())}))
+        self.put_files(self.gate, {path: (0o644, node.address.encode())})
         return node.port
 
     def is_running(self, container: str) -> bool:

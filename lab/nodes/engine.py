@@ -1,19 +1,25 @@
 """Finding the container engine, and naming its failures. Only this module imports docker."""
 
+import io
 import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+import tarfile
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from lab.core import terminal
 from lab.core.deadlines import stretched
 from lab.core.errors import CannotMeasure
 from lab.core.i18n import t
+from lab.core.parallel import in_parallel
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -22,6 +28,9 @@ CALL_SECONDS = 20
 NOT_FOUND, CONFLICT = 404, 409
 DEFAULT_SOCKET = Path("/var/run/docker.sock")
 OWN_MOUNTS = Path("/proc/self/mountinfo")
+# The mode and the content of each, by its path. A folder has None for its content.
+Files = dict[str, tuple[int, bytes | None]]
+BUILD_SECONDS = 1200
 
 
 class EngineLost(CannotMeasure):
@@ -32,9 +41,18 @@ class EngineRefused(CannotMeasure):
     """The engine answered with an error. Callers that expect one look at `http_status`."""
 
     def __init__(self, http_status: int, explanation: str) -> None:
-        full = "no space left on device" in explanation.lower()
-        super().__init__("stand.engine_disk_full" if full else "stand.engine_error", explanation)
+        super().__init__("stand.engine_error", explanation)
         self.http_status = http_status
+
+
+class DiskFull(CannotMeasure):
+    pass
+
+
+def _refusal(http_status: int, explanation: str) -> CannotMeasure:
+    if "no space left on device" in explanation.lower():
+        return DiskFull("stand.engine_disk_full", explanation)
+    return EngineRefused(http_status, explanation)
 
 
 def local_socket() -> Path:
@@ -55,7 +73,7 @@ def local_socket() -> Path:
 
 
 def chosen_address() -> str:
-    """As the docker command chooses, except that the SDK would pass over an unknown context."""
+    """As the docker command chooses, except that the SDK would ignore an unknown context."""
     from docker.context import ContextAPI
     from docker.context.config import get_current_context_name
 
@@ -139,11 +157,11 @@ def engine_errors(*tolerated: int) -> Iterator[None]:
         yield
     except docker.errors.APIError as error:
         if error.status_code not in tolerated:
-            raise EngineRefused(error.status_code or 0, str(error.explanation)) from error
+            raise _refusal(error.status_code or 0, str(error.explanation)) from error
     except (requests.RequestException, urllib3.exceptions.HTTPError, ConnectionError) as error:
         raise EngineLost("stand.engine_lost") from error
     except (docker.errors.DockerException, StoreError) as error:
-        raise EngineRefused(0, str(error)) from error
+        raise _refusal(0, str(error)) from error
 
 
 def identify(api: "APIClient") -> tuple[str, str]:
@@ -203,3 +221,43 @@ def has_image(api: "APIClient", tag: str) -> bool:
     with engine_errors(NOT_FOUND):
         return bool(api.inspect_image(tag))  # type: ignore[no-untyped-call]
     return False
+
+
+def pack(files: Files, owner: int = 0) -> io.BytesIO:
+    """A tar, which is how an engine takes files."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as tar:
+        for name, (mode, content) in files.items():
+            entry = tarfile.TarInfo(name.lstrip("/"))
+            entry.type = tarfile.DIRTYPE if content is None else tarfile.REGTYPE
+            entry.size, entry.mode, entry.mtime = len(content or b""), mode, int(time.time())
+            entry.uid = entry.gid = owner
+            tar.addfile(entry, io.BytesIO(content or b""))
+    buffer.seek(0)
+    return buffer
+
+
+def follow(start: Callable[[], Iterable[dict[str, Any]]], silence: float = BUILD_SECONDS) -> None:
+    """Read a pull or a build to its end. Both report failure inside the stream, and may hang."""
+    recent: deque[str] = deque(maxlen=8)
+    began = heard = time.monotonic()
+
+    def read(_: None) -> None:
+        nonlocal heard
+        with engine_errors():
+            for message in start():
+                heard = time.monotonic()
+                if "error" in message or "errorDetail" in message:  # Newer engines drop the first.
+                    words = message.get("error") or message["errorDetail"].get("message", "")
+                    raise _refusal(0, "\n".join([*recent, words]))
+                text = message.get("stream") or message.get("status") or ""
+                for line in filter(str.strip, terminal.without_colour(text).splitlines()):
+                    recent.append(line)
+                    terminal.progress(line)
+
+    def watch() -> None:
+        now = time.monotonic()
+        if now - heard > stretched(silence) or now - began > stretched(BUILD_SECONDS):
+            raise EngineRefused(0, "\n".join([*recent, t("stand.stalled")]))
+
+    in_parallel(read, [None], watch)

@@ -2,9 +2,7 @@
 
 import hashlib
 import importlib.util
-import io
 import os
-import tarfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
@@ -17,7 +15,7 @@ from lab.core.deadlines import stretched
 from lab.core.errors import CannotMeasure
 from lab.core.files import read_text, read_tree
 from lab.core.i18n import t
-from lab.nodes import base_image, engine, proxy, streams
+from lab.nodes import base_image, engine, proxy
 from lab.nodes.base_image import BOOTSTRAP, IMAGE_LABEL
 from lab.nodes.engine import CONFLICT, NOT_FOUND, EngineRefused, engine_errors
 
@@ -118,20 +116,15 @@ def ensure_controller(api: "APIClient", scratch: Path) -> str:
 
 def _build(api: "APIClient", tag: str, base: str, sources: dict[str, str]) -> None:
     terminal.note(t("stand.building", image=tag))
-    context = io.BytesIO()
-    with tarfile.open(fileobj=context, mode="w") as archive:
-        for name, text in sources.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(text.encode())
-            archive.addfile(entry, io.BytesIO(text.encode()))
+    context = engine.pack({name: (0o644, text.encode()) for name, text in sources.items()})
     arguments = {"BASE": base, **proxy.build_variables(os.environ, engine.is_in_a_vm(api))}
     if "ARG PIP_INDEX_URL" in sources["Dockerfile"] and "PIP_INDEX_URL" in os.environ:
         arguments["PIP_INDEX_URL"] = os.environ["PIP_INDEX_URL"]
     engine.forget_credentials(api)
     try:
-        streams.follow(
+        engine.follow(
             lambda: api.build(
-                fileobj=io.BytesIO(context.getvalue()),
+                fileobj=context,
                 custom_context=True,
                 tag=tag,
                 buildargs=arguments,
@@ -140,12 +133,10 @@ def _build(api: "APIClient", tag: str, base: str, sources: dict[str, str]) -> No
                 rm=True,
                 forcerm=True,
                 decode=True,
-                timeout=stretched(streams.MOST_SECONDS),
+                timeout=stretched(engine.BUILD_SECONDS),
             )
         )
     except EngineRefused as error:
-        if error.key == "stand.engine_disk_full":
-            raise
         raise CannotMeasure(
             "stand.build_failed", error.detail, tag=tag, program=engine.program(api)
         ) from error

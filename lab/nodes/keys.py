@@ -1,16 +1,11 @@
 """Throwaway keys: the stand's client key, and each node's host keys."""
 
-import io
-import tarfile
-import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lab.core.files import write_atomically
+from lab.nodes.engine import Files
 from lab.nodes.folder import StandFolder
-
-# The mode and the content of each, by its path from the root of a node.
-Files = dict[str, tuple[int, bytes]]
 
 
 def _new_key(kind: str) -> tuple[bytes, str]:
@@ -47,26 +42,15 @@ def make_node_keys(client_public: str, every_kind: bool = False) -> tuple[Files,
 
     A server has host keys of `every_kind`, and a hardened sshd may offer any one of them.
     """
-    files = {"etc/ssh/lab_authorized_keys": (0o644, f"{client_public}\n".encode())}
+    files: Files = {"etc/ssh/lab_authorized_keys": (0o644, f"{client_public}\n".encode())}
     host_keys = []
-    for kind in ("ed25519", "ecdsa", "rsa") if every_kind else ("ed25519",):
+    kinds = ("ed25519", "ecdsa", "rsa") if every_kind else ("ed25519",)
+    for kind in kinds:
         private, public = _new_key(kind)
         files[f"etc/ssh/ssh_host_{kind}_key"] = (0o600, private)
         files[f"etc/ssh/ssh_host_{kind}_key.pub"] = (0o644, f"{public}\n".encode())
         host_keys.append(public)
-    # Where the first nodes of 0.1.0 look.
-    files["etc/ssh/lab_host_key"] = files["etc/ssh/ssh_host_ed25519_key"]
     return files, host_keys
-
-
-def archive(files: Files) -> bytes:
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w") as tar:
-        for name, (mode, content) in files.items():
-            entry = tarfile.TarInfo(name)
-            entry.size, entry.mode, entry.mtime = len(content), mode, int(time.time())
-            tar.addfile(entry, io.BytesIO(content))
-    return buffer.getvalue()
 
 
 def read_known_hosts(folder: StandFolder) -> dict[str, list[str]]:

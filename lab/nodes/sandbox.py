@@ -4,8 +4,6 @@ It has no mount, no root and nothing from the user's environment. The files that
 in, under the paths that they have here, so that no command has to be rewritten.
 """
 
-import io
-import tarfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,7 +15,7 @@ from lab.core.parallel import Watch, in_parallel
 from lab.core.processes import Output
 from lab.nodes import access, image
 from lab.nodes.containers import Containers
-from lab.nodes.engine import engine_errors
+from lab.nodes.engine import Files, engine_errors
 from lab.nodes.folder import StandFolder
 
 SCRIPTS = "/opt/cm-lab/bin"
@@ -95,24 +93,18 @@ class Controller:
             settings[path] = text.encode()
         changed = {path: data for path, data in settings.items() if self._sent.get(path) != data}
         if changed:
-            self.containers.put_files(self._id, self._pack(self._unsent | changed))
+            self.containers.put_files(
+                self._id, self._with_modes(self._unsent | changed), _STUDENT_ID
+            )
             self._sent, self._unsent = settings, {}
 
-    def _pack(self, files: dict[Path, bytes]) -> bytes:
+    def _with_modes(self, files: dict[Path, bytes]) -> Files:
         folders = {self.folder.work}
         for path in files:
             # A folder such as /tmp or /usr is the image's own, and keeps its owner and mode.
             folders.update(each for each in path.parents if len(each.parts) > 2)
-        buffer = io.BytesIO()
-        with tarfile.open(fileobj=buffer, mode="w") as archive:
-            for path in [*sorted(folders), *files]:
-                entry, content = tarfile.TarInfo(str(path).lstrip("/")), files.get(path, b"")
-                entry.uid = entry.gid = _STUDENT_ID
-                entry.size, entry.mtime = len(content), int(time.time())
-                entry.mode = 0o755 if content.startswith(b"#!") else 0o644
-                if path == self.folder.client_key:
-                    entry.mode = 0o600
-                elif path not in files:
-                    entry.type, entry.mode = tarfile.DIRTYPE, 0o755
-                archive.addfile(entry, io.BytesIO(content))
-        return buffer.getvalue()
+        listed: Files = {str(path): (0o755, None) for path in sorted(folders)}
+        for path, content in files.items():
+            mode = 0o755 if content.startswith(b"#!") else 0o644
+            listed[str(path)] = (0o600 if path == self.folder.client_key else mode, content)
+        return listed

@@ -34,6 +34,11 @@ class NodeLost(CannotMeasure):
     pass
 
 
+class NodeSilent(NodeLost):
+    def __init__(self, node: str) -> None:
+        super().__init__("stand.no_answer", node=node)
+
+
 class Node:
     """Keeps one connection.
 
@@ -70,7 +75,7 @@ class Node:
             except (OSError, EOFError, paramiko.SSHException) as error:
                 self.close()
                 if time.monotonic() >= deadline:
-                    raise NodeLost("stand.no_answer", node=self.name) from error
+                    raise NodeSilent(self.name) from error
                 time.sleep(0.03)
 
     def _log_in(self) -> None:
@@ -118,7 +123,7 @@ class Node:
         else:
             output = self._through_paramiko(framed, seconds)
         if self._openssh_user and output.exit == OPENSSH_FAILED:
-            raise NodeLost("stand.no_answer", node=self.name)
+            raise NodeSilent(self.name)
         streams = (output.raw_stdout, output.raw_stderr)
         return Output(output.exit, *(each.split(mark.encode(), 1)[-1] for each in streams))
 
@@ -154,9 +159,9 @@ class Node:
                 channel.shutdown_write()
                 output = self._read(channel, stretched(seconds))
         except (OSError, EOFError, paramiko.SSHException) as error:
-            raise NodeLost("stand.no_answer", node=self.name) from error
+            raise NodeSilent(self.name) from error
         if output.exit < 0:  # The node died, and the output is partial.
-            raise NodeLost("stand.no_answer", node=self.name)
+            raise NodeSilent(self.name)
         return output
 
     def _read(self, channel: "paramiko.Channel", seconds: float) -> Output:

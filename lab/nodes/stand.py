@@ -10,11 +10,13 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Protocol
 
 from lab.core import interrupt, processes, terminal
 from lab.core.errors import BadInput, CannotMeasure
 from lab.core.i18n import t
 from lab.core.limits import DEFAULT_NODES
+from lab.core.session import Session
 from lab.nodes import access, engine, image, keys, names
 from lab.nodes.boot import Starter
 from lab.nodes.container_options import Kind
@@ -224,3 +226,18 @@ def temporary_stand(beside: str, keep: bool = False, name: str = "") -> Iterator
                     stand.containers.remove_all()
                     stand.containers.remove_networks()
                 interrupt.leftovers.discard(stand.name)
+
+
+class NamesKeptStand(Protocol):
+    kept_stand: str | None
+
+
+@contextmanager
+def keepable_stand(session: Session, keep: bool, result: NamesKeptStand) -> Iterator[Stand]:
+    with temporary_stand(session.stand, keep) as stand:
+        try:
+            yield stand
+        finally:
+            if keep and stand.nodes:
+                result.kept_stand = stand.name
+                terminal.note(t("proof.kept", name=stand.name, node=next(iter(stand.nodes))))

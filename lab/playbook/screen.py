@@ -25,9 +25,10 @@ def run_lines(runs: Sequence[Run], secrets: Secrets, width: int) -> list[str]:
     if run.phase is Phase.FIRST:
         printed = [task for task in run.observation.tasks if task.is_debug_output]
         lines += plays.task_details(printed, width - 2)
-    for cut in run.cuts if run.phase is Phase.INTERRUPTED else []:
-        words = t("prove.failed_on_purpose", node=cut.failing.host, task=cut.failing.name)
-        lines += layout.wrap(words, width - 2)
+    if run.phase is Phase.INTERRUPTED:
+        for cut in run.cuts:
+            words = t("prove.failed_on_purpose", node=cut.failing.host, task=cut.failing.name)
+            lines += layout.wrap(words, width - 2)
     new_repairs = repairs.find_repairs(runs)[len(repairs.find_repairs(runs[:-1])) :]
     lines += _repair_table(new_repairs, secrets, width - 2)
     return [Styled(t(f"prove.title_{run.phase}"), "bold"), *layout.indent(lines, 2)]

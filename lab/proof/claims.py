@@ -21,7 +21,7 @@ from lab.core.secrets import Secrets
 from lab.core.terminal import one_line
 from lab.core.verdict import Verdict
 from lab.nodes.names import natural_order
-from lab.proof import cuts, notes, reboot, resume, skipped_tasks
+from lab.proof import notes, reboot, resume, skipped_tasks
 from lab.proof.diagnosis import diagnose
 from lab.proof.drift import repairs
 from lab.proof.drift.kinds import KINDS
@@ -70,7 +70,8 @@ class RunClaim(Claim):
     def has_required_values(self, observation: Observation) -> bool:
         for row, values in self.requires.items():
             for name, required in values.items():
-                for each in observation.nodes if row == "all" else [row]:
+                rows = observation.nodes if row == "all" else [row]
+                for each in rows:
                     if str(observation.get(each, name)) != required:
                         return False
         return True
@@ -236,7 +237,9 @@ class Survives(Claim):
         for loss in [each for each in losses if each.node == first.node][:MOST_LOSSES]:
             target = one_line(secrets.mask(loss.target))
             evidence.append(t(f"prove.lost_{loss.kind}", node=loss.node, target=target))
-            for dead in run.observation.dead_services if loss is first else []:
+            if loss is not first:
+                continue
+            for dead in run.observation.dead_services:
                 if (dead.task.node, dead.unit) == (loss.node, loss.target):
                     evidence += dead.task.message[-300:].splitlines()
         # A file that is gone is the likelier reason for a service that does not start.
@@ -269,7 +272,7 @@ class Resumes(Claim):
         if differences := resume.find_differences(runs):
             return self._explain_differences(differences, runs[-1], secrets)
         first = in_phase(runs, Phase.FIRST)[0].observation
-        points = counted("prove.points", cuts.count_cuts(first.nodes, first.tasks))
+        points = counted("prove.points", resume.count_cuts(first.nodes, first.tasks))
         return Judgement(Verdict.MATCH, t("prove.resumes_holds", tried=len(tried), points=points))
 
     def _explain_failed_run(self, run: Run, secrets: Secrets) -> Judgement:
@@ -313,7 +316,7 @@ class Resumes(Claim):
         )
 
     def _cure(self, cut: Cut) -> str:
-        if not cuts.depends_on(cut.failing, cut.after):
+        if not resume.depends_on(cut.failing, cut.after):
             return t("prove.cure_lost_handler")
         return t("prove.cure_lost_result" if cut.after.changed else "prove.cure_lost_guard")
 

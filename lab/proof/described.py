@@ -28,7 +28,9 @@ class NodeState:
         self.logins = {ssh.USER, "root", *(task.login for task in self.tasks)}
         self.described: list[Described] = []
         for task in self.tasks:
-            for arguments in task.arguments if task.is_evaluated else []:
+            if not task.is_evaluated:
+                continue
+            for arguments in task.arguments:
                 self.described.append(Described(self, task, arguments))
 
 

@@ -147,8 +147,9 @@ def note_unverified(last: Observation, all_tasks: Sequence[TaskResult]) -> list[
             gaps.append(("error_ignored", task.name, task.host))
         if task.is_evaluated:
             reached.add(task.node)
-    for name, host in last.cut_off if not last.has_failed else []:
-        gaps.append(("cut_off", name, host))
+    if not last.has_failed:
+        for name, host in last.cut_off:
+            gaps.append(("cut_off", name, host))
     for node in last.nodes:
         if reached and node not in reached:
             gaps.append(("untouched", "", node))
@@ -168,8 +169,9 @@ def _note_unmatched_plays(observation: Observation) -> list[Note]:
     """Plays whose `hosts:` matched no node. If nothing ran at all, the verdict says so instead."""
     notes = []
     plays = zip(observation.plays_without_hosts, observation.patterns_without_hosts, strict=True)
-    for name, pattern in plays if observation.tasks else []:
-        notes.append(Note("play_unmatched", name, (), _group_options([pattern], observation)))
+    if observation.tasks:
+        for name, pattern in plays:
+            notes.append(Note("play_unmatched", name, (), _group_options([pattern], observation)))
     return notes
 
 

@@ -87,7 +87,8 @@ def find_lasting_ports(node: NodeState, ignore: Sequence[str]) -> set[int]:
 def _find_lasting_files(node: NodeState) -> Iterator[tuple[str, TaskResult]]:
     for described in node.described:
         task = described.task
-        for path in [described.path] if described.file else task.paths:
+        paths = [described.path] if described.file else task.paths
+        for path in paths:
             is_written = described.file or writes_to(task, path)
             is_scratch = path.startswith(_EMPTIED_AT_BOOT) and (
                 not described.file or described.module == "get_url" or _is_used_up(path, node)

@@ -1,6 +1,6 @@
-"""How a node that was set up in two runs, the first cut short, differs from an undisturbed one.
+"""Where to make a run fail, and how a node differs once a second run has finished the job. Pure.
 
-Only what all undisturbed runs agree on is compared, so times, keys and salts never count. Pure.
+Only what all undisturbed runs agree on is compared, so times, keys and salts never count.
 """
 
 import itertools
@@ -15,10 +15,11 @@ from lab.core.observation import TaskResult
 from lab.nodes.snapshot import compare
 from lab.nodes.snapshot.background import writes_to
 from lab.nodes.snapshot.reading import Entry, Snapshot
-from lab.proof import cuts, services
+from lab.proof import services
 from lab.proof.described import NodeState
 from lab.proof.record import Cut, Phase, Run, in_phase
 
+MOST_CUTS = 3  # For each kind of node. Each costs a blank node and two runs.
 DifferenceKind = Literal["stale", "stopped", "disabled", "port", "missing", "left", "changed"]
 _SCRATCH = (*compare.SCRATCH, "/tmp", "/var/tmp", "/run", "/dev", "*~", "/etc/*-", ".cache")
 # Services keep their data here, so a file counts only if a task names it.
@@ -26,6 +27,91 @@ _DATA = re.compile("/var/(lib|log|cache|backups|mail|spool(?!/cron))/")
 # A new node gets other ones.
 _ADDRESS = re.compile(r"\b\d+\.\d+\.\d+\.\d+\b")
 _HARDWARE_ADDRESS = re.compile(r"\b([0-9a-f]{2}:){5}[0-9a-f]{2}\b")
+
+
+def find_cuts(node: str, all_tasks: Sequence[TaskResult]) -> list[Cut]:
+    """From the tasks of a first run."""
+    tasks = [task for task in all_tasks if task.host == node and task.status != "skipped"]
+    by_failing: dict[str, Cut] = {}
+    for cut in [*_after_notifying(tasks), *_after_registering(tasks)]:
+        by_failing.setdefault(cut.failing.source, cut)
+    return list(by_failing.values())
+
+
+def _after_notifying(tasks: Sequence[TaskResult]) -> Iterator[Cut]:
+    """For each handler, after the last task that notified it. An earlier cut leaves it that one."""
+    for handler in tasks:
+        notifying = [task for task in tasks if notifies(task, handler) and not task.answers_to]
+        if not notifying:
+            continue
+        for task in tasks[tasks.index(notifying[-1]) + 1 :]:
+            if task.answers_to:  # The handlers ran before anything else could fail.
+                break
+            if _can_fail(task, tasks):
+                yield Cut(notifying[-1], task)
+                break
+
+
+def _after_registering(tasks: Sequence[TaskResult]) -> Iterator[Cut]:
+    """At the last task that a result lets run, when those before it have changed the answer."""
+    for place, task in enumerate(tasks):
+        dependent: list[TaskResult] = []
+        for later in tasks[place + 1 :]:
+            only_tidies_up = any(each.get("state") == "absent" for each in later.arguments)
+            if later.changed and depends_on(later, task) and not (only_tidies_up and dependent):
+                dependent.append(later)
+        failing = [each for each in dependent if _can_fail(each, tasks)]
+        if failing and (task.changed or failing[-1] is not dependent[0]):
+            yield Cut(task, failing[-1])
+
+
+def notifies(task: TaskResult, handler: TaskResult) -> bool:
+    """A handler may be named with its role, as in `web : restart`."""
+    names = {name.rpartition(" : ")[2] for name in task.notifies} | set(task.notifies)
+    return task.changed and not names.isdisjoint(handler.answers_to)
+
+
+def depends_on(task: TaskResult, earlier: TaskResult) -> bool:
+    """Whether the task's `when` uses the earlier one's result."""
+    words = re.findall(r"\w+", " ".join(task.conditions))
+    return not set(words).isdisjoint(earlier.registers)
+
+
+def _can_fail(task: TaskResult, tasks: Sequence[TaskResult]) -> bool:
+    # A task is known by its source, so of one that is included twice only the first can be failed.
+    is_first = next(each for each in tasks if each.source == task.source) is task
+    return is_first and task.is_evaluated and not (task.handles_failure or task.answers_to)
+
+
+def split_into_runs(nodes: Sequence[str], tasks: Sequence[TaskResult]) -> list[list[Cut]]:
+    """A node takes one cut a run. Nodes with the same cuts share them out."""
+    runs: dict[int, list[Cut]] = {}
+    for alike in _group_alike(nodes, tasks):
+        for place in range(min(MOST_CUTS, len(alike[0]))):
+            run, node = divmod(place, len(alike))
+            runs.setdefault(run, []).append(alike[node][place])
+    return list(runs.values())
+
+
+def keep_reached(planned: Sequence[Cut], tasks: Sequence[TaskResult]) -> list[Cut]:
+    """With `serial` or `any_errors_fatal`, one node's failure keeps the others from their cuts."""
+    failed = set()
+    for task in tasks:
+        if task.status == "failed":
+            failed.add((task.host, task.source))
+    return [cut for cut in planned if (cut.failing.host, cut.failing.source) in failed]
+
+
+def count_cuts(nodes: Sequence[str], tasks: Sequence[TaskResult]) -> int:
+    return sum(len(alike[0]) for alike in _group_alike(nodes, tasks))
+
+
+def _group_alike(nodes: Sequence[str], tasks: Sequence[TaskResult]) -> list[list[list[Cut]]]:
+    alike: dict[tuple[str, ...], list[list[Cut]]] = {}
+    for node in nodes:
+        cuts = find_cuts(node, tasks)
+        alike.setdefault(tuple(cut.failing.source for cut in cuts), []).append(cuts)
+    return list(alike.values())
 
 
 class Difference(NamedTuple):
@@ -41,7 +127,9 @@ def find_differences(runs: Sequence[Run]) -> list[Difference]:
         if resumed.phase is not Phase.RESUMED:
             continue
         tasks = [*interrupted.observation.tasks, *resumed.observation.tasks]
-        for cut in resumed.cuts if resumed.after else []:
+        if not resumed.after:
+            continue
+        for cut in resumed.cuts:
             comparison = _Comparison(runs, cut, resumed.after[cut.failing.host], tasks)
             differences += [*comparison.compare_services(), *comparison.compare_files()]
     counted, ignore = [], runs[-1].ignore
@@ -98,11 +186,12 @@ class _Comparison:
         """Those that the service reads in an undisturbed run, through a reload that was lost."""
         unit = self.resumed.set_up.units[name]
         reloading = [task for task in self.first.tasks if services.reloads(task, name, unit)]
-        for path in self._find_configs(name, reloading) if unit.has_process else []:
-            is_there = path in self.first.set_up.entries and path in self.resumed.set_up.entries
-            was_read = is_there and not services.has_not_read(self.first, name, path)
-            if was_read and services.has_not_read(self.resumed, name, path):
-                yield path
+        if unit.has_process:
+            for path in self._find_configs(name, reloading):
+                is_there = path in self.first.set_up.entries and path in self.resumed.set_up.entries
+                was_read = is_there and not services.has_not_read(self.first, name, path)
+                if was_read and services.has_not_read(self.resumed, name, path):
+                    yield path
 
     def _find_configs(self, name: str, reloading: Sequence[TaskResult]) -> list[str]:
         unit, paths = self.resumed.set_up.units[name], []
@@ -112,13 +201,16 @@ class _Comparison:
                 path = posixpath.dirname(path)
             # A packaged service reads no settings outside /etc. A web page needs no reload.
             may_be_config = path.startswith("/etc/") or not unit.is_packaged
-            for reload in reloading if task.changed and may_be_config else []:
-                if cuts.notifies(task, reload) or cuts.depends_on(reload, task):
+            if not (task.changed and may_be_config):
+                continue
+            for reload in reloading:
+                if notifies(task, reload) or depends_on(reload, task):
                     paths.append(path)
-        for path, entry in self.resumed.set_up.entries.items() if reloading else []:
-            is_file = path.startswith("/etc/") and not stat.S_ISDIR(entry.mode)
-            if is_file and services.is_config(path, name, unit) and not self._is_packages(path):
-                paths.append(path)
+        if reloading:
+            for path, entry in self.resumed.set_up.entries.items():
+                is_file = path.startswith("/etc/") and not stat.S_ISDIR(entry.mode)
+                if is_file and services.is_config(path, name, unit) and not self._is_packages(path):
+                    paths.append(path)
         return list(dict.fromkeys(paths))
 
     def compare_files(self) -> Iterator[Difference]:

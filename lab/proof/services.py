@@ -22,7 +22,9 @@ def find_started(tasks: Sequence[TaskResult]) -> dict[str, TaskResult]:
         if re.search(r"\b(stop|kill|pkill|disable)\b", task.command):
             for name in [name for name in started if name.removesuffix(".service") in task.command]:
                 del started[name]
-        for name, state in _read_states(task).items() if task.is_evaluated else []:
+        if not task.is_evaluated:
+            continue
+        for name, state in _read_states(task).items():
             unit = f"{name.removesuffix('.service')}.service"
             if state == "stopped":
                 started.pop(unit, None)
@@ -47,10 +49,11 @@ def _read_states(task: TaskResult) -> dict[str, object]:
         for name in f"{by_systemctl} {by_service}".split():
             if not name.startswith("-"):
                 states[name] = "restarted"
-    for each in task.arguments if task.short_module in SERVICE_MODULES else []:
-        if each.get("scope", "system") == "system":
-            name = str(each.get("name") or each.get("service") or each.get("unit"))
-            states[name] = each.get("state")
+    if task.short_module in SERVICE_MODULES:
+        for each in task.arguments:
+            if each.get("scope", "system") == "system":
+                name = str(each.get("name") or each.get("service") or each.get("unit"))
+                states[name] = each.get("state")
     return states
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from lab.core.observation import SERVICE_MODULES, Observation, TaskResult
-from lab.proof import cuts
+from lab.proof import resume
 from lab.proof.described import LINE_MODULES, WHOLE_FILE_MODULES
 from lab.proof.diagnosis import diagnose
 from lab.proof.record import Run
@@ -61,7 +61,7 @@ def is_tied_to(task: TaskResult, missing: TaskResult) -> bool:
             names.add(str(each.get("name")))
     same_name = any(str(each.get("name")) in names for each in task.arguments)
     same_path = not set(task.paths).isdisjoint(missing.paths)
-    return is_notified or same_name or same_path or cuts.depends_on(task, missing)
+    return is_notified or same_name or same_path or resume.depends_on(task, missing)
 
 
 def is_certain_repetition(task: TaskResult, passed_over: Sequence[TaskResult]) -> bool:

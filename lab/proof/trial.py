@@ -216,8 +216,9 @@ class Trial:
         observation.locked_out = [*not_back, *self._find_locked_nodes(observation)]
         for name in observation.locked_out:
             run.nodes[name].sshd_settings = containers.sshd_settings(by_name[name]).splitlines()
-        for name in containers.ran_out_of_memory(since=began) if observation.fatal_tasks else []:
-            run.nodes.setdefault(name, NodeReport()).ran_out_of_memory = True
+        if observation.fatal_tasks:
+            for name in containers.ran_out_of_memory(since=began):
+                run.nodes.setdefault(name, NodeReport()).ran_out_of_memory = True
         for task in observation.tasks:
             if task.node not in self.stand.nodes or task.node in observation.locked_out:
                 continue

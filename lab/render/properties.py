@@ -142,7 +142,8 @@ def unread(observation: Observation, labels: Mapping[str, str]) -> list[str]:
         whole_node = (
             len(problems) == len(observation.properties) > 1 and len({*problems.values()}) == 1
         )
-        for name, reason in list(problems.items())[: 1 if whole_node else None]:
+        shown = list(problems.items())[: 1 if whole_node else None]
+        for name, reason in shown:
             what = "" if whole_node else f", {labels.get(name, name)}"
             causes.setdefault((what, " ".join(reason.split())), []).append(node)
     lines = []

@@ -107,7 +107,8 @@ def _check_contains(step: Step, observation: Observation) -> list[Check]:
         wanted = (stated.get(ALL, {}) if row != RUN else {}) | stated.get(row, {})
         for name, pieces in wanted.items():
             actual = observation.get(row, name)
-            for piece in [pieces] if isinstance(pieces, str) else pieces:
+            listed = [pieces] if isinstance(pieces, str) else pieces
+            for piece in listed:
                 verdict = Verdict.UNMEASURED if actual is None else Verdict.of(piece in str(actual))
                 checks.append(Check("contains", row, name, piece, actual, verdict))
     return checks

@@ -9,8 +9,7 @@ from lab.core.i18n import some_of, t
 from lab.core.observation import RUN, SUMMARY, Observation
 from lab.core.terminal import Styled
 from lab.render import commands, layout, plays, properties
-from lab.scenario import lines as results
-from lab.scenario.lines.view import View
+from lab.scenario.lines import View, sides
 from lab.scenario.load import Scenario
 from lab.scenario.result import ScenarioResult, StepResult
 
@@ -79,17 +78,18 @@ def _tasks(result: StepResult, width: int, in_full: bool, has_evidence: bool) ->
 
 def _output(result: StepResult) -> list[str]:
     lines = []
-    for row, values in result.observation.values.items() if result.step.show else []:
-        start = "| " if row == RUN else f"{row} | "
-        for line in str(values.get("output") or "").splitlines():
-            lines.append(start + line)
+    if result.step.show:
+        for row, values in result.observation.values.items():
+            start = "| " if row == RUN else f"{row} | "
+            for line in str(values.get("output") or "").splitlines():
+                lines.append(start + line)
     return layout.at_most(lines, MOST_OUTPUT_LINES)
 
 
 def expected_and_actual(result: StepResult, width: int, in_full: bool) -> list[str]:
-    sides, equal_nodes = results.sides(result, width - 2), []
+    sides, equal_nodes = sides(result, width - 2), []
     if result.matches and not in_full and (equal_nodes := _nodes_like_the_first(result)):
-        sides = results.sides(keep_row(result, result.observation.nodes[0]), width - 2)
+        sides = sides(keep_row(result, result.observation.nodes[0]), width - 2)
     if not sides.expected:
         return sides.actual
     beside = _side_by_side(sides, width)
@@ -109,7 +109,7 @@ def expected_and_actual(result: StepResult, width: int, in_full: bool) -> list[s
 
 def unmet_checks(result: StepResult) -> list[str]:
     """A line for each wrong value, however many nodes share it."""
-    view = results.sides(result, 100)
+    view = sides(result, 100)
     rows_by_line: dict[str, list[str]] = {}
     for check in result.mismatches:
         if check.kind in ("module", "claim"):  # The evidence says it in a sentence.
@@ -182,7 +182,7 @@ def takeaway(run: ScenarioResult, width: int) -> list[str]:
             lines += [f"{result.step.label or result.step.title}:"]
             lines += layout.indent(properties.counts(result.observation.values[row])[:3], 2)
         else:
-            lines += results.sides(result, width - MARGIN).actual
+            lines += sides(result, width - MARGIN).actual
     return layout.indent(layout.fit(lines, width - MARGIN), MARGIN)
 
 
@@ -212,14 +212,17 @@ def evidence(result: StepResult, width: int, shows_debug: bool = False) -> list[
 def _wrong_modules(result: StepResult) -> list[str]:
     """Unless the play has failed: then a required module may only not have been reached."""
     lines = []
-    for check in [] if result.has_crashed else result.mismatches:
-        if check.kind == "module" and check.expected == "yes":
-            lines.append(t("result.module_missing", name=check.name))
-            continue
-        for task in result.observation.tasks if check.kind == "module" else []:
-            if task.short_module == check.name.rpartition(".")[2] and task.status != "skipped":
-                words = t("result.module_forbidden", task=task.name, name=check.name)
-                lines.append(f"{task.place}: {words}")
+    if not result.has_crashed:
+        for check in result.mismatches:
+            if check.kind == "module" and check.expected == "yes":
+                lines.append(t("result.module_missing", name=check.name))
+                continue
+            if check.kind != "module":
+                continue
+            for task in result.observation.tasks:
+                if task.short_module == check.name.rpartition(".")[2] and task.status != "skipped":
+                    words = t("result.module_forbidden", task=task.name, name=check.name)
+                    lines.append(f"{task.place}: {words}")
     return list(dict.fromkeys(lines))
 
 

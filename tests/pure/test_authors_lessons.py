@@ -8,7 +8,7 @@ import pytest
 from released import STORED
 from support import ROOT
 
-from lab.lessons import inputs
+from lab.lessons import measurements
 from lab.scenario import load
 
 CASES = ROOT / "tests/cases/lessons"
@@ -192,7 +192,7 @@ def test_accept_never_edits_what_is_shipped(offline):
 def test_a_save_is_refused_once_what_it_measured_has_changed(course, file, old, new, is_refused):
     course.write("course/demo/roles/extra/tasks/main.yml", "- ping:\n")
     course.edit("course/demo/site.yml", "  tasks:", "  roles: [extra]\n  tasks:")
-    prints = inputs.fingerprints(load.load(course.cwd / "course/demo/scenarios/converge"))
+    prints = measurements.fingerprints(load.load(course.cwd / "course/demo/scenarios/converge"))
     saved = saved_with(course, lambda saved: saved.update(inputs={"converge": prints}))
     course.edit(f"course/demo/{file}", old, new)
     assert (

@@ -14,9 +14,15 @@ from lab.proof.diagnosis.diagnose import (
     explain_load_error,
     find_obstacle,
 )
-from lab.proof.diagnosis.examples import command_error, example, load_error, lock_out
 from lab.proof.diagnosis.modes import find_decimal_modes
-from lab.proof.diagnosis.problem import ProjectPaths, Symptom
+from lab.proof.diagnosis.problem import (
+    ProjectPaths,
+    Symptom,
+    command_error,
+    example,
+    load_error,
+    lock_out,
+)
 from lab.proof.diagnosis.rules import RULES
 from lab.proof.record import NodeReport, Phase, Run
 

@@ -13,9 +13,9 @@ from lab.cli import doctor
 from lab.core import agreement, i18n, observation
 from lab.homework.points import State
 from lab.lessons import names
-from lab.lessons.rounds import SIDES
+from lab.lessons.sweep import SIDES
 from lab.nodes.container_options import Kind, Way
-from lab.playbook import plans
+from lab.playbook import single_proof
 from lab.playbook.project import Options, Project
 from lab.proof import notes, reboot, resume
 from lab.proof.drift import kinds
@@ -69,7 +69,7 @@ def families():
     steps, measured = set(), {observation.LOGIN}
     project = Project(Options(ROOT / "demo/site.yml"))
     for kind in PROOFS:
-        for step in plans.plan(kind, project, ["node1"]).definition.steps:
+        for step in single_proof.plan(kind, project, ["node1"]).definition.steps:
             if step.id not in ("script", "month"):  # Borrowed, words and all.
                 steps.add(step.id)
             if not step.probe:

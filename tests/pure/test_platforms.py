@@ -8,7 +8,7 @@ import pytest
 
 from lab.core import processes
 from lab.core.errors import BadInput, CannotMeasure
-from lab.nodes import engine, proxy, streams, subnets
+from lab.nodes import engine, proxy, subnets
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_a_proxy_on_loopback_is_the_users_machine_also_from_a_vm(given, in_a_vm)
 @pytest.mark.parametrize("last", [{"error": "code 100"}, {"errorDetail": {"message": "code 100"}}])
 def test_an_error_in_either_field_of_a_stream_is_a_failure(last):
     with pytest.raises(engine.EngineRefused) as caught:
-        streams.follow(lambda: [{"stream": "E: no mirror\n"}, last])
+        engine.follow(lambda: [{"stream": "E: no mirror\n"}, last])
     assert caught.value.detail == "E: no mirror\ncode 100"
 
 

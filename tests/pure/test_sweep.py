@@ -1,4 +1,4 @@
-from lab.lessons.rounds import Size, rounds
+from lab.lessons.sweep import Size, rounds
 from lab.scenario import load
 
 

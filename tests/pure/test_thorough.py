@@ -8,7 +8,7 @@ from sketches import APP, CONFIG, HANDLER, LOOK, OTHER, RESULT, file, service, s
 from lab.core.observation import Observation
 from lab.nodes.snapshot.reading import Daemon, Snapshot
 from lab.nodes.snapshot.units import Unit
-from lab.proof import cuts, reboot, resume, services, skipped_tasks
+from lab.proof import reboot, resume, services, skipped_tasks
 from lab.proof.described import NodeState
 from lab.proof.record import Cut, NodeReport, Phase, Run
 
@@ -35,7 +35,7 @@ FIRST, LAST = (task(name, conditions=["r.x"]) for name in ("first", "last"))
     ],
 )
 def test_a_cut_is_at_a_real_task_whose_failure_could_lose_something(tasks, failing):
-    assert [cut.failing.name for cut in cuts.find_cuts("node1", tasks)] == failing.split()
+    assert [cut.failing.name for cut in resume.find_cuts("node1", tasks)] == failing.split()
 
 
 @pytest.mark.parametrize(("nodes", "sizes"), [(1, [1, 1, 1]), (2, [2, 1]), (5, [3])])
@@ -45,10 +45,10 @@ def test_nodes_that_are_alike_share_a_few_cuts(nodes, sizes):
         pair = [task(f"a{number}", registers=[f"r{number}"]), task(f"b{number}")]
         pair[1].conditions = [f"r{number} is changed"]
         tasks += [replace(each, host=name) for each in pair for name in names]
-    planned = cuts.split_into_runs(names, tasks)
-    assert (list(map(len, planned)), cuts.count_cuts(names, tasks)) == (sizes, 5)
+    planned = resume.split_into_runs(names, tasks)
+    assert (list(map(len, planned)), resume.count_cuts(names, tasks)) == (sizes, 5)
     failed = [replace(planned[0][0].failing, status="failed")]
-    assert cuts.keep_reached(planned[0], [*tasks, *failed]) == planned[0][:1]
+    assert resume.keep_reached(planned[0], [*tasks, *failed]) == planned[0][:1]
 
 
 @pytest.mark.parametrize(

@@ -91,8 +91,9 @@ def _find_symptoms(
             yield Symptom.IDLE, task
     for node in observation.locked_out:
         yield Symptom.LOCKED_OUT, last_on_node[node]
-    for task in observation.fatal_tasks if exit_code else []:
-        yield Symptom.FAILED_IN_DRY_RUN if is_dry else Symptom.FAILED, task
+    if exit_code:
+        for task in observation.fatal_tasks:
+            yield Symptom.FAILED_IN_DRY_RUN if is_dry else Symptom.FAILED, task
     for dead in run.observation.dead_services:
         yield Symptom.FAILED, dead.task
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
+from typing import Any
 
 from lab.ansible import console
 from lab.core.observation import TaskResult
@@ -85,7 +86,30 @@ def match(rule: Rule, problem: Problem) -> Values | None:
     if (rule.words or rule.modules) and not (in_words or in_module):
         return None
     values = {}
-    for name, value in in_words.groupdict().items() if in_words else []:
-        if value is not None:  # A value that the shown message lacks is a secret.
-            values[name] = value if value in task.message else MASK
+    if in_words:
+        for name, value in in_words.groupdict().items():
+            if value is not None:  # A value that the shown message lacks is a secret.
+                values[name] = value if value in task.message else MASK
     return rule.confirm(problem, values) if rule.confirm else values
+
+
+def example(
+    module: str, error: str = "", symptom: Symptom = Symptom.FAILED, **facts: Any
+) -> Problem:
+    """`facts` are fields of the node's report or of the task. `after` is an earlier module."""
+    earlier = TaskResult("", "", "", "changed", facts.pop("after", ""), changed=True)
+    node_facts = {name: facts.pop(name) for name in vars(NodeReport()).keys() & facts}
+    task = TaskResult("", "", "", "failed", module, message=error, unmasked=error, **facts)
+    return Problem(symptom, task, NodeReport(**node_facts), [earlier])
+
+
+def load_error(error: str, **paths: Any) -> Problem:
+    return replace(example("", error, Symptom.LOAD), project=ProjectPaths(**paths))
+
+
+def command_error(command: str, error: str = "", **facts: Any) -> Problem:
+    return example("shell", error, arguments=[{"cmd": command}], **facts)
+
+
+def lock_out(settings: str, **login: str) -> Problem:
+    return example("service", "", Symptom.LOCKED_OUT, sshd_settings=[settings], given_login=login)

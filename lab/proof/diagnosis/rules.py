@@ -9,8 +9,17 @@ from typing import Any
 from lab.ansible import console
 from lab.core.observation import SERVICE_MODULES
 from lab.proof.diagnosis import requirements
-from lab.proof.diagnosis.examples import command_error, example, load_error, lock_out
-from lab.proof.diagnosis.problem import Fault, Problem, Rule, Symptom, Values
+from lab.proof.diagnosis.problem import (
+    Fault,
+    Problem,
+    Rule,
+    Symptom,
+    Values,
+    command_error,
+    example,
+    load_error,
+    lock_out,
+)
 
 _ANY_ERROR = (Symptom.LOAD, Symptom.FAILED, Symptom.FAILED_IN_DRY_RUN)
 _SERVICES = "|".join(SERVICE_MODULES)

@@ -1,4 +1,4 @@
-"""The section Instructor of `lab --help`."""
+"""`lab lesson`."""
 
 from pathlib import Path
 from typing import Any
@@ -8,8 +8,11 @@ import click
 from lab.cli.parsing import Group, command, shared_options, together
 from lab.core.result import Result
 from lab.core.session import Session
-from lab.lessons import run
-from lab.scenario import scaffold
+from lab.lessons import common
+from lab.lessons.check import check
+from lab.lessons.list_markers import list_markers
+from lab.lessons.mark import mark
+from lab.lessons.update import update
 
 _from_option = click.option("--from", "source", metavar="FILE", type=Path, help="help.option_from")
 _file_options = together(
@@ -33,7 +36,7 @@ _lesson_options = together(
 @command("mark")
 @_file_options
 def _mark(session: Session, **options: Any) -> Result:
-    return run.mark(session, run.Options(**options))
+    return mark(session, common.Options(**options))
 
 
 @command("update")
@@ -41,7 +44,7 @@ def _mark(session: Session, **options: Any) -> Result:
 @click.option("--force", is_flag=True, help="help.option_force")
 @click.option("--accept", is_flag=True, help="help.option_accept")
 def _update(session: Session, **options: Any) -> Result:
-    return run.update(session, run.Options(**options))
+    return update(session, common.Options(**options))
 
 
 @command("check")
@@ -49,7 +52,7 @@ def _update(session: Session, **options: Any) -> Result:
 @click.option("--skip-timings", is_flag=True, help="help.option_skip_timings")
 @click.option("--unmarked", is_flag=True, help="help.option_unmarked")
 def _check(session: Session, **options: Any) -> Result:
-    return run.check(session, run.Options(**options))
+    return check(session, common.Options(**options))
 
 
 @command("markers")
@@ -57,14 +60,7 @@ def _check(session: Session, **options: Any) -> Result:
 @_from_option
 @click.option("--value", metavar="TEXT", help="help.option_value")
 def _markers(session: Session, **options: Any) -> Result:
-    return run.list_markers(session, **options)
+    return list_markers(session, **options)
 
 
 lesson_command = Group("lesson", [_mark, _update, _check, _markers], params=shared_options())
-
-
-@command("new")
-@click.argument("folder", metavar="DIR", type=Path)
-@click.option("--exercise", is_flag=True, help="help.option_new_exercise")
-def new_command(session: Session, folder: Path, exercise: bool) -> Result:
-    return scaffold.new_scenario(folder, exercise)

@@ -1,4 +1,4 @@
-"""The section Practice of `lab --help`."""
+"""`lab exercise`. Its commands import their code late, so that a hint comes at once."""
 
 from pathlib import Path
 from typing import Any
@@ -8,75 +8,13 @@ import click
 from lab.cli.parsing import (
     Group,
     command,
-    ignore_option,
+    junit_option,
     keep_option,
-    project_options,
-    seconds_option,
     shared_options,
 )
 from lab.core.errors import BadInput
-from lab.core.limits import CLAIMS, MAX_NODES, PROBE_SECONDS
 from lab.core.result import Result
 from lab.core.session import Session
-
-_junit_option = click.option("--junit", metavar="FILE", type=Path, help="help.option_junit")
-
-
-@command("prove")
-@click.argument("playbook", metavar="FILE", type=Path)
-@click.option(
-    "--nodes", metavar="N", type=click.IntRange(1, MAX_NODES), help="help.option_prove_nodes"
-)
-@click.option(
-    "--skip", metavar="CLAIM", type=click.Choice(CLAIMS), multiple=True, help="help.option_skip"
-)
-@click.option("--thorough", is_flag=True, help="help.option_thorough")
-@_junit_option
-@ignore_option
-@keep_option
-@project_options
-def prove_command(session: Session, playbook: Path, **given: Any) -> Result:
-    from lab.playbook import project, prove
-
-    options = prove.Options(
-        *map(given.pop, ("nodes", "skip", "junit", "ignore", "keep", "thorough"))
-    )
-    return prove.prove(session, project.Options(playbook, **given), options)
-
-
-@command("audit")
-@click.option(
-    "-i",
-    "--inventory",
-    "inventories",
-    metavar="INVENTORY",
-    multiple=True,
-    help="help.option_inventory",
-)
-@click.option("-l", "--limit", metavar="PATTERN", help="help.option_limit")
-@click.option("-b", "--become", is_flag=True, help="help.option_become")
-@click.option("-K", "--ask-become-pass", is_flag=True, help="help.option_ask_become_pass")
-@click.option("--probe", "probes", metavar="NAME=COMMAND", multiple=True, help="help.option_probe")
-@click.option(
-    "--probes", "probe_files", metavar="FILE", type=Path, multiple=True, help="help.option_probes"
-)
-@seconds_option(PROBE_SECONDS, 600, "help.option_probe_timeout")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "markdown"]),
-    default="text",
-    help="help.option_format",
-)
-@click.option("--save", metavar="FILE", type=Path, help="help.option_save")
-@click.option("--baseline", metavar="FILE", type=Path, help="help.option_baseline")
-def audit_command(session: Session, **given: Any) -> Result:
-    from lab.audit import run
-
-    options = run.Options(**given)
-    if not options.inventories and (options.limit or options.ask_become_pass):
-        raise BadInput("cli.only_with", name="--limit" if options.limit else "-K", other="-i")
-    return run.audit(session, options)
 
 
 @command("list")
@@ -111,7 +49,7 @@ def _hint(session: Session, folder: Path) -> Result:
     "--timeout", metavar="SECONDS", type=click.IntRange(1, 3600), help="help.option_answer_timeout"
 )
 @keep_option
-@_junit_option
+@junit_option
 @click.option("--class", "inbox", metavar="DIR|ZIP", type=Path, help="help.option_class")
 @click.option(
     "--layout", type=click.Choice(["plain", "moodle", "canvas"]), help="help.option_layout"

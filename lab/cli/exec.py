@@ -9,6 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import click
+
+from lab.cli.parsing import (
+    WithProgram,
+    command,
+)
 from lab.core import processes
 from lab.core.errors import CannotMeasure
 from lab.core.limits import PLAY_SECONDS
@@ -37,7 +43,9 @@ class Executed(Result):
         return self.output.stdout.splitlines()
 
 
-def execute(session: Session, words: Sequence[str]) -> Executed:
+@command("exec", cls=WithProgram)
+@click.argument("words", metavar="CMD...", nargs=-1, required=True)
+def exec_command(session: Session, words: Sequence[str]) -> Executed:
     """Returns only with --json. Otherwise the program takes this process over."""
     stand = Stand(session.stand)
     _attach(stand, words[0] in _NEED_NODES and not _NEED_NONE.intersection(words))

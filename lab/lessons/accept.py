@@ -9,7 +9,7 @@ from lab.core.errors import BadInput
 from lab.core.files import TextFile, read_text
 from lab.core.observation import RUN
 from lab.core.verdict import Verdict
-from lab.lessons.markers import LINE_END
+from lab.lessons.page import LINE_END, Edit, splice
 from lab.scenario import load
 from lab.scenario.fields import ALL
 from lab.scenario.judge import Check
@@ -72,9 +72,7 @@ def accept(scenario: Scenario, run: ScenarioResult) -> Accepted:
     edits: dict[tuple[int, int], str] = {}
     for result in mismatches:
         edits |= _edits(_child(_child(written[result.step.id], "expect"), "equals"), result, file)
-    text = file.text
-    for (start, end), words in sorted(edits.items(), reverse=True):
-        text = text[:start] + words + text[end:]
+    text = splice(file.text, [Edit(*span, words) for span, words in edits.items()])
     return Accepted(file, text, load.load(path, text), mismatches)
 
 

@@ -1,0 +1,37 @@
+"""`lab list`, `run`, `init` and `new`."""
+
+from pathlib import Path
+
+import click
+
+from lab.cli.parsing import (
+    command,
+)
+from lab.core.result import Result
+from lab.core.session import Session
+from lab.scenario import commands, scaffold
+
+
+@command("list")
+def list_command(session: Session) -> Result:
+    return commands.list_all()
+
+
+@command("run")
+@click.option("--validate", is_flag=True, help="help.option_validate")
+@click.argument("names", metavar="NAME|PATH...", nargs=-1, required=True)
+def run_command(session: Session, validate: bool, names: tuple[str, ...]) -> Result:
+    return commands.validate(names) if validate else commands.run(session, names)
+
+
+@command("init")
+@click.argument("folder", metavar="DIR", type=Path)
+def init_command(session: Session, folder: Path) -> Result:
+    return scaffold.lesson_folder(folder)
+
+
+@command("new")
+@click.argument("folder", metavar="DIR", type=Path)
+@click.option("--exercise", is_flag=True, help="help.option_new_exercise")
+def new_command(session: Session, folder: Path, exercise: bool) -> Result:
+    return scaffold.new_scenario(folder, exercise)
