@@ -102,7 +102,7 @@ class Bench:
         for number in range(12):
             (inbox / str(number)).mkdir(parents=True)
             (inbox / f"{number}/site.yml").write_text(f"# {number}\n{solution}")
-        image.ensure_controller(engine.connect(), self.project)
+        image.ensure_sandbox(engine.connect(), self.project)
         self.lab("exercise", "grade", "--class", inbox, *exercise, name="a class of 12")
         name = "12 single grades"
         for number in range(3):

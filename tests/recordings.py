@@ -44,7 +44,7 @@ class Recording:
     runs: list[Run]
     finished: list[Phase]
     secrets: Secrets
-    limits: list[str] = field(default_factory=list)  # One for each task that was passed over.
+    limits: list[str] = field(default_factory=list)  # One for each task that was skipped.
 
 
 FORMAT = TypeAdapter(Recording)
@@ -84,7 +84,7 @@ def replay(name):
 def scorecard(name):
     recording, options = replay(name), options_of(name)
     limits = []
-    for key, task in zip(recording.limits, recording.runs[-1].passed_over, strict=True):
+    for key, task in zip(recording.limits, recording.runs[-1].skipped_at_limit, strict=True):
         limits.append(LimitAtTask(key, task=task.name, node=task.node))
         limits[-1].task = task
     return Scorecard(

@@ -1,4 +1,4 @@
-"""Runs in the controller container: one run of Ansible, from a request to its result as JSON."""
+"""Runs in the sandbox container: one run of Ansible, from a request to its result as JSON."""
 
 import json
 import os

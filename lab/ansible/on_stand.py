@@ -34,16 +34,16 @@ class Invocation:
     settings: dict[str, str] = field(default_factory=dict)
     vault_password: str | None = field(default=None, repr=False)
     # Tasks by their source: those to skip, and by host the one to fail on purpose.
-    pass_over: Sequence[str] = ()
+    skip: Sequence[str] = ()
     fail: dict[str, str] = field(default_factory=dict)
 
 
 def run(
     stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool
 ) -> PlayRun:
-    orders = Orders(sorted(secrets.values), invocation.pass_over, invocation.fail)
-    if stand.controller:
-        return _run_in_controller(stand, invocation, orders, seconds)
+    orders = Orders(sorted(secrets.values), invocation.skip, invocation.fail)
+    if stand.sandbox:
+        return _run_in_sandbox(stand, invocation, orders, seconds)
     password = invocation.vault_password
     return run_ansible(
         invocation.arguments,
@@ -58,7 +58,7 @@ def run(
     )
 
 
-def _run_in_controller(
+def _run_in_sandbox(
     stand: Stand, invocation: Invocation, orders: Orders, seconds: float
 ) -> PlayRun:
     request = json.dumps([invocation.arguments, seconds, vars(orders)])

@@ -42,7 +42,7 @@ class Orders:
     """For the lab's code inside Ansible. Tasks are named by their source."""
 
     secrets: Sequence[str] = ()
-    pass_over: Sequence[str] = ()
+    skip: Sequence[str] = ()
     fail: dict[str, str] = field(default_factory=dict)  # By host.
 
 

@@ -25,7 +25,7 @@ _ANSIBLES_SPELLING = "surrogateescape"
 _OVERRIDES = {
     "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "True",
     "ANSIBLE_ANY_ERRORS_FATAL": "False",
-    "ANSIBLE_HOST_PATTERN_MISMATCH": "error",  # A typo in --limit is otherwise passed over.
+    "ANSIBLE_HOST_PATTERN_MISMATCH": "error",  # A typo in --limit is otherwise ignored.
     "ANSIBLE_LOAD_CALLBACK_PLUGINS": "True",
     "ANSIBLE_CALLBACKS_ENABLED": "awx_display",  # The user's would log results that are unmasked.
     "ANSIBLE_ACTION_PLUGINS": str(runner.PLUGINS / "action"),

@@ -100,7 +100,7 @@ class ClassReport(Result):
             room = (width - 3 * (count - 1)) // count - len(mark) - 1
             if count == 1:
                 room = min(room, 48 - len(mark))
-            cells.append(f"{layout.pad(layout.cut(one_line(student.name), room), room)} {mark}")
+            cells.append(f"{layout.pad(layout.shorten(one_line(student.name), room), room)} {mark}")
         height = -(-len(cells) // count) or 1
         columns = [cells[start : start + height] for start in range(0, len(cells), height)]
         return ["   ".join(line).rstrip() for line in zip_longest(*columns, fillvalue="")]
@@ -113,7 +113,7 @@ class ClassReport(Result):
             missed.update(name for name in titles if grade.state(name) == "unmet")
         lines = [t("exercise.most_missed")] if missed else []
         for name, count in missed.most_common(MOST_MISSED):
-            lines.append(layout.cut(f"  {count}/{len(grades)}  {titles[name]}", width))
+            lines.append(layout.shorten(f"  {count}/{len(grades)}  {titles[name]}", width))
         return lines
 
     def _remarks(self, width: int) -> list[str]:
@@ -131,7 +131,7 @@ class ClassReport(Result):
         changes = self.changes
         lines = layout.wrap(t("exercise.kept"), width, style="yellow") if changes.kept else []
         for name, column, value, labs_value in changes.kept:
-            value, labs_value = (layout.cut(one_line(each), 16) for each in (value, labs_value))
+            value, labs_value = (layout.shorten(one_line(each), 16) for each in (value, labs_value))
             words = t("exercise.kept_cell", column=column, value=value, graded=labs_value or "-")
             lines += layout.wrap(f"{one_line(name)}: {words}", width, "  ")
         for key, names in (

@@ -22,7 +22,7 @@ from lab.homework.points import Grade, State
 from lab.homework.pool import Pool, Settings, Store
 from lab.homework.report import Report, explain_syntax_error, requirement_lines
 from lab.nodes import access, image
-from lab.nodes.sandbox import Controller
+from lab.nodes.sandbox import Sandbox
 from lab.nodes.snapshot.reading import NoSnapshot
 from lab.nodes.stand import Stand, keepable_stand
 from lab.playbook import ansible_cfg
@@ -186,7 +186,7 @@ def _isolate(stand: Stand, scenario: Scenario) -> None:
     if not exercise.section(scenario).network:
         node_image = image.ensure(stand.containers.api, stand.folder.path)
         stand.containers.close(node_image, scenario.definition.most_nodes)
-    stand.controller = Controller(stand.containers, stand.folder, files)
+    stand.sandbox = Sandbox(stand.containers, stand.folder, files)
     for need in scenario.definition.requires:
         script = " || ".join(f"command -v {shlex.quote(name)}" for name in need.any_of)
         if stand.run_program(["sh", "-c", script], folder, {}, SYNTAX_SECONDS).exit:
@@ -205,7 +205,7 @@ def _find_syntax_error(
     config = access.write_project_config(stand.folder, answer_config.sections)
     variables = {"ANSIBLE_CONFIG": str(config), built_ins.VARIABLE: "yes"}
     program = ["python3", "-P", "-m", "lab.ansible.plugins.launcher", "ansible-playbook"]
-    if not stand.controller:
+    if not stand.sandbox:
         program, variables = runner.command(), variables | processes.FOR_ANSIBLE
     argv = [*program, "--syntax-check", places.shown(playbook), *plays[0].args]
     output = stand.run_program(argv, places.workdir, variables, timeout or SYNTAX_SECONDS)
@@ -219,7 +219,7 @@ def _require_gradable(done: list[StepResult], trial: Trial, paths: ProjectPaths)
         return
     if last.step.play and (last.has_crashed or last.observation.dead_services):
         _require_within_limits(diagnose.find_obstacle(trial.runs, paths), trial.stand)
-    if local and trial.stand.controller and last.observation.get(RUN, "exit") == NO_SUCH_PROGRAM:
+    if local and trial.stand.sandbox and last.observation.get(RUN, "exit") == NO_SUCH_PROGRAM:
         if not (local.script or "").startswith(f"{STARTER}/"):
             raise CannotMeasure("exercise.no_program", last.observation.problems[RUN]["exit"])
         return
@@ -251,7 +251,7 @@ def _require_within_limits(obstacle: LabError | None, stand: Stand) -> None:
     """An answer that cannot be used is graded like any other. A limit of ours is not graded."""
     if not isinstance(obstacle, CannotMeasure):
         return
-    if isinstance(obstacle, NotInstalled) and stand.controller:
+    if isinstance(obstacle, NotInstalled) and stand.sandbox:
         raise CannotMeasure("exercise.not_in_controller", name=obstacle.values["name"])
     if isinstance(obstacle, NoNetwork) and stand.containers.gate:
         raise CannotMeasure("exercise.closed", obstacle.detail, task=obstacle.values["task"])

@@ -130,7 +130,7 @@ class Pool:
         with scratch(self.session.stand) as folder:  # Once, before several processes each would.
             image.ensure(api, folder.path, self.scenario.image)
             if any(job.settings.is_isolated for job in jobs):
-                image.ensure_controller(api, folder.path)
+                image.ensure_sandbox(api, folder.path)
         size = self.size or count_jobs(self.scenario.definition, *engine.read_capacity(api))
         late: list[Job] = []
 

@@ -31,7 +31,7 @@ _MARKED = re.compile(rb"<!\S{1,6}\s*/?\s*lab\b", re.IGNORECASE)
 
 @dataclass
 class Sources:
-    """What was read, what was passed over in it, and what measured it."""
+    """What was read, what was ignored in it, and what measured it."""
 
     lessons: list[Lesson]
     scenarios: list[Scenario]
@@ -79,7 +79,7 @@ def moved_json(moved: dict[Mention, str]) -> list[dict[str, Any]]:
 def text_lines(heading: str, places: list[dict[str, Any]], width: int) -> list[str]:
     lines = layout.wrap(heading, width, style="yellow") if places else []
     for place in places:
-        lines.append(layout.cut(f"  {place['file']}:{place['line']}: {place['text']}", width))
+        lines.append(layout.shorten(f"  {place['file']}:{place['line']}: {place['text']}", width))
     return lines
 
 

@@ -293,7 +293,7 @@ class Marked(Result):
             is_block = "\n" in place["text"]
             lines.append(
                 Styled(
-                    layout.cut(f"{place['file']}:{place['line']}: {place['context']}", width),
+                    layout.shorten(f"{place['file']}:{place['line']}: {place['context']}", width),
                     "bold",
                 )
             )

@@ -124,7 +124,7 @@ def _align_block(mention: Mention, renderer: Renderer) -> Alignment:
 
 
 def _pair_lines(mention: Mention, printed: list[NumberedLine], measured: list[str]) -> list[Stale]:
-    """What was passed over on both sides belongs together: printed, and measured instead."""
+    """What found no match on either side belongs together: printed, and measured instead."""
     pairs = []
     for old, new in zip_longest(printed, measured):
         line, text = old or (mention.marker.line, "")

@@ -82,12 +82,12 @@ def light(platform: Platform, fallback_reason: str = "") -> Boot:
     return Boot(Kind.LIGHT, config, fallback_reason=fallback_reason)
 
 
-def for_controller(platform: Platform) -> dict[str, Any]:
+def for_sandbox(platform: Platform) -> dict[str, Any]:
     return _host_config(platform, "1g", 512, 4096) | {"security_opt": ["no-new-privileges"]}
 
 
 def for_gate(platform: Platform) -> dict[str, Any]:
-    return for_controller(platform) | {"sysctls": {"net.ipv4.ip_forward": "0"}}
+    return for_sandbox(platform) | {"sysctls": {"net.ipv4.ip_forward": "0"}}
 
 
 def with_systemd(platform: Platform) -> Boot:

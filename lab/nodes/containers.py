@@ -16,7 +16,7 @@ from lab.core.errors import CannotMeasure
 from lab.core.parallel import in_parallel
 from lab.core.processes import decode
 from lab.nodes import names, ssh, subnets
-from lab.nodes.container_options import Boot, Kind, Way, for_controller, for_gate
+from lab.nodes.container_options import Boot, Kind, Way, for_gate, for_sandbox
 from lab.nodes.engine import (
     CALL_SECONDS,
     CONFLICT,
@@ -40,7 +40,7 @@ KIND_LABEL = "cm-lab.kind"
 WAY_LABEL = "cm-lab.way"
 FALLBACK_LABEL = "cm-lab.fallback"
 HELPER_LABEL = "cm-lab.helper"
-CONTROLLER = "controller"  # As the value of that label. It is no node either, and lives longer.
+SANDBOX = "sandbox"  # As the value of that label. It is no node either, and lives longer.
 GATE = "gate"  # Another value of it.
 _GATE_PORTS = 2200  # Plus a node's number.
 _NO_HOST_ADDRESS = "com.docker.network.bridge.inhibit_ipv4"
@@ -278,16 +278,16 @@ class Containers:
             self._free_name(name)
         raise CannotMeasure("stand.name_taken", name=name)
 
-    def start_controller(self, image: str) -> str:
+    def start_sandbox(self, image: str) -> str:
         network = self.ensure_network()
         with engine_errors():
             created = self.api.create_container(
                 image,
-                name=f"{self.stand}-controller",
-                hostname=CONTROLLER,
-                labels={**self.labels, HELPER_LABEL: CONTROLLER},
+                name=f"{self.stand}-sandbox",
+                hostname=SANDBOX,
+                labels={**self.labels, HELPER_LABEL: SANDBOX},
                 host_config=self.api.create_host_config(
-                    **self._joining(network), **for_controller(self.platform)
+                    **self._joining(network), **for_sandbox(self.platform)
                 ),
                 use_config_proxy=False,
             )
@@ -385,28 +385,26 @@ class Containers:
                     self.api.disconnect_container_from_network(container.id, network, force=True)
         self._remove(container.id)
 
-    def remove_helpers(self, with_controller: bool = False) -> None:
+    def remove_helpers(self, with_sandbox: bool = False) -> None:
         helpers = []
         for each in self._list():
             role = each["Labels"].get(HELPER_LABEL)
-            if role and (with_controller or role not in (CONTROLLER, GATE)):
+            if role and (with_sandbox or role not in (SANDBOX, GATE)):
                 helpers.append(each["Id"])
         in_parallel(self._remove, helpers, workers=AT_ONCE)
 
-    def remove_controller(self) -> None:
+    def remove_sandbox(self) -> None:
         for each in self._list():
-            if each["Labels"].get(HELPER_LABEL) == CONTROLLER:
+            if each["Labels"].get(HELPER_LABEL) == SANDBOX:
                 self._remove(each["Id"])
 
     def remove(self, nodes: Collection[str]) -> None:
         chosen = [each for name, each in self.find().items() if name in nodes]
         in_parallel(self._leave_and_remove, chosen, workers=AT_ONCE)
 
-    def remove_all(self, with_controller: bool = True) -> list[str]:
+    def remove_all(self, with_sandbox: bool = True) -> list[str]:
         """Returns the names of the containers that went."""
-        self.remove_helpers(
-            with_controller
-        )  # Podman keeps a node for as long as its helper exists.
+        self.remove_helpers(with_sandbox)  # Podman keeps a node for as long as its helper exists.
         removed: dict[str, Container] = {}
         deadline = 0.0
         while nodes := self.find():

@@ -22,8 +22,8 @@ from lab.nodes.engine import CONFLICT, NOT_FOUND, EngineRefused, engine_errors
 if TYPE_CHECKING:
     from docker import APIClient
 
-_CONTROLLERS_CODE = ("__init__.py", "core/*.py", "core/messages/play.toml", "ansible/**/*.py")
-_CONTROLLERS_PACKAGES = (
+_SANDBOX_CODE = ("__init__.py", "core/*.py", "core/messages/play.toml", "ansible/**/*.py")
+_SANDBOX_PACKAGES = (
     "ansible-core",
     "ansible-runner",
     "ansible>",
@@ -90,22 +90,22 @@ def _ensure_on(api: "APIClient", base: str, sources: dict[str, str]) -> str:
     return tag
 
 
-def ensure_controller(api: "APIClient", scratch: Path) -> str:
+def ensure_sandbox(api: "APIClient", scratch: Path) -> str:
     """The image in which an isolated answer's Ansible runs."""
     package = Path(__file__).resolve().parents[1]
     sources = {"Dockerfile": read_text(package / "nodes/sandbox.Dockerfile").unix_text}
-    for part in _CONTROLLERS_CODE:
+    for part in _SANDBOX_CODE:
         for path in sorted(package.glob(part)):
             sources[f"lab/{path.relative_to(package).as_posix()}"] = read_text(path).unix_text
     requirements = []
     for requirement in metadata.requires("cm-lab") or []:
         name, _, condition = requirement.partition(";")
         is_full = "full" in condition and importlib.util.find_spec("ansible_collections")
-        if name.startswith(_CONTROLLERS_PACKAGES) and (not condition or is_full):
+        if name.startswith(_SANDBOX_PACKAGES) and (not condition or is_full):
             requirements.append(name)
     sources["requirements.txt"] = "\n".join(requirements)
     base = ensure(api, scratch)
-    tag = _tag("cm-lab-controller", base, sources)
+    tag = _tag("cm-lab-sandbox", base, sources)
     if not engine.has_image(api, tag):
         # pip has to trust what this machine trusts, as behind a campus proxy.
         authorities = os.environ.get("PIP_CERT") or os.environ.get("SSL_CERT_FILE")

@@ -24,7 +24,7 @@ _STUDENT_ID = 1000
 OUTPUT_LIMIT = 32 << 20
 
 
-class Controller:
+class Sandbox:
     def __init__(
         self, containers: Containers, folder: StandFolder, files: dict[Path, bytes]
     ) -> None:
@@ -32,7 +32,7 @@ class Controller:
         self.folder = folder
         self._unsent = files
         self._sent: dict[Path, bytes] = {}
-        self._id = containers.start_controller(image.ensure_controller(containers.api, folder.path))
+        self._id = containers.start_sandbox(image.ensure_sandbox(containers.api, folder.path))
 
     def environment(self) -> dict[str, str]:
         return {

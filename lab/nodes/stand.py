@@ -22,7 +22,7 @@ from lab.nodes.boot import Starter
 from lab.nodes.container_options import Kind
 from lab.nodes.containers import Container, Containers
 from lab.nodes.folder import TEMPORARY, StandFolder, temporary_name
-from lab.nodes.sandbox import Controller
+from lab.nodes.sandbox import Sandbox
 from lab.nodes.ssh import Node, NodeLost
 
 
@@ -32,7 +32,7 @@ class Stand:
         self.folder = StandFolder(name)
         self.nodes: dict[str, Node] = {}
         self.megabytes: dict[str, int] = {}  # For new nodes that are not to get the usual memory.
-        self.controller: Controller | None = None  # With one, nothing runs on this machine.
+        self.sandbox: Sandbox | None = None  # With one, nothing runs on this machine.
 
     @property
     def is_temporary(self) -> bool:
@@ -43,8 +43,8 @@ class Stand:
         return Containers(engine.connect(), self.name)
 
     def environment(self) -> dict[str, str]:
-        if self.controller:
-            return self.controller.environment() | access.variables(self.folder)
+        if self.sandbox:
+            return self.sandbox.environment() | access.variables(self.folder)
         clean = processes.clean_environment(self.folder.path)
         clean["PATH"] = os.pathsep.join([str(self.folder.tools), clean["PATH"]])
         return clean | access.variables(self.folder)
@@ -52,8 +52,8 @@ class Stand:
     def run_program(
         self, argv: Sequence[str], cwd: Path, settings: dict[str, str], seconds: float
     ) -> processes.Output:
-        """Beside the nodes: on this machine, or in the controller."""
-        run = self.controller.run if self.controller else processes.run
+        """Beside the nodes: on this machine, or in the sandbox."""
+        run = self.sandbox.run if self.sandbox else processes.run
         watch = self.verify if self.nodes else None
         return run(argv, cwd, self.environment() | settings, seconds, watch)
 
@@ -124,7 +124,7 @@ class Stand:
         self.nodes = {}
         processes.end_all(self.folder.path)
         self.folder.empty()
-        self.containers.remove_all(with_controller=not self.controller)
+        self.containers.remove_all(with_sandbox=not self.sandbox)
 
     def _start(self, nodes: Sequence[str], kind: Kind, tag: str, may_fall_back: bool) -> None:
         self.folder.work.mkdir(exist_ok=True)
@@ -217,8 +217,8 @@ def temporary_stand(beside: str, keep: bool = False, name: str = "") -> Iterator
             engine_is_up = False
             raise
         finally:
-            if keep and stand.controller:
-                stand.containers.remove_controller()
+            if keep and stand.sandbox:
+                stand.containers.remove_sandbox()
             if not keep:
                 processes.end_all(stand.folder.path)
                 stand.folder.empty()

@@ -24,12 +24,12 @@ from lab.proof import claims, patterns, resume
 from lab.proof.described import NodeState
 from lab.proof.diagnosis.diagnose import LimitAtTask
 from lab.proof.drift import planning, repairs
-from lab.proof.record import Cut, Damage, Phase, Run, in_phase, set_up_state
+from lab.proof.record import Drift, InjectedFailure, Phase, Run, in_phase, set_up_state
 from lab.proof.trial import Trial
 from lab.render import layout
 from lab.render.junit import reporting
 
-MOST_PASSED_OVER = 10  # Each costs a new start.
+MOST_SKIPPED = 10  # Each costs a new start.
 
 
 @dataclass
@@ -55,30 +55,32 @@ class Recorder:
             runs = self.trial.runs
             yield self._play(phase, runs[-1].after if runs else self.trial.snapshot())
 
-    def _play(self, phase: Phase, before: Snapshots | None, cut_at: list[Cut] | None = None) -> Run:
+    def _play(
+        self, phase: Phase, before: Snapshots | None, fail_at: list[InjectedFailure] | None = None
+    ) -> Run:
         invocation = self.project.invocation_for(self.trial.stand, phase)
-        failing = {cut.failing.host: cut.failing.source for cut in cut_at or []}
+        failing = {failure.failing.host: failure.failing.source for failure in fail_at or []}
         with terminal.activity(t(f"prove.title_{phase}")):
             seconds = self.project.options.timeout
             return self.trial.play(replace(invocation, fail=failing), seconds, phase, before)
 
     def _repair(self) -> Iterator[Run]:
         invocation = self.project.invocation_for(self.trial.stand, Phase.REPAIR)
-        for damage in self._plan_damage():
+        for drift in self._plan_drift():
             with terminal.activity(t("prove.title_heals")):
-                run = self.trial.repair(invocation, self.project.options.timeout, damage)
+                run = self.trial.repair(invocation, self.project.options.timeout, drift)
             yield run
 
-    def _plan_damage(self) -> list[list[Damage]]:
+    def _plan_drift(self) -> list[list[Drift]]:
         trial = self.trial
         blank, set_up = trial.runs[0].before, set_up_state(trial.runs)
         tasks = in_phase(trial.runs, Phase.FIRST)[0].observation.tasks
 
-        def plan_node(name: str) -> list[Damage]:
+        def plan_node(name: str) -> list[Drift]:
             planned = planning.plan(NodeState(name, blank[name], set_up[name], tasks), trial.ignore)
-            for damage in planned:
-                if trial.secrets.covers(damage.target, set_up[name].text(damage.target)):
-                    trial.secrets.paths.add(damage.target)
+            for drift in planned:
+                if trial.secrets.covers(drift.target, set_up[name].text(drift.target)):
+                    trial.secrets.paths.add(drift.target)
             removable = trial.find_removable_packages(name, planning.packages_to_remove(planned))
             planned = planning.keep_one_package_a_task(planned, removable)
             packaged_files = trial.find_packaged_files(name, planning.paths_to_remove(planned))
@@ -113,12 +115,14 @@ class Recorder:
         for planned in resume.split_into_runs(self.hosts, tasks):
             self.start_blank_nodes()
             interrupted = self._play(Phase.INTERRUPTED, None, planned)
-            interrupted.cuts = resume.keep_reached(planned, interrupted.observation.tasks)
+            interrupted.injected_failures = resume.keep_reached(
+                planned, interrupted.observation.tasks
+            )
             yield interrupted
             if interrupted.observation.locked_out:
                 continue
             resumed = self._play(Phase.RESUMED, {})
-            resumed.cuts = interrupted.cuts
+            resumed.injected_failures = interrupted.injected_failures
             yield resumed
         if resume.may_be_chance(resume.find_differences(self.trial.runs)):
             yield from self._set_up_new_nodes()
@@ -163,15 +167,15 @@ def record_within_limits(session: Session, recorder: Recorder, card: Scorecard) 
             _record_phases(session, recorder, card)
             return
         except LimitAtTask as limit:
-            is_known = any(task.source == limit.task.source for task in trial.passed_over)
+            is_known = any(task.source == limit.task.source for task in trial.skipped_at_limit)
             if is_known:
                 raise
             card.limits.append(limit)
-            if len(card.limits) > MOST_PASSED_OVER:
+            if len(card.limits) > MOST_SKIPPED:
                 raise
-            words = t("prove.passing_over", task=limit.task.name, source=limit.task.place)
+            words = t("prove.skipping", task=limit.task.name, source=limit.task.place)
             session.show(["", *layout.wrap(words, terminal.width(), style="yellow"), ""])
-            trial.passed_over.append(limit.task)
+            trial.skipped_at_limit.append(limit.task)
             trial.runs, card.runs, card.finished = [], [], []
 
 

@@ -71,16 +71,16 @@ class Scorecard(Result):
 
     def fields(self) -> dict[str, Any]:
         spoiled = []
-        for damage, outcome in repairs.find_repairs(self.runs):
+        for drift, outcome in repairs.find_repairs(self.runs):
             spoiled.append(
                 {
-                    "node": damage.node,
-                    "kind": damage.kind,
-                    "target": self.secrets.mask(damage.target),
-                    "what": repairs.describe(damage, self.secrets),
+                    "node": drift.node,
+                    "kind": drift.kind,
+                    "target": self.secrets.mask(drift.target),
+                    "what": repairs.describe(drift, self.secrets),
                     "outcome": outcome,
-                    "task": damage.task.name,
-                    "source": damage.task.source,
+                    "task": drift.task.name,
+                    "source": drift.task.source,
                 }
             )
         mismatch = self.first_mismatch

@@ -26,8 +26,10 @@ def run_lines(runs: Sequence[Run], secrets: Secrets, width: int) -> list[str]:
         printed = [task for task in run.observation.tasks if task.is_debug_output]
         lines += plays.task_details(printed, width - 2)
     if run.phase is Phase.INTERRUPTED:
-        for cut in run.cuts:
-            words = t("prove.failed_on_purpose", node=cut.failing.host, task=cut.failing.name)
+        for failure in run.injected_failures:
+            words = t(
+                "prove.failed_on_purpose", node=failure.failing.host, task=failure.failing.name
+            )
             lines += layout.wrap(words, width - 2)
     new_repairs = repairs.find_repairs(runs)[len(repairs.find_repairs(runs[:-1])) :]
     lines += _repair_table(new_repairs, secrets, width - 2)
@@ -40,10 +42,10 @@ def _repair_table(tried: Sequence[Repair], secrets: Secrets, width: int) -> list
     room = width - layout.widest([heading[1], *words.values()]) - 2
     rows = [heading]
     # Failures come first, so that they are never among the lines that are only counted.
-    for damage, outcome in sorted(tried, key=lambda repair: repair.outcome == "healed"):
-        lines = layout.wrap(repairs.describe(damage, secrets), room, f"{damage.node}: ")
+    for drift, outcome in sorted(tried, key=lambda repair: repair.outcome == "healed"):
+        lines = layout.wrap(repairs.describe(drift, secrets), room, f"{drift.node}: ")
         for line, word in zip_longest(lines, [words[outcome]], fillvalue=""):
-            rows.append([layout.cut(line, room), word])
+            rows.append([layout.shorten(line, room), word])
     return layout.at_most(layout.columns(rows), MOST_ITEMS + 1) if tried else []
 
 
@@ -56,7 +58,9 @@ def note_lines(notes: Sequence[Note], width: int) -> list[str]:
     for kind, items in by_kind.items():
         lines += layout.wrap(t(f"proof.note_{kind}"), width, style="yellow")
         if kind == "not_tested":  # It is long for any real project, and --json has all of it.
-            items = [layout.cut(item, width - 2) for item in layout.at_most(items, MOST_UNTESTED)]
+            items = [
+                layout.shorten(item, width - 2) for item in layout.at_most(items, MOST_UNTESTED)
+            ]
         lines += layout.indent(layout.fit(layout.at_most(items, MOST_ITEMS), width - 2), 2)
     return lines
 
@@ -67,6 +71,6 @@ def prediction_table(predictions: Sequence[Prediction], width: int) -> list[str]
         hosts_by_row.setdefault(prediction._replace(host=""), []).append(prediction.host)
     rows = [t("proof.prediction_columns").split("|")]
     for row, hosts in hosts_by_row.items():
-        name, mark = layout.cut(row.task, max(20, width - 48)), "<-" if row.surprise() else ""
+        name, mark = layout.shorten(row.task, max(20, width - 48)), "<-" if row.surprise() else ""
         rows.append([name, some_of(hosts), row.predicted or "-", row.real or "-", mark])
     return layout.columns(rows) if predictions else []

@@ -26,7 +26,7 @@ from lab.proof.diagnosis import diagnose
 from lab.proof.drift import repairs
 from lab.proof.drift.kinds import KINDS
 from lab.proof.drift.repairs import Repair
-from lab.proof.record import Cut, Damage, Phase, Run, in_phase, tasks_of
+from lab.proof.record import Drift, InjectedFailure, Phase, Run, in_phase, tasks_of
 from lab.proof.resume import Difference
 
 _ONLY_LOOK = {"stat", "find", "slurp", "getent"}
@@ -41,7 +41,7 @@ class Judgement:
     evidence: Sequence[str] = ()
     changes: Sequence[FileChange] = ()
     cure: str = ""
-    is_certain: bool = False  # It cannot come from a task that was passed over.
+    is_certain: bool = False  # It cannot come from a task that was skipped at a limit.
 
 
 class Claim(ABC):
@@ -146,10 +146,10 @@ class Idempotent(RunClaim):
             return Judgement(Verdict.MATCH, t("prove.idempotent_holds"))
         certain = []
         for task in observation.tasks:
-            if skipped_tasks.is_certain_repetition(task, run.passed_over):
+            if skipped_tasks.is_certain_repetition(task, run.skipped_at_limit):
                 certain.append(task)
         if changed := observation.changed_tasks:
-            if run.passed_over:
+            if run.skipped_at_limit:
                 changed.sort(key=lambda task: task not in certain)
             task = changed[0]
             evidence = [_introduce(changed), *task.message.splitlines()[:3]]
@@ -184,37 +184,37 @@ class Heals(Claim):
                 return self._explain_failed_run(run, tried, secrets)
         if not tried:
             return Judgement(Verdict.SKIPPED, t("prove.nothing_to_change"))
-        unrepaired = [repair.damage for repair in tried if repair.has_failed()]
+        unrepaired = [repair.drift for repair in tried if repair.has_failed()]
         changes = counted("prove.manual_changes", len(tried))
         if not unrepaired:
             summary = t("prove.heals_holds", repaired=len(tried), changes=changes)
             return Judgement(Verdict.MATCH, summary)
         summary = t("prove.heals_failed", unrepaired=len(unrepaired), changes=changes)
-        for damage in unrepaired:
+        for drift in unrepaired:
             if not any(
-                skipped_tasks.is_tied_to(damage.task, each) for each in runs[-1].passed_over
+                skipped_tasks.is_tied_to(drift.task, each) for each in runs[-1].skipped_at_limit
             ):
-                return replace(self._explain_damage(damage, summary, secrets), is_certain=True)
-        return self._explain_damage(unrepaired[0], summary, secrets)
+                return replace(self._explain_drift(drift, summary, secrets), is_certain=True)
+        return self._explain_drift(unrepaired[0], summary, secrets)
 
-    def _explain_damage(self, damage: Damage, summary: str, secrets: Secrets) -> Judgement:
-        what = t("prove.stayed", node=damage.node, what=repairs.describe(damage, secrets))
-        evidence = [what, t("prove.described_by", task=damage.task.name, source=damage.task.place)]
-        key = "prove.cure_guard" if damage.task.command else KINDS[damage.kind].cure(damage)
-        cure = t(key, target=secrets.mask(damage.target))
+    def _explain_drift(self, drift: Drift, summary: str, secrets: Secrets) -> Judgement:
+        what = t("prove.stayed", node=drift.node, what=repairs.describe(drift, secrets))
+        evidence = [what, t("prove.described_by", task=drift.task.name, source=drift.task.place)]
+        key = "prove.cure_guard" if drift.task.command else KINDS[drift.kind].cure(drift)
+        cure = t(key, target=secrets.mask(drift.target))
         return Judgement(Verdict.MISMATCH, summary, evidence, cure=cure)
 
     def _explain_failed_run(self, run: Run, tried: Sequence[Repair], secrets: Secrets) -> Judgement:
-        """The task that failed is the victim, if the damage on its node was still there."""
+        """The task that failed is the victim, if the drift on its node was still there."""
         summary = t("prove.heals_run_failed")
         fatal = run.observation.fatal_tasks
-        damage = repairs.find_cause(fatal[0], run, tried) if fatal else None
-        if not damage:
+        drift = repairs.find_cause(fatal[0], run, tried) if fatal else None
+        if not drift:
             return _explain_failure(run, summary)
-        task, judgement = fatal[0], self._explain_damage(damage, summary, secrets)
+        task, judgement = fatal[0], self._explain_drift(drift, summary, secrets)
         evidence = [*judgement.evidence, t("prove.then_failed", task=task.name, source=task.place)]
         evidence += task.message[:300].splitlines()[-2:]
-        was_reached = any(each.source == damage.task.source for each in run.observation.tasks)
+        was_reached = any(each.source == drift.task.source for each in run.observation.tasks)
         cure = judgement.cure if was_reached else t("prove.cure_order", task=task.name)
         return replace(judgement, evidence=evidence, cure=cure)
 
@@ -249,7 +249,8 @@ class Survives(Claim):
             evidence.append(t("prove.set_up_by", task=cause.task.name, source=cause.task.place))
         cure = t(f"prove.keep_{cause.kind}", target=secrets.mask(cause.target))
         is_certain = cause.kind in ("not_enabled", "file") and not any(
-            cause.task and skipped_tasks.is_tied_to(cause.task, each) for each in run.passed_over
+            cause.task and skipped_tasks.is_tied_to(cause.task, each)
+            for each in run.skipped_at_limit
         )
         return Judgement(
             Verdict.MISMATCH, t("prove.survives_failed"), evidence, (), cure, is_certain
@@ -264,15 +265,17 @@ class Resumes(Claim):
     def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
         tried = []
         for run in in_phase(runs, Phase.RESUMED):
-            tried += run.cuts
-            if run.cuts and (run.observation.has_failed or run.observation.dead_services):
+            tried += run.injected_failures
+            if run.injected_failures and (
+                run.observation.has_failed or run.observation.dead_services
+            ):
                 return self._explain_failed_run(run, secrets)
         if not tried:
-            return Judgement(Verdict.SKIPPED, t("prove.nowhere_to_cut"))
+            return Judgement(Verdict.SKIPPED, t("prove.nowhere_to_fail"))
         if differences := resume.find_differences(runs):
             return self._explain_differences(differences, runs[-1], secrets)
         first = in_phase(runs, Phase.FIRST)[0].observation
-        points = counted("prove.points", resume.count_cuts(first.nodes, first.tasks))
+        points = counted("prove.points", resume.count_failure_points(first.nodes, first.tasks))
         return Judgement(Verdict.MATCH, t("prove.resumes_holds", tried=len(tried), points=points))
 
     def _explain_failed_run(self, run: Run, secrets: Secrets) -> Judgement:
@@ -282,32 +285,37 @@ class Resumes(Claim):
             judgement = _explain_death(run, summary, secrets)
             failed = [run.observation.dead_services[0].task]
         hosts = [task.host for task in failed]
-        cut = next((each for each in run.cuts if each.failing.host in hosts), run.cuts[0])
-        evidence = [self._introduce_cut(cut), *judgement.evidence]
-        return Judgement(Verdict.MISMATCH, summary, evidence, cure=self._cure(cut))
+        failure = next(
+            (each for each in run.injected_failures if each.failing.host in hosts),
+            run.injected_failures[0],
+        )
+        evidence = [self._introduce_failure(failure), *judgement.evidence]
+        return Judgement(Verdict.MISMATCH, summary, evidence, cure=self._cure(failure))
 
     def _explain_differences(
         self, differences: Sequence[Difference], run: Run, secrets: Secrets
     ) -> Judgement:
         first = min(differences, key=lambda each: each.kind != "stale")
-        evidence = [self._introduce_cut(first.cut)]
-        same_cut = []
+        evidence = [self._introduce_failure(first.failure)]
+        same_cause = []
         for each in differences:
             # A stale service is proof enough, so nothing has ruled out chance for the files.
             is_confirmed = first.kind != "stale" or each.kind in ("stale", "port")
-            if each.cut is first.cut and is_confirmed:
-                same_cut.append(each)
-        for kind, _, target, config in same_cut[:MOST_LOSSES]:
+            if each.failure is first.failure and is_confirmed:
+                same_cause.append(each)
+        for kind, _, target, config in same_cause[:MOST_LOSSES]:
             words = t(f"prove.differs_{kind}", target=target, config=config)
             evidence.append(one_line(secrets.mask(words)))
-        is_certain = not any(e.notifies or e.answers_to or e.registers for e in run.passed_over)
-        summary, cure = t("prove.resumes_failed"), self._cure(first.cut)
+        is_certain = not any(
+            e.notifies or e.answers_to or e.registers for e in run.skipped_at_limit
+        )
+        summary, cure = t("prove.resumes_failed"), self._cure(first.failure)
         return Judgement(Verdict.MISMATCH, summary, evidence, (), cure, is_certain)
 
-    def _introduce_cut(self, cut: Cut) -> str:
-        after, failing = cut.after, cut.failing
+    def _introduce_failure(self, failure: InjectedFailure) -> str:
+        after, failing = failure.after, failure.failing
         return t(
-            "prove.cut",
+            "prove.injected",
             node=failing.host,
             after=after.name,
             after_source=after.place,
@@ -315,10 +323,10 @@ class Resumes(Claim):
             source=failing.place,
         )
 
-    def _cure(self, cut: Cut) -> str:
-        if not resume.depends_on(cut.failing, cut.after):
+    def _cure(self, failure: InjectedFailure) -> str:
+        if not resume.depends_on(failure.failing, failure.after):
             return t("prove.cure_lost_handler")
-        return t("prove.cure_lost_result" if cut.after.changed else "prove.cure_lost_guard")
+        return t("prove.cure_lost_result" if failure.after.changed else "prove.cure_lost_guard")
 
 
 _ALL = (DryRun(), Runs(), Idempotent(), Heals(), Survives(), Resumes())
@@ -367,7 +375,7 @@ def judge_all(
         # The other claims rest on the first run, so its failure counts even if skipped.
         if is_recorded and (name not in skip or claim.last_run(runs).observation.has_failed):
             judgement = claim.judge(runs, secrets)
-            is_in_doubt = runs[-1].passed_over and not judgement.is_certain
+            is_in_doubt = runs[-1].skipped_at_limit and not judgement.is_certain
             if judgement.verdict is Verdict.MISMATCH and is_in_doubt:
                 summary = t("prove.in_doubt", summary=judgement.summary)
                 judgement = replace(judgement, verdict=Verdict.UNMEASURED, summary=summary)

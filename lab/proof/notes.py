@@ -75,8 +75,8 @@ def note_proof(runs: Sequence[Run]) -> list[Note]:
         for dry in in_phase(runs, Phase.DRY_RUN):
             notes += _note_harmless_stop(dry.observation, first.observation)
             notes += note_forced_tasks(dry.observation, first.observation)
-        # A task that was passed over is listed apart.
-        sources = {task.source for task in first.passed_over}
+        # A task that was skipped at a limit is listed apart.
+        sources = {task.source for task in first.skipped_at_limit}
         tried = [task for task in first.observation.tasks if task.source not in sources]
         notes += note_unverified(replace(first.observation, tasks=tried), tried)
         notes += _note_tasks("job_running", first.running_jobs)
@@ -84,9 +84,9 @@ def note_proof(runs: Sequence[Run]) -> list[Note]:
     for second in in_phase(runs, Phase.SECOND):
         notes += note_repeated_changes(second.observation)
     strays: list[Finding] = []
-    for damage, outcome in find_repairs(runs):
+    for drift, outcome in find_repairs(runs):
         if outcome == "stray":
-            strays.append(("stray_line", damage.task.name, damage.node))
+            strays.append(("stray_line", drift.task.name, drift.node))
     return notes + _group_by_task(strays)
 
 
@@ -137,13 +137,13 @@ def note_play(observation: Observation) -> list[Note]:
 def note_unverified(last: Observation, all_tasks: Sequence[TaskResult]) -> list[Note]:
     """The gaps in the run that a verdict rests on. `all_tasks` include those of earlier runs."""
     # In a run that succeeded, a failed task is one that a `rescue` caught.
-    passed_over = ("ignored",) if last.get(RUN, "exit") else ("ignored", "failed")
+    skipped_at_limit = ("ignored",) if last.get(RUN, "exit") else ("ignored", "failed")
     gaps: list[Finding] = []
     reached = set()
     for task in last.tasks:
         if task.status == "skipped":
             gaps.append(("skipped", task.name, task.host))
-        elif task.status in passed_over or task.error_hidden:
+        elif task.status in skipped_at_limit or task.error_hidden:
             gaps.append(("error_ignored", task.name, task.host))
         if task.is_evaluated:
             reached.add(task.node)

@@ -24,8 +24,8 @@ class Phase(StrEnum):
 
 
 @dataclass(frozen=True)
-class Damage:
-    """One manual change to a node. damage/kinds.py says what each kind means."""
+class Drift:
+    """One manual change to a node. drift/kinds.py says what each kind means."""
 
     kind: str
     node: str = field(compare=False)
@@ -36,7 +36,7 @@ class Damage:
 
 
 @dataclass(frozen=True)
-class Cut:
+class InjectedFailure:
     """A point at which a run on one node is made to fail."""
 
     after: TaskResult  # The task whose consequence may be lost.
@@ -61,14 +61,14 @@ class NodeReport:
 class Run:
     phase: Phase
     observation: Observation
-    # Empty where none was taken. Those of a repair hold only the damaged paths.
+    # Empty where none was taken. Those of a repair hold only the drifted paths.
     before: Snapshots = field(default_factory=dict)
     after: Snapshots = field(default_factory=dict)
-    damage: list[Damage] = field(default_factory=list)
+    drift: list[Drift] = field(default_factory=list)
     nodes: dict[str, NodeReport] = field(default_factory=dict)
     running_jobs: list[TaskResult] = field(default_factory=list)  # Detached, and not over in time.
-    cuts: list[Cut] = field(default_factory=list)
-    passed_over: list[TaskResult] = field(default_factory=list)  # As they failed on a limit.
+    injected_failures: list[InjectedFailure] = field(default_factory=list)
+    skipped_at_limit: list[TaskResult] = field(default_factory=list)  # As they failed on a limit.
     ignore: Sequence[str] = ()  # What --ignore excuses.
 
 
@@ -77,7 +77,7 @@ def in_phase(runs: Sequence[Run], phase: Phase) -> list[Run]:
 
 
 def set_up_state(runs: Sequence[Run]) -> Snapshots:
-    """The nodes as the playbook left them, before any damage."""
+    """The nodes as the playbook left them, before any drift."""
     return (in_phase(runs, Phase.SECOND) or in_phase(runs, Phase.FIRST))[-1].after
 
 

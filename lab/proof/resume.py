@@ -17,9 +17,9 @@ from lab.nodes.snapshot.background import writes_to
 from lab.nodes.snapshot.reading import Entry, Snapshot
 from lab.proof import services
 from lab.proof.described import NodeState
-from lab.proof.record import Cut, Phase, Run, in_phase
+from lab.proof.record import InjectedFailure, Phase, Run, in_phase
 
-MOST_CUTS = 3  # For each kind of node. Each costs a blank node and two runs.
+MOST_FAILURES = 3  # For each kind of node. Each costs a blank node and two runs.
 DifferenceKind = Literal["stale", "stopped", "disabled", "port", "missing", "left", "changed"]
 _SCRATCH = (*compare.SCRATCH, "/tmp", "/var/tmp", "/run", "/dev", "*~", "/etc/*-", ".cache")
 # Services keep their data here, so a file counts only if a task names it.
@@ -29,17 +29,17 @@ _ADDRESS = re.compile(r"\b\d+\.\d+\.\d+\.\d+\b")
 _HARDWARE_ADDRESS = re.compile(r"\b([0-9a-f]{2}:){5}[0-9a-f]{2}\b")
 
 
-def find_cuts(node: str, all_tasks: Sequence[TaskResult]) -> list[Cut]:
+def find_failure_points(node: str, all_tasks: Sequence[TaskResult]) -> list[InjectedFailure]:
     """From the tasks of a first run."""
     tasks = [task for task in all_tasks if task.host == node and task.status != "skipped"]
-    by_failing: dict[str, Cut] = {}
-    for cut in [*_after_notifying(tasks), *_after_registering(tasks)]:
-        by_failing.setdefault(cut.failing.source, cut)
+    by_failing: dict[str, InjectedFailure] = {}
+    for failure in [*_after_notifying(tasks), *_after_registering(tasks)]:
+        by_failing.setdefault(failure.failing.source, failure)
     return list(by_failing.values())
 
 
-def _after_notifying(tasks: Sequence[TaskResult]) -> Iterator[Cut]:
-    """For each handler, after the last task that notified it. An earlier cut leaves it that one."""
+def _after_notifying(tasks: Sequence[TaskResult]) -> Iterator[InjectedFailure]:
+    """For each handler, after the last task that notifies it. Before it, nothing is lost."""
     for handler in tasks:
         notifying = [task for task in tasks if notifies(task, handler) and not task.answers_to]
         if not notifying:
@@ -48,11 +48,11 @@ def _after_notifying(tasks: Sequence[TaskResult]) -> Iterator[Cut]:
             if task.answers_to:  # The handlers ran before anything else could fail.
                 break
             if _can_fail(task, tasks):
-                yield Cut(notifying[-1], task)
+                yield InjectedFailure(notifying[-1], task)
                 break
 
 
-def _after_registering(tasks: Sequence[TaskResult]) -> Iterator[Cut]:
+def _after_registering(tasks: Sequence[TaskResult]) -> Iterator[InjectedFailure]:
     """At the last task that a result lets run, when those before it have changed the answer."""
     for place, task in enumerate(tasks):
         dependent: list[TaskResult] = []
@@ -62,7 +62,7 @@ def _after_registering(tasks: Sequence[TaskResult]) -> Iterator[Cut]:
                 dependent.append(later)
         failing = [each for each in dependent if _can_fail(each, tasks)]
         if failing and (task.changed or failing[-1] is not dependent[0]):
-            yield Cut(task, failing[-1])
+            yield InjectedFailure(task, failing[-1])
 
 
 def notifies(task: TaskResult, handler: TaskResult) -> bool:
@@ -83,40 +83,48 @@ def _can_fail(task: TaskResult, tasks: Sequence[TaskResult]) -> bool:
     return is_first and task.is_evaluated and not (task.handles_failure or task.answers_to)
 
 
-def split_into_runs(nodes: Sequence[str], tasks: Sequence[TaskResult]) -> list[list[Cut]]:
-    """A node takes one cut a run. Nodes with the same cuts share them out."""
-    runs: dict[int, list[Cut]] = {}
+def split_into_runs(
+    nodes: Sequence[str], tasks: Sequence[TaskResult]
+) -> list[list[InjectedFailure]]:
+    """One failure for each node in a run. Identical nodes try different ones, which saves runs."""
+    runs: dict[int, list[InjectedFailure]] = {}
     for alike in _group_alike(nodes, tasks):
-        for place in range(min(MOST_CUTS, len(alike[0]))):
+        for place in range(min(MOST_FAILURES, len(alike[0]))):
             run, node = divmod(place, len(alike))
             runs.setdefault(run, []).append(alike[node][place])
     return list(runs.values())
 
 
-def keep_reached(planned: Sequence[Cut], tasks: Sequence[TaskResult]) -> list[Cut]:
-    """With `serial` or `any_errors_fatal`, one node's failure keeps the others from their cuts."""
+def keep_reached(
+    planned: Sequence[InjectedFailure], tasks: Sequence[TaskResult]
+) -> list[InjectedFailure]:
+    """With `serial` or `any_errors_fatal`, one node's failure stops the others before theirs."""
     failed = set()
     for task in tasks:
         if task.status == "failed":
             failed.add((task.host, task.source))
-    return [cut for cut in planned if (cut.failing.host, cut.failing.source) in failed]
+    return [
+        failure for failure in planned if (failure.failing.host, failure.failing.source) in failed
+    ]
 
 
-def count_cuts(nodes: Sequence[str], tasks: Sequence[TaskResult]) -> int:
+def count_failure_points(nodes: Sequence[str], tasks: Sequence[TaskResult]) -> int:
     return sum(len(alike[0]) for alike in _group_alike(nodes, tasks))
 
 
-def _group_alike(nodes: Sequence[str], tasks: Sequence[TaskResult]) -> list[list[list[Cut]]]:
-    alike: dict[tuple[str, ...], list[list[Cut]]] = {}
+def _group_alike(
+    nodes: Sequence[str], tasks: Sequence[TaskResult]
+) -> list[list[list[InjectedFailure]]]:
+    alike: dict[tuple[str, ...], list[list[InjectedFailure]]] = {}
     for node in nodes:
-        cuts = find_cuts(node, tasks)
-        alike.setdefault(tuple(cut.failing.source for cut in cuts), []).append(cuts)
+        failures = find_failure_points(node, tasks)
+        alike.setdefault(tuple(failure.failing.source for failure in failures), []).append(failures)
     return list(alike.values())
 
 
 class Difference(NamedTuple):
     kind: DifferenceKind
-    cut: Cut
+    failure: InjectedFailure
     target: str
     config: str = ""  # Of a stale service: the file that it has not read.
 
@@ -129,8 +137,8 @@ def find_differences(runs: Sequence[Run]) -> list[Difference]:
         tasks = [*interrupted.observation.tasks, *resumed.observation.tasks]
         if not resumed.after:
             continue
-        for cut in resumed.cuts:
-            comparison = _Comparison(runs, cut, resumed.after[cut.failing.host], tasks)
+        for failure in resumed.injected_failures:
+            comparison = _Comparison(runs, failure, resumed.after[failure.failing.host], tasks)
             differences += [*comparison.compare_services(), *comparison.compare_files()]
     counted, ignore = [], runs[-1].ignore
     for each in differences:
@@ -140,16 +148,20 @@ def find_differences(runs: Sequence[Run]) -> list[Difference]:
 
 
 def may_be_chance(differences: Sequence[Difference]) -> bool:
-    """Whether only one more undisturbed run can show that they come from the cut."""
+    """Whether only one more undisturbed run can show that they come from the failure."""
     return bool(differences) and all(each.kind != "stale" for each in differences)
 
 
 class _Comparison:
     def __init__(
-        self, runs: Sequence[Run], cut: Cut, now: Snapshot, tasks: Sequence[TaskResult]
+        self,
+        runs: Sequence[Run],
+        failure: InjectedFailure,
+        now: Snapshot,
+        tasks: Sequence[TaskResult],
     ) -> None:
-        name, first = cut.failing.host, in_phase(runs, Phase.FIRST)[0]
-        self.cut = cut
+        name, first = failure.failing.host, in_phase(runs, Phase.FIRST)[0]
+        self.failure = failure
         self.first = NodeState(name, first.before[name], first.after[name], first.observation.tasks)
         self.resumed = NodeState(name, first.before[name], now, tasks)
         self.undisturbed: list[Snapshot] = []
@@ -172,15 +184,15 @@ class _Comparison:
             ):
                 continue
             if name not in now.units or not now.units[name].is_active:
-                yield Difference("stopped", self.cut, name)
+                yield Difference("stopped", self.failure, name)
             elif unit.enablement == "enabled" != now.units[name].enablement:
-                yield Difference("disabled", self.cut, name)
+                yield Difference("disabled", self.failure, name)
         for name in self.first.set_up.units.keys() & now.units.keys():
             for path in self._find_unread_configs(name):
-                yield Difference("stale", self.cut, name, path)
+                yield Difference("stale", self.failure, name, path)
         for port in sorted(self.first.set_up.ports().keys() - now.ports().keys()):
             if all(port in each.ports() for each in self.undisturbed):
-                yield Difference("port", self.cut, str(port))
+                yield Difference("port", self.failure, str(port))
 
     def _find_unread_configs(self, name: str) -> Iterator[str]:
         """Those that the service reads in an undisturbed run, through a reload that was lost."""
@@ -226,13 +238,13 @@ class _Comparison:
             if not others:
                 # What the failed run added, such as a report by `rescue`, is not a loss.
                 if self._is_named(path):
-                    yield Difference("left", self.cut, path)
+                    yield Difference("left", self.failure, path)
             elif entry == old or len(others) < len(self.undisturbed):
                 continue
             elif not found:
-                yield Difference("missing", self.cut, path)
+                yield Difference("missing", self.failure, path)
             elif self._has_changed(path, others, found):
-                yield Difference("changed", self.cut, path)
+                yield Difference("changed", self.failure, path)
 
     def _counts(self, path: str) -> bool:
         if compare.is_ignored(path, _SCRATCH) or _ADDRESS.search(path):

@@ -1,4 +1,4 @@
-"""Whether a fault is certain, in a proof that passed over tasks at a limit of the lab. Pure.
+"""Whether a fault is certain, in a proof that skipped tasks at a limit of the lab. Pure.
 
 A fault that may come from a missing task is not held against the playbook.
 """
@@ -27,7 +27,7 @@ def is_certain_failure(run: Run) -> bool:
 
 
 def _fails_by_itself(failed: TaskResult, run: Run) -> bool:
-    earlier = _passed_over_before(failed, run.observation, run.passed_over)
+    earlier = _skipped_before(failed, run.observation, run.skipped_at_limit)
     if not earlier:
         return True
     if any(is_tied_to(failed, task) for task in earlier) or "has no attribute" in failed.unmasked:
@@ -39,11 +39,11 @@ def _fails_by_itself(failed: TaskResult, run: Run) -> bool:
     return only_settings and (needs_no_kernel or "No package matching" in failed.unmasked)
 
 
-def _passed_over_before(
-    failed: TaskResult, observation: Observation, passed_over: Sequence[TaskResult]
+def _skipped_before(
+    failed: TaskResult, observation: Observation, skipped_at_limit: Sequence[TaskResult]
 ) -> list[TaskResult]:
     sources = {task.source for task in observation.tasks[: observation.tasks.index(failed)]}
-    return [task for task in passed_over if task.source in sources]
+    return [task for task in skipped_at_limit if task.source in sources]
 
 
 def _only_changes_a_setting(task: TaskResult) -> bool:
@@ -64,9 +64,9 @@ def is_tied_to(task: TaskResult, missing: TaskResult) -> bool:
     return is_notified or same_name or same_path or resume.depends_on(task, missing)
 
 
-def is_certain_repetition(task: TaskResult, passed_over: Sequence[TaskResult]) -> bool:
+def is_certain_repetition(task: TaskResult, skipped_at_limit: Sequence[TaskResult]) -> bool:
     """Whether the task would do its work again even if the missing ones had run."""
-    if task.answers_to or any(is_tied_to(task, each) for each in passed_over):
+    if task.answers_to or any(is_tied_to(task, each) for each in skipped_at_limit):
         return False
     if not all(map(_FIXED_FACTS.search, task.conditions)):
         return False

@@ -28,7 +28,7 @@ from lab.nodes.stand import Stand
 from lab.proof import reboot, services, watching
 from lab.proof.described import NodeState
 from lab.proof.drift.kinds import KINDS
-from lab.proof.record import Damage, NodeReport, Phase, Run, in_phase, tasks_of
+from lab.proof.record import Drift, NodeReport, Phase, Run, in_phase, tasks_of
 
 COMMAND_SECONDS = 60
 # They travel in one argument, which Linux caps at 128 KiB.
@@ -55,7 +55,7 @@ class Trial:
     # The lab's own scenarios fail and lock nodes on purpose, so nobody asks why.
     is_users_playbook: bool = True
     runs: list[Run] = field(default_factory=list)
-    passed_over: list[TaskResult] = field(default_factory=list)
+    skipped_at_limit: list[TaskResult] = field(default_factory=list)
 
     def snapshot(self) -> Snapshots:
         with terminal.activity(t("prove.snapshot")):
@@ -66,7 +66,7 @@ class Trial:
     ) -> Run:
         """With `before`, the nodes are read again afterwards, and compared."""
         began = time.time()
-        invocation = replace(invocation, pass_over=[task.source for task in self.passed_over])
+        invocation = replace(invocation, skip=[task.source for task in self.skipped_at_limit])
         observation = on_stand.play(self.stand, invocation, self.secrets, seconds, self.stream)
         run = self._begin_run(phase, observation)
         if self.is_users_playbook:
@@ -118,18 +118,18 @@ class Trial:
         run.after = self.snapshot()
         return run
 
-    def repair(self, invocation: Invocation, seconds: int, damage: Sequence[Damage]) -> Run:
-        """Do the damage, then run the playbook over it."""
+    def repair(self, invocation: Invocation, seconds: int, drift: Sequence[Drift]) -> Run:
+        """Make the manual changes, then run the playbook over them."""
         commands: dict[str, list[str]] = {}
         paths: dict[str, list[str]] = {}
         # In reverse, a folder's files go before the folder.
-        for each in sorted(damage, key=lambda each: each.target, reverse=True):
+        for each in sorted(drift, key=lambda each: each.target, reverse=True):
             kind = KINDS[each.kind]
             command = f"timeout {stretched(COMMAND_SECONDS)} {kind.command(each)}"
             commands.setdefault(each.node, []).append(command)
             paths.setdefault(each.node, []).append(kind.path_to_read(each))
 
-        def do_damage(node: str) -> None:
+        def cause_drift(node: str) -> None:
             # The exit codes are not read: the snapshot shows what took effect.
             for start in range(0, len(commands[node]), COMMANDS_AT_ONCE):
                 script = "\n".join(commands[node][start : start + COMMANDS_AT_ONCE])
@@ -137,12 +137,12 @@ class Trial:
                 self.stand.nodes[node].run(command, reading.SNAPSHOT_SECONDS)
 
         with self.stand.watched():
-            in_parallel(do_damage, commands, self.stand.verify)
-        damaged = reading.take(self.stand, only=paths)
+            in_parallel(cause_drift, commands, self.stand.verify)
+        drifted = reading.take(self.stand, only=paths)
         run = self.play(invocation, seconds, Phase.REPAIR)
         if not run.observation.locked_out:
             self._wait_for_jobs(run)
-            run.damage, run.before = list(damage), damaged
+            run.drift, run.before = list(drift), drifted
             run.after = reading.take(self.stand, only=paths)
         return run
 
@@ -162,7 +162,9 @@ class Trial:
         return self.stand.nodes[node].run(command, COMMAND_SECONDS).stdout.split()
 
     def _begin_run(self, phase: Phase, observation: Observation) -> Run:
-        run = Run(phase, observation, passed_over=list(self.passed_over), ignore=self.ignore)
+        run = Run(
+            phase, observation, skipped_at_limit=list(self.skipped_at_limit), ignore=self.ignore
+        )
         self.runs.append(run)
         return run
 

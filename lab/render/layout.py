@@ -14,7 +14,7 @@ def pad(text: str, width: int) -> str:
     return text + " " * (width - cell_len(text))
 
 
-def cut(text: str, width: int) -> str:
+def shorten(text: str, width: int) -> str:
     text = printable(text).replace("\t", " ")
     return text if cell_len(text) <= width else set_cell_size(text, width - 3) + "..."
 
@@ -88,7 +88,9 @@ def at_most(lines: Sequence[str], count: int) -> list[str]:
 
 def diff(lines: Sequence[str], count: int = 12, width: int = 160) -> list[str]:
     styles = {"+": "green", "-": "red"}
-    return [Styled(cut(line, width), styles.get(line[:1], "")) for line in at_most(lines, count)]
+    return [
+        Styled(shorten(line, width), styles.get(line[:1], "")) for line in at_most(lines, count)
+    ]
 
 
 def verdict_word(outcome: Verdict, is_crash: bool = False) -> Styled:

@@ -71,7 +71,7 @@ def task_table(observation: Observation, width: int) -> list[str]:
         cells = [hosts_by_status(results)]
         if is_narrow:
             cells = [status_on(host, results) for host in hosts]
-        rows.append([layout.cut(results[0].name, name_width), *cells])
+        rows.append([layout.shorten(results[0].name, name_width), *cells])
     return layout.columns(rows)
 
 

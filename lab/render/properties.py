@@ -29,7 +29,7 @@ def brief(value: Value | float) -> str:
         return text.replace("\t", "\\t") or t("result.empty")
     digest = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:6]
     lines = text.count("\n") + 1
-    return f"{counted('result.lines', lines) if lines > 1 else layout.cut(text, 31)} #{digest}"
+    return f"{counted('result.lines', lines) if lines > 1 else layout.shorten(text, 31)} #{digest}"
 
 
 def values_with_nodes(column: dict[str, Value]) -> str:
@@ -148,5 +148,5 @@ def unread(observation: Observation, labels: Mapping[str, str]) -> list[str]:
             causes.setdefault((what, " ".join(reason.split())), []).append(node)
     lines = []
     for (what, why), nodes in causes.items():
-        lines.append(layout.cut(f"? {some_of(nodes)}{what}: {why}", 400))
+        lines.append(layout.shorten(f"? {some_of(nodes)}{what}: {why}", 400))
     return [Styled(line, "yellow") for line in layout.at_most(lines, 12)]

@@ -107,7 +107,7 @@ def _named(name: str, value: Value | float) -> list[str]:
     lines = []
     text = "?" if value is None else str(value)
     for line in text.splitlines():
-        lines.append(layout.cut(line, 200))
+        lines.append(layout.shorten(line, 200))
     if len(lines) > 1:
         return [f"{name}:", *layout.indent(layout.at_most(lines, 30), 2)]
     return [f"{name}: {lines[0] if lines else t('result.empty')}"]

@@ -87,23 +87,23 @@ def _output(result: StepResult) -> list[str]:
 
 
 def expected_and_actual(result: StepResult, width: int, in_full: bool) -> list[str]:
-    sides, equal_nodes = sides(result, width - 2), []
+    both, equal_nodes = sides(result, width - 2), []
     if result.matches and not in_full and (equal_nodes := _nodes_like_the_first(result)):
-        sides = sides(keep_row(result, result.observation.nodes[0]), width - 2)
-    if not sides.expected:
-        return sides.actual
-    beside = _side_by_side(sides, width)
+        both = sides(keep_row(result, result.observation.nodes[0]), width - 2)
+    if not both.expected:
+        return both.actual
+    beside = _side_by_side(both, width)
     if beside and not equal_nodes:
         return beside
-    actual = layout.indent(sides.actual, 2)
+    actual = layout.indent(both.actual, 2)
     if not result.matches:
-        expected = [Styled(t("result.expected"), "dim"), *layout.indent(sides.expected, 2)]
+        expected = [Styled(t("result.expected"), "dim"), *layout.indent(both.expected, 2)]
         return [*expected, Styled(t("result.actual"), "dim"), *actual]
     heading = t("result.as_expected")
     if equal_nodes:
         heading = t("result.as_expected_on_all", nodes=some_of(equal_nodes))
-    if sides.checks("slower_than"):
-        heading += f" ({sides.expected[-1]})"
+    if both.checks("slower_than"):
+        heading += f" ({both.expected[-1]})"
     return [Styled(f"{heading}:", "dim"), *actual]
 
 
@@ -126,10 +126,10 @@ def unmet_checks(result: StepResult) -> list[str]:
     return lines
 
 
-def _side_by_side(sides: View, width: int) -> list[str]:
+def _side_by_side(both: View, width: int) -> list[str]:
     """Empty if they do not fit."""
-    left = [Styled(t("result.expected"), "dim"), *sides.expected]
-    right = [Styled(t("result.actual"), "dim"), *sides.actual]
+    left = [Styled(t("result.expected"), "dim"), *both.expected]
+    right = [Styled(t("result.actual"), "dim"), *both.actual]
     column = max(layout.widest(left) + GAP, 28)
     if column + layout.widest(right) > width:
         return []

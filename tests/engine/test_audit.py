@@ -16,7 +16,7 @@ def fleet(shared_lab, api):
     """Four servers in an ordinary inventory: b is behind a jump host, d is stopped."""
     lab = shared_lab
     ports = [node["port"] for node in lab.json("up", "--light", "--nodes", "4")["nodes"]]
-    api.kill(f"{lab.nodes}-node4")
+    api.kill(f"{lab.stand}-node4")
     # The inner server has no Python, and is known only by the name that the jump host resolves.
     lab.on("node2", "sudo useradd -s /bin/bash bob && sudo rm /usr/bin/python3")
     for name in ("client_key", "known_hosts"):
@@ -145,7 +145,7 @@ def test_unruly_probes_harm_neither_the_report_nor_the_terminal(fleet):
 def test_on_the_stand_an_audit_changes_nothing_and_a_baseline_sees_common_drift(lab, monkeypatch):
     lab("up", "--light", "--nodes", "2")
     monkeypatch.setenv("LAB_STATE_DIR", str(lab.state))
-    stand = Stand(lab.nodes)
+    stand = Stand(lab.stand)
     stand.attach()
     before = reading.take(stand)
     assert lab.json("audit", "--save", "b.json")["summary"] == {

@@ -15,13 +15,13 @@ SERVICE = ROOT / "tests/platforms/service.yml"
 
 
 def helpers(lab, api):
-    return api.containers(all=True, filters={"name": f"{lab.nodes}-helper"})
+    return api.containers(all=True, filters={"name": f"{lab.stand}-helper"})
 
 
 def test_a_node_never_holds_sys_admin_and_lends_its_helper_no_program(lab, api):
     began = time.time()
     lab("up", "--nodes", "1")
-    node = f"{lab.nodes}-node1"
+    node = f"{lab.stand}-node1"
     planted = (
         "/usr/bin/mount /usr/bin/umount /usr/local/lib/cm-lab/prepare_node.py /usr/bin/python3"
     )
@@ -44,7 +44,7 @@ def test_a_node_never_holds_sys_admin_and_lends_its_helper_no_program(lab, api):
 
     # The node was paused for as long as each helper existed.
     wanted = ["pause", "unpause", "create", "destroy"]
-    filters = {"label": f"cm-lab.stand={lab.nodes}", "type": "container", "event": wanted}
+    filters = {"label": f"cm-lab.stand={lab.stand}", "type": "container", "event": wanted}
     events = api.events(int(began), int(time.time()) + 1, filters, decode=True)
     assert [each["Action"] for each in events] == ["create", *["pause", *wanted[2:], "unpause"] * 2]
 
@@ -63,7 +63,7 @@ def test_a_helper_is_confined_and_does_not_outlive_ctrl_c(lab, api):
     lab.finish(running, exit=130, seconds=5)
     assert helpers(lab, api) == []
     assert (helper["HostConfig"]["NetworkMode"], helper["Mounts"]) == ("none", [])
-    assert helper["Labels"]["cm-lab.stand"] == lab.nodes
+    assert helper["Labels"]["cm-lab.stand"] == lab.stand
     assert {node["kind"] for node in lab.json("up", "--nodes", "4")["nodes"]} == {"systemd"}
 
 
@@ -99,7 +99,7 @@ def no_systemd(shared_lab, api):
         RUN echo "{refusal}" > /usr/local/lib/cm-lab/prepare_node.py
         """,
     )
-    lab.env["LAB_BASE_IMAGE"] = f"127.0.0.1:1/{lab.nodes}"  # For a tag of its own.
+    lab.env["LAB_BASE_IMAGE"] = f"127.0.0.1:1/{lab.stand}"  # For a tag of its own.
     asking = "from lab.nodes.image import node_tag; print(node_tag())"
     tag = run(lab.command[0], "-c", asking, env=lab.env).stdout.strip()
     list(api.build(str(lab.cwd / "refusing"), tag=tag, rm=True))

@@ -33,9 +33,9 @@ GRADE = ("exercise", "grade", "--class", "inbox", "--exercise")
 
 
 @pytest.fixture(scope="module", autouse=True)
-def controller_image(api, tmp_path_factory):
+def sandbox_image(api, tmp_path_factory):
     """Built beforehand, since one test's environment names a proxy that is not there."""
-    image.ensure_controller(api, tmp_path_factory.mktemp("build"))
+    image.ensure_sandbox(api, tmp_path_factory.mktemp("build"))
 
 
 def assert_graded_as_written_down(lab, names):

@@ -62,7 +62,7 @@ def test_a_lost_node_is_named(lab, api, fault):
     assert not any(
         b"hunter2" in path.read_bytes() for path in lab.state.rglob("*") if path.is_file()
     )
-    getattr(api, fault)(f"{lab.nodes}-node2")
+    getattr(api, fault)(f"{lab.stand}-node2")
     assert "node2" in lab.finish(running, exit=3, seconds=30).stderr
     assert lab.processes() == []
 
@@ -70,7 +70,7 @@ def test_a_lost_node_is_named(lab, api, fault):
 def test_a_node_stopped_during_a_scenario_is_not_a_verdict(lab, api):
     running = lab.start("converge")
     wait_for(lambda: running.stdout.readline().startswith("[4/6]"))
-    api.kill(f"{lab.nodes}-node3")
+    api.kill(f"{lab.stand}-node3")
     assert "node3" in lab.finish(running, exit=3, seconds=30).stderr
 
 
@@ -81,7 +81,7 @@ def test_an_error_still_carries_the_steps_done_so_far(lab, api, how, exit):
     running = lab.start("run", "own", "--json")
     wait_for(lambda: lab.start("ssh", "node2", "pgrep -fx 'sleep 600'").wait(30) == 0)
     if how == "kill":
-        api.kill(f"{lab.nodes}-node2")
+        api.kill(f"{lab.stand}-node2")
     else:
         running.terminate()
     (scenario,) = json.loads(lab.finish(running, exit=exit, seconds=30).stdout)["scenarios"]
@@ -94,7 +94,7 @@ def test_a_node_paused_during_an_audit_is_unknown(lab, api):
     slow = "slow=[ $(hostname) != node2 ] || sleep 600"
     running = lab.start("audit", "--probe", slow, "--timeout", "600")
     wait_for(lambda: lab.start("ssh", "node2", "pgrep -fx 'sleep 600'").wait(30) == 0)
-    api.pause(f"{lab.nodes}-node2")
+    api.pause(f"{lab.stand}-node2")
     assert "node2 is paused" in lab.finish(running, exit=3, seconds=30).stdout
 
 
@@ -138,7 +138,7 @@ def test_an_engine_that_goes_away_is_named(lab):
 
 @pytest.mark.alone
 def test_a_classroom_shares_one_engine(lab, api):
-    names = [f"{lab.nodes}-{number}" for number in range(40)]
+    names = [f"{lab.stand}-{number}" for number in range(40)]
     for at in range(4, 40, 4):
         for running in [
             lab.start("up", "--light", "--nodes", "1", "--stand", name)

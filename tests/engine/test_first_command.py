@@ -70,7 +70,7 @@ def laptop(lab, public_folder):
         "HOME": str(home),
         "XDG_RUNTIME_DIR": str(home),
         "LC_ALL": "C",
-        "LAB_STAND": lab.nodes,
+        "LAB_STAND": lab.stand,
         "LAB_STATE_DIR": f"{lab.state}-laptop",
     }
     as_student = (*NOBODY, "--clear-groups")

@@ -49,8 +49,8 @@ def tiny_image(word):
 @pytest.fixture
 def registry(lab):
     """Serves `good`, refuses `limited`, and damages a layer of `torn`."""
-    good, blobs = tiny_image(lab.nodes)
-    torn, others = tiny_image(f"{lab.nodes}-torn")
+    good, blobs = tiny_image(lab.stand)
+    torn, others = tiny_image(f"{lab.stand}-torn")
     config, layer = others
     files = {"": b"{}", "good": good, digest(good): good, "torn": torn, digest(torn): torn}
     files |= blobs | {config: others[config], layer: gzip.compress(b"damaged")}
@@ -120,7 +120,7 @@ def test_a_failed_pull_keeps_its_reason_and_gets_advice_that_fits(
 
 def test_an_image_that_podman_saved_is_found_under_its_prefix(api, lab, monkeypatch):
     ours = image.ensure(api, lab.cwd)
-    monkeypatch.setenv("LAB_BASE_IMAGE", f"127.0.0.1:1/{lab.nodes}")  # For a tag that is not here.
+    monkeypatch.setenv("LAB_BASE_IMAGE", f"127.0.0.1:1/{lab.stand}")  # For a tag that is not here.
     prefixed = f"localhost/{image.node_tag()}"
     api.tag(ours, prefixed)
     try:

@@ -76,7 +76,7 @@ def test_a_home_full_of_settings_and_a_folder_from_windows(lab):
 
 def test_a_build_survives_a_stale_credential_store(lab, api):
     lab.write("docker/config.json", '{"credsStore": "uninstalled"}')
-    lab.write("own/image/Dockerfile", f"ARG BASE\nFROM ${{BASE}}\nRUN echo {lab.nodes} > /built\n")
+    lab.write("own/image/Dockerfile", f"ARG BASE\nFROM ${{BASE}}\nRUN echo {lab.stand} > /built\n")
     lab.write(
         "own/scenario.yml",
         f"""\
@@ -88,13 +88,13 @@ def test_a_build_survives_a_stale_credential_store(lab, api):
           - id: look
             title: {{en: b}}
             shell: {{all: cat /built}}
-            expect: {{equals: {{all: {{output: {lab.nodes}}}}}}}
+            expect: {{equals: {{all: {{output: {lab.stand}}}}}}}
         """,
     )
     env = {"DOCKER_CONFIG": str(lab.cwd / "docker"), "DOCKER_HOST": engine.chosen_address()}
     assert "Building" in lab("run", "own", env=env).stderr
     assert lab("run", "own", env=env).stderr == ""
-    tag = api.inspect_container(f"{lab.nodes}-node1")["Config"]["Image"]
+    tag = api.inspect_container(f"{lab.stand}-node1")["Config"]["Image"]
     lab("clean")
     api.remove_image(tag)
 
@@ -141,7 +141,7 @@ def test_a_node_whose_port_was_taken_before_it_started_gets_another(lab, podman,
 
     monkeypatch.setattr(Containers, "create", create_and_take_the_first_port)
     try:
-        with locked_stand(lab.nodes) as stand:
+        with locked_stand(lab.stand) as stand:
             stand.fill(1, light=False)
         with rivals[0] as rival:
             assert stand.nodes["node1"].port != rival.getsockname()[1]
@@ -157,7 +157,7 @@ def test_podman_runs_a_saved_image_and_clean_removes_only_our_images(lab, podman
     try:
         assert lab.json("up", "--nodes", "1", env=env)["nodes"][0]["kind"] == "systemd"
         assert lab("ssh", "node1", "systemctl is-active cron", env=env).stdout == "active\n"
-        assert "SYS_ADMIN" not in str(other.inspect_container(f"{lab.nodes}-node1")["HostConfig"])
+        assert "SYS_ADMIN" not in str(other.inspect_container(f"{lab.stand}-node1")["HostConfig"])
         assert_converges(lab, env=env)
     finally:
         removed = lab.json("clean", "--images", env=env)["removed"]

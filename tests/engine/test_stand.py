@@ -134,13 +134,13 @@ def test_a_light_node_is_found_on_its_new_port_after_a_restart(up, api):
 def test_up_grows_and_revives_without_a_reset_even_with_the_files_lost(lab, api):
     lab("up", "--nodes", "2")
     lab.on("node1", "touch kept")
-    api.restart(f"{lab.nodes}-node1", timeout=2)
+    api.restart(f"{lab.stand}-node1", timeout=2)
     assert "Run lab up" in lab("ssh", "node1", "true", exit=3).stderr
     lab("up")
     lab("audit")
     lab("play", lab.write("p.yml", playbook("- service: {name: ssh, state: restarted}")))
 
-    api.kill(f"{lab.nodes}-node2")
+    api.kill(f"{lab.stand}-node2")
     shutil.rmtree(lab.state)
     assert lab.error("audit", exit=3)["code"] == "stand.keys_lost"
     assert [node["state"] for node in lab.json("up", "--nodes", "3")["nodes"]] == ["running"] * 3
@@ -148,7 +148,7 @@ def test_up_grows_and_revives_without_a_reset_even_with_the_files_lost(lab, api)
 
     shutil.rmtree(lab.state)
     assert (
-        f"убрано: контейнеры {lab.nodes}-*, сеть, каталоги" in lab("clean", "--lang", "ru").stdout
+        f"убрано: контейнеры {lab.stand}-*, сеть, каталоги" in lab("clean", "--lang", "ru").stdout
     )
     assert "nothing to remove" in lab("clean").stdout
     assert lab.leftovers(api) == []
@@ -157,13 +157,13 @@ def test_up_grows_and_revives_without_a_reset_even_with_the_files_lost(lab, api)
 def test_what_is_not_ours_is_left_alone(lab, api):
     lab("up", "--nodes", "1")
     other_user = {"LAB_STATE_DIR": f"{lab.state}-other"}
-    stranger = api.create_container(image.node_tag(), name=f"{lab.nodes}-node2")
+    stranger = api.create_container(image.node_tag(), name=f"{lab.stand}-node2")
     try:
         assert lab.error("up", "--nodes", "2", exit=3)["code"] == "stand.name_taken"
         assert lab.error("up", "--nodes", "1", env=other_user, exit=3)["code"] == "stand.name_taken"
         assert lab.json("clean", "--all", env=other_user)["removed"]["containers"] == []
-        assert lab.json("clean", "--all")["removed"]["containers"] == [f"{lab.nodes}-node1"]
-        assert lab.leftovers(api) == [f"{lab.nodes}-node2"]
+        assert lab.json("clean", "--all")["removed"]["containers"] == [f"{lab.stand}-node1"]
+        assert lab.leftovers(api) == [f"{lab.stand}-node2"]
     finally:
         api.remove_container(stranger, force=True)
         shutil.rmtree(other_user["LAB_STATE_DIR"], ignore_errors=True)
@@ -171,7 +171,7 @@ def test_what_is_not_ours_is_left_alone(lab, api):
 
 def test_a_network_that_cannot_go_is_reported_and_the_rest_still_goes(lab, api):
     lab("up", "--nodes", "1")
-    (network,) = [each["Name"] for each in api.networks() if each["Name"].startswith(lab.nodes)]
+    (network,) = [each["Name"] for each in api.networks() if each["Name"].startswith(lab.stand)]
     guest = api.create_container(
         image.node_tag(),
         entrypoint=["sleep", "600"],
@@ -204,7 +204,7 @@ def test_doctor_really_pings_and_prints_no_secret(lab, api):
 def test_a_subnet_can_be_chosen_and_the_doctor_sees_a_clash(lab, api):
     chosen = f"10.198.{secrets.randbelow(256)}"
     env = {"LAB_SUBNET": f"{chosen}.0/24"}
-    like_a_vpn = api.create_network(lab.nodes, ipam={"Config": [{"Subnet": f"{chosen}.128/25"}]})
+    like_a_vpn = api.create_network(lab.stand, ipam={"Config": [{"Subnet": f"{chosen}.128/25"}]})
     try:
         assert (
             f"a route to {chosen}.128/25"

@@ -98,7 +98,7 @@ def test_apt_finds_packages_on_a_new_node_through_a_proxy_on_loopback(lab, mirro
 
 def test_a_proxy_on_the_network_reaches_a_running_stand_and_is_forgotten_again(lab, api, mirror):
     lab("up", "--nodes", "1", "--light")
-    (network,) = api.networks(filters={"label": f"cm-lab.stand={lab.nodes}"})
+    (network,) = api.networks(filters={"label": f"cm-lab.stand={lab.stand}"})
     assert network["Options"][MTU] == api.inspect_network("bridge")["Options"][MTU]
     this_machine = ipaddress.ip_network(network["IPAM"]["Config"][0]["Subnet"])[1]
     use_the_mirror(lab)
@@ -119,7 +119,7 @@ def test_in_a_container_with_the_socket_mounted(lab, api, network, exit):
         image.ensure(api, lab.cwd),
         entrypoint=[*lab.command, "doctor", "--json"],
         environment={key: value for key, value in lab.env.items() if key.startswith("LAB_")},
-        labels={"cm-lab.test": lab.nodes},
+        labels={"cm-lab.test": lab.stand},
         host_config=api.create_host_config(binds=binds, network_mode=network),
     )
     try:
@@ -136,10 +136,10 @@ def test_a_new_selinux_label_is_no_write_and_another_attribute_is(lab, api, monk
     lab("up", "--nodes", "1", "--light")
     lab.on("node1", "sudo touch /etc/labelled /etc/marked")
     monkeypatch.setenv("LAB_STATE_DIR", str(lab.state))
-    stand = Stand(lab.nodes)
+    stand = Stand(lab.stand)
     stand.attach()
     before = reading.take(stand)["node1"]
-    root = f"/proc/{api.inspect_container(f'{lab.nodes}-node1')['State']['Pid']}/root"
+    root = f"/proc/{api.inspect_container(f'{lab.stand}-node1')['State']['Pid']}/root"
     os.setxattr(f"{root}/etc/labelled", "security.selinux", b"system_u:object_r:etc_t:s0\0")
     os.setxattr(f"{root}/etc/marked", "user.mark", b"1")
     after = reading.take(stand)["node1"]

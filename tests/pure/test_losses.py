@@ -10,7 +10,7 @@ from lab.core.secrets import Secrets
 from lab.nodes.snapshot.reading import Daemon, Snapshot
 from lab.proof import reboot, resume
 from lab.proof.claims import Resumes, Survives
-from lab.proof.record import Cut, Phase, Run
+from lab.proof.record import InjectedFailure, Phase, Run
 
 ENABLED = replace(APP, enablement="enabled")
 STOPPED = replace(ENABLED, is_active=False)
@@ -34,11 +34,16 @@ def restarted(before, after, tasks, **more):
     return [run(Phase.FIRST, node(), before, tasks), run(Phase.RESTART, before, after, **more)]
 
 
-def resumed(usual, again, now, tasks=(), cut=None):
+def resumed(usual, again, now, tasks=(), failure=None):
     return [
         run(Phase.FIRST, node(), usual, tasks),
         run(Phase.INTERRUPTED, {}, {}),
-        run(Phase.RESUMED, node(), now, cuts=[cut or Cut(CONFIG, OTHER)]),
+        run(
+            Phase.RESUMED,
+            node(),
+            now,
+            injected_failures=[failure or InjectedFailure(CONFIG, OTHER)],
+        ),
         run(Phase.UNDISTURBED, node(), again),
     ]
 
@@ -99,7 +104,7 @@ def test_a_lost_file_is_the_cause_of_a_service_that_died_at_boot():
 
 
 @pytest.mark.parametrize(
-    ("unit", "passed_over", "cure", "is_certain"),
+    ("unit", "skipped_at_limit", "cure", "is_certain"),
     [
         (APP, [], "Add enabled: true for app.service", True),
         (APP, [OTHER], "Add enabled: true for app.service", True),
@@ -107,9 +112,9 @@ def test_a_lost_file_is_the_cause_of_a_service_that_died_at_boot():
         (ENABLED, [], "app.service needs something at boot", False),
     ],
 )
-def test_a_lost_service_may_come_from_a_task_passed_over(unit, passed_over, cure, is_certain):
+def test_a_lost_service_may_come_from_a_skipped_task(unit, skipped_at_limit, cure, is_certain):
     tasks = [replace(START, conditions=["r is ok"])]
-    runs = restarted(node(unit), node(), tasks, passed_over=passed_over)
+    runs = restarted(node(unit), node(), tasks, skipped_at_limit=skipped_at_limit)
     judgement = Survives().judge(runs, Secrets())
     assert (judgement.cure[: len(cure)], judgement.is_certain) == (cure, is_certain)
 
@@ -134,7 +139,9 @@ def test_a_lost_service_may_come_from_a_task_passed_over(unit, passed_over, cure
 def test_a_service_that_only_the_resumed_node_lacks(usual, again, now, tasks, found):
     runs = resumed(usual, again, now, tasks)
     differences = resume.find_differences(runs)
-    assert [each[:3] for each in differences] == [(k, runs[2].cuts[0], name) for k, name in found]
+    assert [each[:3] for each in differences] == [
+        (k, runs[2].injected_failures[0], name) for k, name in found
+    ]
     assert resume.may_be_chance(differences) is bool(found)
 
 
@@ -169,18 +176,28 @@ def test_a_config_that_only_the_resumed_service_has_not_read(path, writer, is_pa
 
 
 @pytest.mark.parametrize(
-    ("cut", "passed_over", "cure", "is_certain"),
+    ("failure", "skipped_at_limit", "cure", "is_certain"),
     [
-        (Cut(CONFIG, OTHER), [OTHER], "A failed play drops its handlers", True),
-        (Cut(RESULT, GUARDED), [CONFIG], "A task reports a change only once", False),
-        (Cut(LOOK, GUARDED), [HANDLER], "The condition says that the work is done", False),
-        (Cut(LOOK, GUARDED), [RESULT], "The condition says that the work is done", False),
+        (InjectedFailure(CONFIG, OTHER), [OTHER], "A failed play drops its handlers", True),
+        (InjectedFailure(RESULT, GUARDED), [CONFIG], "A task reports a change only once", False),
+        (
+            InjectedFailure(LOOK, GUARDED),
+            [HANDLER],
+            "The condition says that the work is done",
+            False,
+        ),
+        (
+            InjectedFailure(LOOK, GUARDED),
+            [RESULT],
+            "The condition says that the work is done",
+            False,
+        ),
     ],
 )
-def test_the_cure_fits_the_cut(cut, passed_over, cure, is_certain):
+def test_the_cure_fits_the_failure(failure, skipped_at_limit, cure, is_certain):
     usual = node(ENABLED, [80], ["/etc/a", "/etc/b"])
-    runs = resumed(usual, usual, node(), cut=cut)
-    runs[-1].passed_over = passed_over
+    runs = resumed(usual, usual, node(), failure=failure)
+    runs[-1].skipped_at_limit = skipped_at_limit
     judgement = Resumes().judge(runs, Secrets())
     assert judgement.evidence[1:] == [
         "app.service is not running.",
@@ -191,10 +208,13 @@ def test_the_cure_fits_the_cut(cut, passed_over, cure, is_certain):
 
 
 @pytest.mark.parametrize(("has_died", "words"), [(False, "no such file"), (True, "app.service")])
-def test_a_resumed_run_that_fails_is_put_down_to_that_nodes_cut(has_died, words):
+def test_a_resumed_run_that_fails_is_put_down_to_that_nodes_failure(has_died, words):
     failed = task("failed", status="failed", message="no such file")
-    points = [Cut(CONFIG, replace(OTHER, host="node2")), Cut(RESULT, GUARDED)]
-    again = run(Phase.RESUMED, {}, {}, [] if has_died else [failed], cuts=points)
+    points = [
+        InjectedFailure(CONFIG, replace(OTHER, host="node2")),
+        InjectedFailure(RESULT, GUARDED),
+    ]
+    again = run(Phase.RESUMED, {}, {}, [] if has_died else [failed], injected_failures=points)
     if has_died:
         again.observation.dead_services = [DeadService("app.service", START)]
     else:
@@ -209,7 +229,7 @@ def test_a_resumed_run_that_fails_is_put_down_to_that_nodes_cut(has_died, words)
     assert judgement.cure.startswith("A task reports a change only once")
 
 
-def test_resuming_with_nothing_lost_or_nowhere_to_cut():
+def test_resuming_with_nothing_lost_or_nowhere_to_fail():
     runs = resumed(node(), node(), node(), [CONFIG, OTHER, HANDLER])
     held, skipped = (Resumes().judge(each, Secrets()) for each in (runs, runs[:1]))
     assert (held.verdict, held.summary.partition("; ")[2]) == (

@@ -102,7 +102,7 @@ def families():
         "prove.lost_{}": get_args(reboot.LossKind),
         "prove.keep_{}": get_args(reboot.LossKind),
         "prove.differs_{}": get_args(resume.DifferenceKind),
-        "prove.damage_{}": kinds.KINDS,
+        "prove.drift_{}": kinds.KINDS,
         "prove.outcome_{}": get_args(kinds.Outcome),
         "stand.kind_{}": Kind,
         "sweep.{}": SIDES,

@@ -157,14 +157,14 @@ def test_each_outcome_is_attributed_to_its_task():
 
 
 @pytest.mark.parametrize(("claim", "outcome"), [("pass", "healed"), ("heals", "stayed")])
-def test_every_kind_of_damage_is_seen_repaired_and_unrepaired(claim, outcome):
+def test_every_kind_of_drift_is_seen_repaired_and_unrepaired(claim, outcome):
     tried = repairs(f"{claim}-every-kind")
     assert {kind for _, kind, _ in tried} == set(planning.KINDS) - {"key"}  # It needs a collection.
     assert [each[2] for each in tried] == [outcome] * 17
 
 
 @pytest.mark.parametrize("name", [name for name in PROOFS if "heals" not in options_of(name).skip])
-def test_the_damage_is_planned_as_it_was_on_real_nodes(name):
+def test_the_drift_is_planned_as_it_was_on_real_nodes(name):
     runs = replay(name).runs
     first = in_phase(runs, Phase.FIRST)[0]
     plans = []
@@ -173,7 +173,7 @@ def test_the_damage_is_planned_as_it_was_on_real_nodes(name):
         planned = planning.plan(state, options_of(name).ignore)
         planned = planning.keep_one_package_a_task(planned, planning.packages_to_remove(planned))
         plans.append(planning.keep_safe_removals(planned, set_up, []))
-    recorded = [run.damage for run in in_phase(runs, Phase.REPAIR)]
+    recorded = [run.drift for run in in_phase(runs, Phase.REPAIR)]
     planned_runs = planning.split_into_runs(plans)
     if runs[-1].observation.has_failed:
         planned_runs = planned_runs[: len(recorded)]
@@ -242,8 +242,8 @@ def test_the_screen_fits_and_shows_no_secret(name, language):
 
 def test_the_readme_shows_a_real_scorecard():
     card = scorecard("heals-guarded-by-creates")
-    for damage in in_phase(card.runs, Phase.REPAIR)[0].damage:
-        damage.task.source = f"site.yml:{damage.task.source.rpartition(':')[2]}"
+    for drift in in_phase(card.runs, Phase.REPAIR)[0].drift:
+        drift.task.source = f"site.yml:{drift.task.source.rpartition(':')[2]}"
     lines = "\n".join(card.lines(80))
     assert f"```text\n{lines}\n```" in (ROOT / "README.md").read_text("utf-8")
 
@@ -286,9 +286,9 @@ def test_a_restart_loses_services_a_folder_and_a_port_but_no_installer():
     }
 
 
-def test_each_cut_loses_its_own_thing():
+def test_each_injected_failure_loses_its_own_thing():
     runs = replay("resumes-three-ways").runs
-    found = [(e.cut.failing.name, e.kind, e.target) for e in resume.find_differences(runs)]
+    found = [(e.failure.failing.name, e.kind, e.target) for e in resume.find_differences(runs)]
     assert [each for each in found if each[2] != "/opt/key"] == [
         ("list", "stale", "worker.service"),
         ("index", "stale", "worker.service"),

@@ -1,4 +1,4 @@
-"""Cuts, dead services, and doubt after a task was passed over, at the edges that no run reaches."""
+"""Injected failures, dead services and doubt after a skipped task, where no recording reaches."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from lab.nodes.snapshot.reading import Daemon, Snapshot
 from lab.nodes.snapshot.units import Unit
 from lab.proof import reboot, resume, services, skipped_tasks
 from lab.proof.described import NodeState
-from lab.proof.record import Cut, NodeReport, Phase, Run
+from lab.proof.record import InjectedFailure, NodeReport, Phase, Run
 
 FIRST, LAST = (task(name, conditions=["r.x"]) for name in ("first", "last"))
 
@@ -34,19 +34,21 @@ FIRST, LAST = (task(name, conditions=["r.x"]) for name in ("first", "last"))
         ([CONFIG, RESULT, FIRST, HANDLER], "result first"),
     ],
 )
-def test_a_cut_is_at_a_real_task_whose_failure_could_lose_something(tasks, failing):
-    assert [cut.failing.name for cut in resume.find_cuts("node1", tasks)] == failing.split()
+def test_a_failure_is_injected_at_a_real_task_whose_failure_could_lose_something(tasks, failing):
+    assert [
+        failure.failing.name for failure in resume.find_failure_points("node1", tasks)
+    ] == failing.split()
 
 
 @pytest.mark.parametrize(("nodes", "sizes"), [(1, [1, 1, 1]), (2, [2, 1]), (5, [3])])
-def test_nodes_that_are_alike_share_a_few_cuts(nodes, sizes):
+def test_nodes_that_are_alike_share_a_few_failures(nodes, sizes):
     names, tasks = [f"node{n}" for n in range(nodes)], []
     for number in range(5):
         pair = [task(f"a{number}", registers=[f"r{number}"]), task(f"b{number}")]
         pair[1].conditions = [f"r{number} is changed"]
         tasks += [replace(each, host=name) for each in pair for name in names]
     planned = resume.split_into_runs(names, tasks)
-    assert (list(map(len, planned)), resume.count_cuts(names, tasks)) == (sizes, 5)
+    assert (list(map(len, planned)), resume.count_failure_points(names, tasks)) == (sizes, 5)
     failed = [replace(planned[0][0].failing, status="failed")]
     assert resume.keep_reached(planned[0], [*tasks, *failed]) == planned[0][:1]
 
@@ -109,7 +111,7 @@ def failure(module, error):
 def test_a_failure_after_a_missing_task(missing, failed, comes_first, is_certain):
     tasks = [failed, missing] if comes_first else [missing, failed]
     observation = Observation({"node1": {"failed": 1}}, ["node1"], tasks=tasks)
-    run = Run(Phase.FIRST, observation, passed_over=[missing])
+    run = Run(Phase.FIRST, observation, skipped_at_limit=[missing])
     assert skipped_tasks.is_certain_failure(run) is is_certain
 
 
@@ -142,7 +144,10 @@ def differences(path, usual, again, resumed, writer=OTHER, ignore=()):
         return Run(phase, observation, blank, after, nodes=nodes, ignore=ignore, **more)
 
     runs = [run(Phase.FIRST, usual), run(Phase.INTERRUPTED, None)]
-    runs += [run(Phase.RESUMED, resumed, cuts=[Cut(OTHER, OTHER)]), run(Phase.UNDISTURBED, again)]
+    runs += [
+        run(Phase.RESUMED, resumed, injected_failures=[InjectedFailure(OTHER, OTHER)]),
+        run(Phase.UNDISTURBED, again),
+    ]
     return " ".join(each.kind for each in resume.find_differences(runs))
 
 

@@ -1,6 +1,6 @@
 """What the lab does inside Ansible's workers, each of which runs one task on one host.
 
-It passes over a task or fails it, as the notes ask, and follows secrets through templates. A worker
+It skips a task or fails it, as the notes ask, and follows secrets through templates. A worker
 is a forked process, so what is replaced in it lasts for that one task.
 """
 
@@ -21,7 +21,7 @@ def note(**facts: object) -> None:
 
 
 def install(secrets: Secrets, orders: dict[str, Any]) -> None:
-    """`orders` name tasks by their source: those to pass over, and by host the one to fail."""
+    """`orders` name tasks by their source: those to skip, and by host the one to fail."""
     # Imported here too, since in a worker their absence would only fail a task.
     from ansible._internal._templating._access import AnsibleAccessContext  # noqa: F401
     from ansible._internal._templating._jinja_bits import lazify_container  # noqa: F401
@@ -36,7 +36,7 @@ def install(secrets: Secrets, orders: dict[str, Any]) -> None:
 
     def running(executor: Any) -> Any:
         task, host = executor._task, executor._host.name
-        if task.get_path() in orders["pass_over"]:
+        if task.get_path() in orders["skip"]:
             task.when = [False]
         elif task.get_path() == orders["fail"].get(host):
             Task.post_validate = fail  # It is called once the task's `when` has held.

@@ -83,11 +83,11 @@ def _find_symptoms(
         yield Symptom.LOAD, _outside_any_task(observation.error_output)
     is_idle = observation.get(RUN, "evaluated") == "no" and not (exit_code or is_dry)
     last_on_node = {task.node: task for task in earlier_tasks}
-    passed_over = {task.source for task in run.passed_over}
+    skipped_at_limit = {task.source for task in run.skipped_at_limit}
     for task in observation.tasks:
         if task.status != "skipped":
             yield Symptom.RAN, task
-        if is_idle and task.source not in passed_over:
+        if is_idle and task.source not in skipped_at_limit:
             yield Symptom.IDLE, task
     for node in observation.locked_out:
         yield Symptom.LOCKED_OUT, last_on_node[node]
@@ -109,7 +109,7 @@ def _as_error(problem: Problem) -> LabError | None:
         return None
     (rule, values), task = diagnosis, problem.task
     error_type = _ERRORS[rule.fault]
-    if rule.can_be_passed_over and problem.symptom in (Symptom.FAILED, Symptom.REPEATED):
+    if rule.can_be_skipped and problem.symptom in (Symptom.FAILED, Symptom.REPEATED):
         error_type = LimitAtTask
     error = error_type(rule.message, "", **values, task=task.name, node=task.node or task.host)
     if isinstance(error, LimitAtTask):

@@ -70,9 +70,7 @@ class Rule:
     # The message's fields, worked out from the groups. None says that the rule is not confirmed.
     confirm: Callable[[Problem, Values], Values | None] | None = None
     advice: str = ""  # The key of a limit's next step.
-    can_be_passed_over: bool = (
-        False  # The limit is the task's alone, so a proof goes on without it.
-    )
+    can_be_skipped: bool = False  # The limit is the task's alone, so a proof goes on without it.
 
 
 def match(rule: Rule, problem: Problem) -> Values | None:

@@ -250,7 +250,7 @@ RULES = (
         "limit.other_system",
         Fault.LAB,
         advice="limit.other_system_next",
-        can_be_passed_over=True,
+        can_be_skipped=True,
         symptoms=[Symptom.FAILED, Symptom.IDLE],
         modules=r"(dnf5?|yum|zypper|pacman|apk|homebrew|portage|pkgng|win|rhsm)(_\w+)?|rpm_key"
         r"|redhat_subscription|selinux|seboolean|seport|sefcontext|firewalld|snap",
@@ -274,7 +274,7 @@ RULES = (
         "limit.systemd",
         Fault.LAB,
         advice="limit.systemd_next",
-        can_be_passed_over=True,
+        can_be_skipped=True,
         modules="systemd.*|reboot",
         words="not been booted with systemd|Failed to connect to bus|Running in chroot, ignoring"
         "|Could not find the requested service|Service is in unknown state|unrecognized service",
@@ -289,7 +289,7 @@ RULES = (
         "limit.session",
         Fault.LAB,
         advice="limit.kernel_next",
-        can_be_passed_over=True,
+        can_be_skipped=True,
         words="Failed to connect to (user scope )?bus",
         when=_asks_users_own_systemd,
         examples=[
@@ -334,7 +334,7 @@ RULES = (
         "limit.kernel",
         Fault.LAB,
         advice="limit.kernel_next",
-        can_be_passed_over=True,
+        can_be_skipped=True,
         symptoms=[Symptom.FAILED, Symptom.REPEATED],
         modules="sysctl|modprobe|kernel_blacklist|mount|filesystem|parted|lvg|lvol|hostname",
         when=lambda it: not _was_denied_as_a_user(it),
@@ -351,7 +351,7 @@ RULES = (
         "limit.kernel",
         Fault.LAB,
         advice="limit.kernel_next",
-        can_be_passed_over=True,
+        can_be_skipped=True,
         symptoms=[Symptom.FAILED, Symptom.REPEATED],
         modules=_SERVICES,
         when=_is_host_service,
@@ -365,7 +365,7 @@ RULES = (
         "limit.kernel",
         Fault.LAB,
         advice="limit.kernel_next",
-        can_be_passed_over=True,
+        can_be_skipped=True,
         words=_KERNEL_WORDS,
         when=lambda it: not _was_denied_as_a_user(it),
         examples=[

@@ -1,7 +1,7 @@
 """The kinds of manual change, one class each: when it applies, how it is made, when it is undone.
 
 Only what a task described is changed. Where that is in doubt, it is left alone: a false accusation
-is worse than a miss. Its words are `damage_NAME` in messages/prove.toml. Pure.
+is worse than a miss. Its words are `drift_NAME` in messages/prove.toml. Pure.
 """
 
 import itertools
@@ -19,7 +19,7 @@ from lab.nodes.snapshot.reading import ACCOUNTS, GROUPS, Entry, Snapshot
 from lab.nodes.snapshot.units import Unit
 from lab.proof.described import LINE_MODULES, Described
 from lab.proof.drift import lines
-from lab.proof.record import Damage
+from lab.proof.record import Drift
 
 Outcome = Literal["healed", "stayed", "set_twice", "stray"]
 NOBODY = "65534"
@@ -58,28 +58,28 @@ class Kind(ABC):
     is_safe_anywhere = False  # Also among the paths that planning.py leaves alone.
 
     @abstractmethod
-    def find(self, described: Described) -> Iterator[Damage]:
+    def find(self, described: Described) -> Iterator[Drift]:
         """The changes of this kind that the task has promised to repair."""
 
     @abstractmethod
-    def command(self, damage: Damage) -> str:
+    def command(self, drift: Drift) -> str:
         """A program and its arguments, which root runs on the node."""
 
     @abstractmethod
-    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool: ...
+    def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool: ...
 
-    def outcome(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> Outcome:
-        return "healed" if self.is_restored(damage, set_up, now) else "stayed"
+    def outcome(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> Outcome:
+        return "healed" if self.is_restored(drift, set_up, now) else "stayed"
 
-    def cure(self, damage: Damage) -> str:
+    def cure(self, drift: Drift) -> str:
         """The message for a module that did not repair it."""
         return "prove.cure_once"
 
-    def path_to_read(self, damage: Damage) -> str:
-        return damage.target if damage.target.startswith("/") else ACCOUNTS
+    def path_to_read(self, drift: Drift) -> str:
+        return drift.target if drift.target.startswith("/") else ACCOUNTS
 
-    def _damage(self, described: Described, target: str, old: str = "", new: str = "") -> Damage:
-        return Damage(self.name, described.node.name, target, described.task, old, new)
+    def _drift(self, described: Described, target: str, old: str = "", new: str = "") -> Drift:
+        return Drift(self.name, described.node.name, target, described.task, old, new)
 
 
 class Edit(Kind):
@@ -87,28 +87,28 @@ class Edit(Kind):
 
     name, round = "edit", Round.EDITS
 
-    def find(self, described: Described) -> Iterator[Damage]:
+    def find(self, described: Described) -> Iterator[Drift]:
         for path, (old, new) in lines.choose_edits(described).items():
-            yield self._damage(described, path, old, new)
+            yield self._drift(described, path, old, new)
 
-    def command(self, damage: Damage) -> str:
-        return shlex.join([*_PYTHON, _REPLACE_LINE, damage.target, damage.old, damage.new])
+    def command(self, drift: Drift) -> str:
+        return shlex.join([*_PYTHON, _REPLACE_LINE, drift.target, drift.old, drift.new])
 
-    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        lines_now = now.lines(damage.target)
-        return damage.old in lines_now and damage.new not in lines_now
+    def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
+        lines_now = now.lines(drift.target)
+        return drift.old in lines_now and drift.new not in lines_now
 
-    def outcome(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> Outcome:
-        if self.is_restored(damage, set_up, now):
+    def outcome(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> Outcome:
+        if self.is_restored(drift, set_up, now):
             return "healed"
-        if damage.old not in now.lines(damage.target):
+        if drift.old not in now.lines(drift.target):
             return "stayed"
-        return "set_twice" if lines.key_of(damage.old) else "stray"
+        return "set_twice" if lines.key_of(drift.old) else "stray"
 
-    def cure(self, damage: Damage) -> str:
-        if damage.task.short_module not in LINE_MODULES:
-            return super().cure(damage)
-        has_regexp = any("regexp" in each for each in damage.task.arguments)
+    def cure(self, drift: Drift) -> str:
+        if drift.task.short_module not in LINE_MODULES:
+            return super().cure(drift)
+        has_regexp = any("regexp" in each for each in drift.task.arguments)
         return "prove.cure_narrow_regexp" if has_regexp else "prove.cure_regexp"
 
 
@@ -117,17 +117,15 @@ class Append(Kind):
 
     name, round = "append", Round.EDITS
 
-    def find(self, described: Described) -> Iterator[Damage]:
+    def find(self, described: Described) -> Iterator[Drift]:
         if lines.is_whole_text_file(described) and not lines.choose_edits(described):
-            yield self._damage(described, described.path)
+            yield self._drift(described, described.path)
 
-    def command(self, damage: Damage) -> str:
-        return f"echo >> {shlex.quote(damage.target)}"
+    def command(self, drift: Drift) -> str:
+        return f"echo >> {shlex.quote(drift.target)}"
 
-    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        return damage.target in now.entries and now.text(damage.target) == set_up.text(
-            damage.target
-        )
+    def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
+        return drift.target in now.entries and now.text(drift.target) == set_up.text(drift.target)
 
 
 class Remove(Kind):
@@ -135,10 +133,10 @@ class Remove(Kind):
 
     name, round = "remove", Round.REMOVALS
 
-    def find(self, described: Described) -> Iterator[Damage]:
+    def find(self, described: Described) -> Iterator[Drift]:
         for path in self._paths_made(described):
             if path not in described.node.blank.entries:
-                yield self._damage(described, path)
+                yield self._drift(described, path)
 
     def _paths_made(self, described: Described) -> Iterator[str]:
         file, state = described.file, described.state
@@ -159,12 +157,12 @@ class Remove(Kind):
         if makes_it:
             yield described.path
 
-    def command(self, damage: Damage) -> str:
-        return f"rm --dir {shlex.quote(damage.target)}"
+    def command(self, drift: Drift) -> str:
+        return f"rm --dir {shlex.quote(drift.target)}"
 
-    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        is_emptied = set_up.text(damage.target) and not now.text(damage.target)
-        return damage.target in now.entries and not is_emptied
+    def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
+        is_emptied = set_up.text(drift.target) and not now.text(drift.target)
+        return drift.target in now.entries and not is_emptied
 
 
 class _Attribute(Kind):
@@ -179,7 +177,7 @@ class _Attribute(Kind):
     def changed(self, described: Described, value: str) -> str:
         return NOBODY
 
-    def find(self, described: Described) -> Iterator[Damage]:
+    def find(self, described: Described) -> Iterator[Drift]:
         file = described.file
         if not (file and self.name in described.arguments):
             return
@@ -187,14 +185,14 @@ class _Attribute(Kind):
         if stat.S_ISREG(file.mode) or (stat.S_ISDIR(file.mode) and described.module == "file"):
             old = self.read(file)
             if (new := self.changed(described, old)) != old:
-                yield self._damage(described, described.path, old, new)
+                yield self._drift(described, described.path, old, new)
 
-    def command(self, damage: Damage) -> str:
-        return shlex.join([self.program, damage.new, damage.target])
+    def command(self, drift: Drift) -> str:
+        return shlex.join([self.program, drift.new, drift.target])
 
-    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        file = now.entries.get(damage.target)
-        return file is not None and self.read(file) == self.read(set_up.entries[damage.target])
+    def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
+        file = now.entries.get(drift.target)
+        return file is not None and self.read(file) == self.read(set_up.entries[drift.target])
 
 
 class Mode(_Attribute):
@@ -228,7 +226,7 @@ class User(Kind):
 
     name, round = "user", Round.REMOVALS
 
-    def find(self, described: Described) -> Iterator[Damage]:
+    def find(self, described: Described) -> Iterator[Drift]:
         arguments, names = described.arguments, []
         if described.module == "user":
             names = [str(arguments.get("name") or arguments.get("user"))]
@@ -240,13 +238,13 @@ class User(Kind):
             is_new = is_new and name not in described.node.logins
             # A package's account, which a task only adjusts, has a low number too.
             if is_new and (accounts[name] > FIRST_LOGIN_UID or described.is_on("system")):
-                yield self._damage(described, name)
+                yield self._drift(described, name)
 
-    def command(self, damage: Damage) -> str:
-        return f"userdel --force {shlex.quote(damage.target)}"
+    def command(self, drift: Drift) -> str:
+        return f"userdel --force {shlex.quote(drift.target)}"
 
-    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        return damage.target in now.accounts()
+    def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
+        return drift.target in now.accounts()
 
 
 class Membership(Kind):
@@ -254,20 +252,20 @@ class Membership(Kind):
 
     name, round = "membership", Round.EDITS
 
-    def find(self, described: Described) -> Iterator[Damage]:
+    def find(self, described: Described) -> Iterator[Drift]:
         user = described.subject
         if described.module == "user" and user not in described.node.logins:
             for group in described.listed("groups"):
                 if user in described.node.set_up.members(group):
-                    yield self._damage(described, user, group)
+                    yield self._drift(described, user, group)
 
-    def command(self, damage: Damage) -> str:
-        return shlex.join(["gpasswd", "--delete", damage.target, damage.old])
+    def command(self, drift: Drift) -> str:
+        return shlex.join(["gpasswd", "--delete", drift.target, drift.old])
 
-    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        return damage.target in now.members(damage.old)
+    def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
+        return drift.target in now.members(drift.old)
 
-    def path_to_read(self, damage: Damage) -> str:
+    def path_to_read(self, drift: Drift) -> str:
         return GROUPS
 
 
@@ -276,17 +274,17 @@ class _Entry(Kind):
 
     round, is_safe_anywhere = Round.EDITS, True
 
-    def command(self, damage: Damage) -> str:
-        return shlex.join([*_PYTHON, _REMOVE_LINES, damage.target, *damage.old.split("\n")])
+    def command(self, drift: Drift) -> str:
+        return shlex.join([*_PYTHON, _REMOVE_LINES, drift.target, *drift.old.split("\n")])
 
-    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        return set(damage.old.split("\n")) <= set(now.lines(damage.target))
+    def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
+        return set(drift.old.split("\n")) <= set(now.lines(drift.target))
 
 
 class CronJob(_Entry):
     name = "cron"
 
-    def find(self, described: Described) -> Iterator[Damage]:
+    def find(self, described: Described) -> Iterator[Drift]:
         if described.module != "cron":
             return
         path = f"/var/spool/cron/crontabs/{described.argument('user') or described.task.runs_as}"
@@ -295,7 +293,7 @@ class CronJob(_Entry):
         present, name = described.node.set_up.lines(path), described.argument("name")
         for heading, job in itertools.pairwise(present):
             if heading == f"#Ansible: {name}" and present.count(job) == 1:
-                yield self._damage(described, path, f"{heading}\n{job}", name)
+                yield self._drift(described, path, f"{heading}\n{job}", name)
 
 
 class AuthorizedKey(_Entry):
@@ -303,7 +301,7 @@ class AuthorizedKey(_Entry):
 
     name = "key"
 
-    def find(self, described: Described) -> Iterator[Damage]:
+    def find(self, described: Described) -> Iterator[Drift]:
         if described.module != "authorized_key":
             return
         user, set_up = described.argument("user"), described.node.set_up
@@ -311,7 +309,7 @@ class AuthorizedKey(_Entry):
         for key in re.findall(r"AAAA\S+", described.argument("key")):
             for line in set_up.lines(path):
                 if key in line.split() and line not in described.node.blank.lines(path):
-                    yield self._damage(described, path, line, user)
+                    yield self._drift(described, path, line, user)
 
 
 class Package(Kind):
@@ -319,7 +317,7 @@ class Package(Kind):
 
     name, round = "package", Round.SERVICES  # With its files in place, it can be installed again.
 
-    def find(self, described: Described) -> Iterator[Damage]:
+    def find(self, described: Described) -> Iterator[Drift]:
         if described.module not in ("apt", "package") or described.state == "absent":
             return
         node = described.node
@@ -328,16 +326,16 @@ class Package(Kind):
             for architecture in ("", ":amd64", ":arm64"):
                 record = f"/var/lib/dpkg/info/{name}{architecture}.md5sums"
                 if record in node.set_up.entries and record not in node.blank.entries:
-                    yield self._damage(described, name, record)
+                    yield self._drift(described, name, record)
 
-    def command(self, damage: Damage) -> str:
-        return shlex.join(["dpkg", "--remove", damage.target])
+    def command(self, drift: Drift) -> str:
+        return shlex.join(["dpkg", "--remove", drift.target])
 
-    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        return damage.old in now.entries
+    def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
+        return drift.old in now.entries
 
-    def path_to_read(self, damage: Damage) -> str:
-        return damage.old
+    def path_to_read(self, drift: Drift) -> str:
+        return drift.old
 
 
 class _Service(Kind):
@@ -348,19 +346,19 @@ class _Service(Kind):
     @abstractmethod
     def is_promised(self, described: Described, unit: Unit) -> bool: ...
 
-    def find(self, described: Described) -> Iterator[Damage]:
+    def find(self, described: Described) -> Iterator[Drift]:
         name = described.unit_name
         if name and not _NEEDED_UNITS.fullmatch(name):
             unit = described.node.set_up.units[name]
             if not unit.on_demand and self.is_promised(described, unit):
-                yield self._damage(described, name)
+                yield self._drift(described, name)
 
-    def command(self, damage: Damage) -> str:
-        return shlex.join(["systemctl", self.name, damage.target])
+    def command(self, drift: Drift) -> str:
+        return shlex.join(["systemctl", self.name, drift.target])
 
-    def cure(self, damage: Damage) -> str:
-        is_plain_task = any(each.get("state") == "started" for each in damage.task.arguments)
-        return super().cure(damage) if is_plain_task else "prove.cure_started"
+    def cure(self, drift: Drift) -> str:
+        is_plain_task = any(each.get("state") == "started" for each in drift.task.arguments)
+        return super().cure(drift) if is_plain_task else "prove.cure_started"
 
 
 class Stop(_Service):
@@ -371,8 +369,8 @@ class Stop(_Service):
         states = ["started"] if unit.is_packaged else ["started", "restarted"]
         return unit.is_active and described.state in states
 
-    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
-        return damage.target in now.units and now.units[damage.target].is_active
+    def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
+        return drift.target in now.units and now.units[drift.target].is_active
 
 
 class Disable(_Service):
@@ -381,9 +379,9 @@ class Disable(_Service):
     def is_promised(self, described: Described, unit: Unit) -> bool:
         return described.is_on("enabled") and unit.enablement == "enabled"
 
-    def is_restored(self, damage: Damage, set_up: Snapshot, now: Snapshot) -> bool:
+    def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
         # A disabled unit that does not run either is not loaded, and so not listed.
-        return damage.target in now.units and now.units[damage.target].enablement != "disabled"
+        return drift.target in now.units and now.units[drift.target].enablement != "disabled"
 
 
 _ALL = (

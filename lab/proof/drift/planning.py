@@ -8,7 +8,7 @@ from lab.nodes.snapshot.compare import is_excused, is_ignored
 from lab.nodes.snapshot.reading import Snapshot
 from lab.proof.described import NodeState
 from lab.proof.drift.kinds import KINDS, Round
-from lab.proof.record import Damage
+from lab.proof.record import Drift
 
 _LEFT_ALONE = (
     # The lab's way in, and what a playbook needs before it can repair anything.
@@ -28,21 +28,21 @@ _NEEDED_FOLDERS = (
 )
 
 
-def plan(node: NodeState, ignore: Sequence[str]) -> list[Damage]:
-    planned: dict[tuple[str, str, str], Damage] = {}
+def plan(node: NodeState, ignore: Sequence[str]) -> list[Drift]:
+    planned: dict[tuple[str, str, str], Drift] = {}
     for described in node.described:
         if REDACTED in described.path and described.path not in node.set_up.entries:
             raise CannotMeasure("prove.masked_target", task=described.task.name)
         for kind in KINDS.values():
-            for damage in kind.find(described):
-                is_safe = kind.is_safe_anywhere or not _is_needed(damage.target, node)
-                if is_safe and not is_excused(damage.target, ignore):
+            for drift in kind.find(described):
+                is_safe = kind.is_safe_anywhere or not _is_needed(drift.target, node)
+                if is_safe and not is_excused(drift.target, ignore):
                     # Of two tasks about one thing, the later one counts.
-                    planned[damage.kind, damage.target, damage.old] = damage
+                    planned[drift.kind, drift.target, drift.old] = drift
     # Only the newest user is removed, since it is the one that gets its old number back.
-    users = [damage for damage in planned.values() if damage.kind == "user"]
-    users.sort(key=lambda damage: node.set_up.accounts()[damage.target])
-    return [damage for damage in planned.values() if damage not in users[:-1]]
+    users = [drift for drift in planned.values() if drift.kind == "user"]
+    users.sort(key=lambda drift: node.set_up.accounts()[drift.target])
+    return [drift for drift in planned.values() if drift not in users[:-1]]
 
 
 def _is_needed(target: str, node: NodeState) -> bool:
@@ -52,17 +52,17 @@ def _is_needed(target: str, node: NodeState) -> bool:
     return target in _NEEDED_FOLDERS or is_ignored(target, _LEFT_ALONE)
 
 
-def packages_to_remove(planned: Sequence[Damage]) -> list[str]:
-    return [damage.target for damage in planned if damage.kind == "package"]
+def packages_to_remove(planned: Sequence[Drift]) -> list[str]:
+    return [drift.target for drift in planned if drift.kind == "package"]
 
 
-def keep_one_package_a_task(planned: Sequence[Damage], removable: Sequence[str]) -> list[Damage]:
+def keep_one_package_a_task(planned: Sequence[Drift], removable: Sequence[str]) -> list[Drift]:
     """The first of `removable` that each task names. What installs one again installs them all."""
-    chosen: dict[str, Damage] = {}
+    chosen: dict[str, Drift] = {}
     for name in removable:
-        for damage in planned:
-            if damage.kind == "package" and damage.target == name:
-                chosen.setdefault(damage.task.source, damage)
+        for drift in planned:
+            if drift.kind == "package" and drift.target == name:
+                chosen.setdefault(drift.task.source, drift)
     kept = []
     for each in planned:
         if each.kind != "package" or each in chosen.values():
@@ -70,13 +70,13 @@ def keep_one_package_a_task(planned: Sequence[Damage], removable: Sequence[str])
     return kept
 
 
-def paths_to_remove(planned: Sequence[Damage]) -> list[str]:
-    return [damage.target for damage in planned if damage.kind == "remove"]
+def paths_to_remove(planned: Sequence[Drift]) -> list[str]:
+    return [drift.target for drift in planned if drift.kind == "remove"]
 
 
 def keep_safe_removals(
-    planned: Sequence[Damage], set_up: Snapshot, packaged_files: Collection[str]
-) -> list[Damage]:
+    planned: Sequence[Drift], set_up: Snapshot, packaged_files: Collection[str]
+) -> list[Drift]:
     """Nothing is removed that a package owns, and no folder that holds anything else."""
     removable = set(paths_to_remove(planned)) - set(packaged_files)
     for path in set_up.entries.keys() - removable:
@@ -89,19 +89,19 @@ def keep_safe_removals(
     return kept
 
 
-def split_into_runs(plans: Sequence[Sequence[Damage]]) -> list[list[Damage]]:
+def split_into_runs(plans: Sequence[Sequence[Drift]]) -> list[list[Drift]]:
     """`plans` has one for each node. Nodes with equal plans share the rounds, to save runs."""
-    alike: dict[tuple[Damage, ...], list[Sequence[Damage]]] = {}
+    alike: dict[tuple[Drift, ...], list[Sequence[Drift]]] = {}
     for planned in plans:
         alike.setdefault(tuple(planned), []).append(planned)
-    runs: dict[int, list[Damage]] = {}
+    runs: dict[int, list[Drift]] = {}
     for equal_plans in alike.values():
         needed = [each for each in Round if _select_round(equal_plans[0], each)]
-        for place, damage_round in enumerate(needed):
+        for place, drift_round in enumerate(needed):
             run, node = divmod(place, len(equal_plans))
-            runs.setdefault(run, []).extend(_select_round(equal_plans[node], damage_round))
+            runs.setdefault(run, []).extend(_select_round(equal_plans[node], drift_round))
     return list(runs.values())
 
 
-def _select_round(planned: Sequence[Damage], damage_round: Round) -> list[Damage]:
-    return [each for each in planned if KINDS[each.kind].round is damage_round]
+def _select_round(planned: Sequence[Drift], drift_round: Round) -> list[Drift]:
+    return [each for each in planned if KINDS[each.kind].round is drift_round]

@@ -11,7 +11,7 @@ from lab.core.terminal import one_line
 from lab.nodes.snapshot import compare
 from lab.proof.described import Described, NodeState
 from lab.proof.drift.kinds import KINDS, Outcome
-from lab.proof.record import Damage, Phase, Run, in_phase, set_up_state
+from lab.proof.record import Drift, Phase, Run, in_phase, set_up_state
 
 LONGEST_LINE = 40
 _BUILD_FOLDERS = ("/tmp/", "/var/tmp/", "/usr/src/", "/usr/local/src/")
@@ -25,7 +25,7 @@ _ACTIONS = (
 
 
 class Repair(NamedTuple):
-    damage: Damage
+    drift: Drift
     outcome: Outcome
 
     def has_failed(self) -> bool:
@@ -35,52 +35,52 @@ class Repair(NamedTuple):
 def find_repairs(runs: Sequence[Run]) -> list[Repair]:
     repairs = []
     for run in in_phase(runs, Phase.REPAIR):
-        for damage in run.damage:
-            kind, set_up = KINDS[damage.kind], set_up_state(runs)[damage.node]
+        for drift in run.drift:
+            kind, set_up = KINDS[drift.kind], set_up_state(runs)[drift.node]
             # What did not take effect, or came back by itself, proves nothing about the playbook.
-            took_effect = not kind.is_restored(damage, set_up, run.before[damage.node])
-            if took_effect and not _is_no_longer_needed(damage, run, runs):
-                outcome = kind.outcome(damage, set_up, run.after[damage.node])
-                if outcome == "stayed" and _was_written_anew(damage, run):
+            took_effect = not kind.is_restored(drift, set_up, run.before[drift.node])
+            if took_effect and not _is_no_longer_needed(drift, run, runs):
+                outcome = kind.outcome(drift, set_up, run.after[drift.node])
+                if outcome == "stayed" and _was_written_anew(drift, run):
                     outcome = "healed"
-                repairs.append(Repair(damage, outcome))
+                repairs.append(Repair(drift, outcome))
     return repairs
 
 
-def find_cause(failed_task: TaskResult, run: Run, tried: Sequence[Repair]) -> Damage | None:
-    """The damage that was still on the node when the task failed, unless the task is its own."""
+def find_cause(failed_task: TaskResult, run: Run, tried: Sequence[Repair]) -> Drift | None:
+    """The drift that was still on the node when the task failed, unless the task is its own."""
     left = []
-    for damage, outcome in tried:
-        if outcome != "healed" and damage.node == failed_task.node and damage in run.damage:
-            if damage.task.source == failed_task.source:
+    for drift, outcome in tried:
+        if outcome != "healed" and drift.node == failed_task.node and drift in run.drift:
+            if drift.task.source == failed_task.source:
                 return None
-            left.append(damage)
-    # A task that ran and left its damage is a likelier cause than one that never ran.
-    return max(left, key=lambda damage: bool(reruns(damage, run)), default=None)
+            left.append(drift)
+    # A task that ran and left its drift is a likelier cause than one that never ran.
+    return max(left, key=lambda drift: bool(reruns(drift, run)), default=None)
 
 
-def reruns(damage: Damage, run: Run) -> list[TaskResult]:
+def reruns(drift: Drift, run: Run) -> list[TaskResult]:
     """The results of the task that described the target, in the run that should repair it."""
-    tasks = compare.ran_on(damage.node, run.observation.tasks)
-    return [task for task in tasks if task.source == damage.task.source]
+    tasks = compare.ran_on(drift.node, run.observation.tasks)
+    return [task for task in tasks if task.source == drift.task.source]
 
 
-def _is_no_longer_needed(damage: Damage, run: Run, runs: Sequence[Run]) -> bool:
+def _is_no_longer_needed(drift: Drift, run: Run, runs: Sequence[Run]) -> bool:
     """Whether it is a download, a build file or a build tool whose task no longer runs."""
-    is_temporary = damage.task.short_module == "get_url" or damage.target.startswith(_BUILD_FOLDERS)
-    if damage.kind == "package":
+    is_temporary = drift.task.short_module == "get_url" or drift.target.startswith(_BUILD_FOLDERS)
+    if drift.kind == "package":
         for task in in_phase(runs, Phase.FIRST)[0].observation.tasks:
             builds = task.short_module in _BUILD_MODULES or _BUILD_COMMAND.search(task.command)
-            if builds and set(task.conditions) & set(damage.task.conditions):
+            if builds and set(task.conditions) & set(drift.task.conditions):
                 is_temporary = True
-    return is_temporary and not reruns(damage, run)
+    return is_temporary and not reruns(drift, run)
 
 
 def find_untested(runs: Sequence[Run]) -> list[Described]:
     """What a task set up, and no manual change has put to the test."""
     tested = set()
-    for damage, _ in find_repairs(runs):
-        tested |= {damage.target, damage.task.source}
+    for drift, _ in find_repairs(runs):
+        tested |= {drift.target, drift.task.source}
     first, untested = in_phase(runs, Phase.FIRST)[0], []
     for name, set_up in set_up_state(runs).items():
         node = NodeState(name, first.before[name], set_up, first.observation.tasks)
@@ -101,23 +101,23 @@ def _sets_something_up(described: Described) -> bool:
     return task.changed or not task.command
 
 
-def _was_written_anew(damage: Damage, run: Run) -> bool:
+def _was_written_anew(drift: Drift, run: Run) -> bool:
     """Whether its own module replaced the edit with other text, such as the time of this run."""
-    damaged, now = run.before[damage.node], run.after[damage.node]
-    text = now.text(damage.target)
-    if damage.kind not in ("edit", "append") or text in ("", damaged.text(damage.target)):
+    drifted, now = run.before[drift.node], run.after[drift.node]
+    text = now.text(drift.target)
+    if drift.kind not in ("edit", "append") or text in ("", drifted.text(drift.target)):
         return False
-    if damage.kind == "edit" and damage.new in text.splitlines():
+    if drift.kind == "edit" and drift.new in text.splitlines():
         return False
-    return any(task.changed and not task.command for task in reruns(damage, run))
+    return any(task.changed and not task.command for task in reruns(drift, run))
 
 
-def describe(damage: Damage, secrets: Secrets) -> str:
-    target = one_line(secrets.mask(damage.target))
-    if damage.kind == "edit" and secrets.covers(damage.target):
-        return t("prove.damage_secret", target=target)
-    old, new = (_shortened(secrets.mask(each.strip())) for each in (damage.old, damage.new))
-    return t(f"prove.damage_{damage.kind}", target=target, old=old, new=new)
+def describe(drift: Drift, secrets: Secrets) -> str:
+    target = one_line(secrets.mask(drift.target))
+    if drift.kind == "edit" and secrets.covers(drift.target):
+        return t("prove.drift_secret", target=target)
+    old, new = (_shortened(secrets.mask(each.strip())) for each in (drift.old, drift.new))
+    return t(f"prove.drift_{drift.kind}", target=target, old=old, new=new)
 
 
 def _shortened(line: str) -> str:

@@ -44,8 +44,8 @@ class Context:
         return {built_ins.VARIABLE: "yes"} if self.places.answer else {NODES_VARIABLE: ""}
 
     def is_on_this_machine(self, name: str) -> bool:
-        """What an isolated step writes to $LAB_WORK stays in the controller."""
-        return not (self.stand.controller and name.startswith(WORK_PREFIX))
+        """What an isolated step writes to $LAB_WORK stays in the sandbox."""
+        return not (self.stand.sandbox and name.startswith(WORK_PREFIX))
 
     def existing(self, name: str) -> Path:
         if name.startswith(WORK_PREFIX):

@@ -64,8 +64,8 @@ class LocalAction(Action, Strict):
         if self.script:
             cwd, script = places.workdir, read_text(context.existing(self.script))
             program, arguments = interpreter(script), self.args or list(stand.nodes)
-            # The controller's copies are clean already.
-            path = script.path if stand.controller else _runnable(script, stand.folder.path)
+            # The sandbox's copies are clean already.
+            path = script.path if stand.sandbox else _runnable(script, stand.folder.path)
             argv = [*program, str(path), *arguments]
             shown = shlex.join([*program, places.shown(script.path), *arguments])
         else:

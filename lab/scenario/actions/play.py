@@ -25,7 +25,7 @@ class PlayAction(Action, Strict):
     snapshot: bool = False
     """Also count what really changed on each node, as files_changed and hidden_changes."""
     ignore: list[str] = []
-    """Globs of paths for the snapshot to pass over."""
+    """Globs of paths for the snapshot to ignore."""
 
     def measures(self, nodes: list[str]) -> Shape:
         on_a_node = (*COUNTERS, IN_RECAP, *(_SNAPSHOT_COUNTERS if self.snapshot else []))

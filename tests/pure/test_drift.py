@@ -16,7 +16,7 @@ from lab.nodes.snapshot.units import Unit
 from lab.proof.described import NodeState
 from lab.proof.drift import lines, planning, repairs
 from lab.proof.drift.kinds import KINDS
-from lab.proof.record import Damage, Phase, Run
+from lab.proof.record import Drift, Phase, Run
 
 
 @pytest.mark.parametrize(
@@ -288,7 +288,7 @@ def test_ignore_excuses_a_path_a_user_or_a_service(ignore, left):
     assert kinds(tasks, entries, units={"app.service": RUNNING}, ignore=[ignore]) == left.split()
 
 
-def test_a_path_that_stays_masked_is_not_passed_over():
+def test_a_path_that_stays_masked_is_not_ignored():
     copy = [task("copy", dest="/etc/$REDACTED$.conf")]
     with pytest.raises(CannotMeasure, match='the task "t" manages'):
         plan(copy, {"/etc/shop.conf": file()})
@@ -298,20 +298,20 @@ def test_a_path_that_stays_masked_is_not_passed_over():
 @pytest.mark.parametrize(("nodes", "runs"), [(1, 3), (2, 2), (3, 1), (5, 1)])
 def test_kinds_that_hide_each_other_never_meet_on_a_node(nodes, runs):
     names = ("edit", "remove", "stop")
-    plans = [[Damage(kind, node, "/f", None) for kind in names] for node in node_names(nodes)]
+    plans = [[Drift(kind, node, "/f", None) for kind in names] for node in node_names(nodes)]
     split = planning.split_into_runs(plans)
     assert len(split) == runs
-    assert tuple(damage.kind for run in split for damage in run) == names
-    assert all(len({damage.node for damage in run}) == len(run) for run in split)
+    assert tuple(drift.kind for run in split for drift in run) == names
+    assert all(len({drift.node for drift in run}) == len(run) for run in split)
 
 
-def test_nodes_that_differ_each_get_all_of_their_own_damage():
-    plans = [[Damage("edit", node, f"/{node}", None)] for node in node_names(2)]
+def test_nodes_that_differ_each_get_all_of_their_own_drift():
+    plans = [[Drift("edit", node, f"/{node}", None)] for node in node_names(2)]
     assert planning.split_into_runs(plans) == [[*plans[0], *plans[1]]]
 
 
 def do(kind, path, old="", new=""):
-    command = KINDS[kind].command(Damage(kind, "", str(path), None, old, new))
+    command = KINDS[kind].command(Drift(kind, "", str(path), None, old, new))
     subprocess.run(["sh", "-c", command], check=True, timeout=20)
 
 
@@ -342,8 +342,8 @@ def test_the_commands_do_what_they_say_to_an_awkward_file(tmp_path):
     ],
 )
 def test_the_commands_that_need_a_node(kind, target, command, path_to_read):
-    damage = Damage(kind, "", target, None, new="65534")
-    assert (KINDS[kind].command(damage), KINDS[kind].path_to_read(damage)) == (
+    drift = Drift(kind, "", target, None, new="65534")
+    assert (KINDS[kind].command(drift), KINDS[kind].path_to_read(drift)) == (
         command,
         path_to_read,
     )
@@ -363,22 +363,22 @@ def test_the_commands_that_need_a_node(kind, target, command, path_to_read):
 )
 def test_an_attribute_is_restored_only_to_what_the_playbook_set_up(kind, now, is_restored):
     set_up, after = Snapshot({"/f": file(owner="1:2")}), Snapshot({"/f": now} if now else {})
-    assert KINDS[kind].is_restored(Damage(kind, "", "/f", None), set_up, after) is is_restored
+    assert KINDS[kind].is_restored(Drift(kind, "", "/f", None), set_up, after) is is_restored
 
 
 @pytest.mark.parametrize("kind", ["stop", "disable"])
 def test_a_unit_that_is_no_longer_loaded_is_not_restored(kind):
-    damage = Damage(kind, "", "app.service", None)
-    assert KINDS[kind].outcome(damage, Snapshot({}), Snapshot({})) == "stayed"
+    drift = Drift(kind, "", "app.service", None)
+    assert KINDS[kind].outcome(drift, Snapshot({}), Snapshot({})) == "stayed"
 
 
-def outcomes(described, damaged=(), repair_tasks=()):
+def outcomes(described, drifted=(), repair_tasks=()):
     """Of a file that is still missing after the repair run."""
     path = described.arguments[0]["dest"]
-    damage = Damage("remove", "node1", path, described)
+    drift = Drift("remove", "node1", path, described)
     first = Run(Phase.FIRST, Observation({}, []), after={"node1": Snapshot({path: file()})})
-    before, after = {"node1": Snapshot(dict(damaged))}, {"node1": Snapshot({})}
-    repair = Run(Phase.REPAIR, Observation({}, [], tasks=repair_tasks), before, after, [damage])
+    before, after = {"node1": Snapshot(dict(drifted))}, {"node1": Snapshot({})}
+    repair = Run(Phase.REPAIR, Observation({}, [], tasks=repair_tasks), before, after, [drift])
     return [outcome for _, outcome in repairs.find_repairs([first, repair])]
 
 
@@ -388,7 +388,7 @@ QUIET_COPY = replace(COPY, status="ok", changed=False)
 
 
 @pytest.mark.parametrize(
-    ("kind", "damaged", "now", "rerun", "outcome"),
+    ("kind", "drifted", "now", "rerun", "outcome"),
     [
         ("edit", "a=2\n", "a=1\n", QUIET_COPY, "healed"),
         ("edit", "a=2\n", "", COPY, "stayed"),
@@ -406,15 +406,15 @@ QUIET_COPY = replace(COPY, status="ok", changed=False)
         ("remove", None, "a=1\n", SHELL, "healed"),
     ],
 )
-def test_a_file_is_compared_with_what_the_playbook_set_up(kind, damaged, now, rerun, outcome):
+def test_a_file_is_compared_with_what_the_playbook_set_up(kind, drifted, now, rerun, outcome):
     def node(text):
         return {"node1": Snapshot({} if text is None else {"/f": file(text)})}
 
-    damage = Damage(kind, "node1", "/f", rerun, *(("a=1", "a=2") if kind == "edit" else ()))
+    drift = Drift(kind, "node1", "/f", rerun, *(("a=1", "a=2") if kind == "edit" else ()))
     first = Run(Phase.FIRST, Observation({}, []), after=node("a=1\n"))
     observation = Observation({}, [], tasks=[rerun])
-    repair = Run(Phase.REPAIR, observation, node(damaged), node(now), [damage])
-    assert repairs.find_repairs([first, repair]) == [(damage, outcome)]
+    repair = Run(Phase.REPAIR, observation, node(drifted), node(now), [drift])
+    assert repairs.find_repairs([first, repair]) == [(drift, outcome)]
 
 
 def test_a_long_loop_has_all_of_its_items_tested():
@@ -434,12 +434,12 @@ def test_a_long_loop_has_all_of_its_items_tested():
     ],
 )
 def test_a_cure_never_asks_for_what_the_task_already_has(kind, described, cure):
-    assert KINDS[kind].cure(Damage(kind, "", "", described)) == f"prove.cure_{cure}"
+    assert KINDS[kind].cure(Drift(kind, "", "", described)) == f"prove.cure_{cure}"
 
 
-def test_damage_that_did_not_take_effect_proves_nothing():
+def test_drift_that_did_not_take_effect_proves_nothing():
     assert outcomes(task("copy", dest="/etc/f")) == ["stayed"]
-    assert outcomes(task("copy", dest="/etc/f"), damaged=FILES) == []
+    assert outcomes(task("copy", dest="/etc/f"), drifted=FILES) == []
 
 
 @pytest.mark.parametrize("described", [task("get_url", dest="/opt/a"), task("copy", dest="/tmp/a")])
@@ -460,15 +460,15 @@ def test_an_installer_need_not_come_back_if_its_task_no_longer_runs(described):
         ("remove", "/etc/hunter2\nOK", "", "removed /etc/*** OK"),
     ],
 )
-def test_damage_is_described_in_one_line_with_no_secret(kind, target, old, words):
+def test_drift_is_described_in_one_line_with_no_secret(kind, target, old, words):
     secrets = Secrets({"hunter2"}, {"/etc/secret"})
-    assert repairs.describe(Damage(kind, "", target, None, old, "a=2"), secrets) == words
+    assert repairs.describe(Drift(kind, "", target, None, old, "a=2"), secrets) == words
 
 
 def test_of_each_tasks_packages_the_first_removable_one_goes():
     first, second = task("apt"), replace(task("apt"), source="p.yml:2")
-    planned = [Damage("package", "", name, first) for name in ("needed", "large", "small")]
-    planned += [Damage("package", "", "other", second), Damage("edit", "", "/f", first)]
+    planned = [Drift("package", "", name, first) for name in ("needed", "large", "small")]
+    planned += [Drift("package", "", "other", second), Drift("edit", "", "/f", first)]
     kept = planning.keep_one_package_a_task(planned, ["small", "other", "large"])
     assert [each.target for each in kept] == ["small", "other", "/f"]
     assert kinds([task("apt", name="tree")], FILES, blank=FILES) == []
@@ -484,12 +484,12 @@ def test_of_each_tasks_packages_the_first_removable_one_goes():
 )
 def test_a_build_tool_need_not_come_back_once_the_build_is_done(beside, outcome):
     tasks = [replace(each, conditions=["not built"]) for each in (task("apt"), beside)]
-    damage, nothing = (
-        Damage("package", "node1", "gcc", tasks[0], "/record"),
+    drift, nothing = (
+        Drift("package", "node1", "gcc", tasks[0], "/record"),
         {"node1": Snapshot({})},
     )
     first = Run(Phase.FIRST, Observation({}, [], tasks=tasks), after=nothing)
-    repair = Run(Phase.REPAIR, Observation({}, []), nothing, nothing, [damage])
+    repair = Run(Phase.REPAIR, Observation({}, []), nothing, nothing, [drift])
     assert [each.outcome for each in repairs.find_repairs([first, repair])] == outcome
 
 
@@ -534,4 +534,4 @@ def test_only_a_package_that_the_playbook_installed_is_removed(module, arguments
 
     set_up = installed("old", "tree", "lib:amd64", "arm:arm64")
     node = NodeState("node1", installed("old"), set_up, [task(module, **arguments)])
-    assert [damage.target for damage in KINDS["package"].find(node.described[0])] == found
+    assert [drift.target for drift in KINDS["package"].find(node.described[0])] == found
