@@ -16,3 +16,7 @@ fi
 # With the build's time on it, cache_valid_time would take the empty folder for a fresh index.
 set -- /var/lib/apt/lists/*_Packages*
 [ -e "$1" ] || touch -d @0 /var/lib/apt/lists
+
+# Ansible lists only mounts that come from a device, and a container's root has none.
+rm -f /etc/mtab
+awk '$2 == "/" { print "/dev/root /", $3, "rw 0 0"; exit }' /proc/mounts > /etc/mtab

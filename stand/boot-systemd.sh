@@ -12,6 +12,8 @@ until [ -e /dev/cm-lab-prepared ]; do
     sleep 0.1
 done
 cat /proc/sys/kernel/random/uuid > /dev/cm-lab-boot-id
+echo >> /dev/cm-lab-boots # A line for each boot, which a snapshot counts.
+[ -e /dev/cm-lab-kernel-state ] || python3 -ISB /usr/local/lib/cm-lab/kernel_state.py save || true
 
 if [ ! -e /var/lib/cm-lab-booted ]; then
     # What systemd-sysv would install.

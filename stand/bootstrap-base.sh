@@ -1,7 +1,7 @@
 #!/bin/sh
 # Builds a slim Debian root file system from packages, for when no image registry answers.
 #
-#   sh bootstrap-base.sh OUTPUT.tar
+#   sh bootstrap-base.sh SUITE OUTPUT.tar
 #
 # LAB_DEBIAN_MIRROR names another package mirror.
 set -eu
@@ -12,4 +12,4 @@ exec mmdebstrap --variant=apt --format=tar \
     --dpkgopt='path-exclude=/usr/share/locale/*' \
     --dpkgopt='path-exclude=/usr/share/doc/*' \
     --dpkgopt='path-include=/usr/share/doc/*/copyright' \
-    bookworm "$1" ${LAB_DEBIAN_MIRROR:-}
+    "$1" "$2" ${LAB_DEBIAN_MIRROR:-}

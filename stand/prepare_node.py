@@ -15,6 +15,7 @@ CGROUPS = "/sys/fs/cgroup"
 # With these a node arranges its own processes. The other files beside them are its limits.
 DELEGATED = ("cgroup.procs", "cgroup.threads", "cgroup.subtree_control")
 ENGINES_FILES = ("/etc/hosts", "/etc/hostname", "/etc/resolv.conf")
+NETWORK_SETTINGS = "/proc/sys/net"
 BOOT_ID = "/dev/cm-lab-boot-id"
 PREPARED = "/dev/cm-lab-prepared"
 BOOTED_BEFORE = "/var/lib/cm-lab-booted"
@@ -73,6 +74,13 @@ def free_engines_files():
             os.chmod(path, 0o644)
 
 
+def open_network_settings():
+    """They are the node's own. AppArmor still refuses them, and the lab calls that its limit."""
+    with contextlib.suppress(OSError):
+        mount(NETWORK_SETTINGS, NETWORK_SETTINGS, BIND)
+        mount(NETWORK_SETTINGS, NETWORK_SETTINGS, BIND | REMOUNT | NO_PROGRAMS)
+
+
 def create(path):
     with contextlib.suppress(FileNotFoundError):
         os.unlink(path)
@@ -85,6 +93,7 @@ def prepare():
         mount_cgroups()
     lock_limits()
     free_engines_files()
+    open_network_settings()
     # Ansible's reboot waits for the boot id to change, and the kernel shows the host's.
     create(BOOT_ID)
     mount(BOOT_ID, "/proc/sys/kernel/random/boot_id", BIND)

@@ -12,4 +12,5 @@ sleep 0.5
 # What a server keeps only in memory. The engine's mounts and our own cgroup refuse, and stay.
 find /run /run/lock /dev/shm -xdev -mindepth 1 -delete
 find /sys/fs/cgroup -mindepth 1 -type d -delete
+python3 -ISB /usr/local/lib/cm-lab/kernel_state.py restore
 exec env -i PATH="/usr/local/sbin:/usr/local/bin:$PATH" /usr/local/sbin/init

@@ -1,27 +1,43 @@
-"""Answers to the exercises, and what real nodes measured for each, kept in data/answers.
+"""Answers to the exercises, and the lesson's experiments, as real nodes measured them.
 
-python tests/answers.py [NAME...] records them anew. That is needed when an exercise's actions
-change; its expectations and its words are applied at replay.
+python tests/answers.py [NAME...] records them anew into data/answers. That is needed when a
+scenario's actions change. At replay only the actions are replaced: the lab's own code runs the
+steps, judges them and words the result.
 """
 
+import contextlib
+import os
 import shutil
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
-from support import ROOT
+from support import ROOT, as_lines
 
 from lab.core.observation import Observation
-from lab.homework import progress
+from lab.homework import authoring, progress
+from lab.homework.archives import digest
+from lab.homework.exercise import with_answer
+from lab.homework.grade import run_steps
+from lab.homework.pool import Settings
+from lab.homework.report import Report
 from lab.lessons.measurements import fingerprints
-from lab.nodes.stand import temporary_stand
-from lab.playbook import ansible_cfg
+from lab.nodes.stand import locked_stand, temporary_stand
+from lab.proof.record import Phase, Run
 from lab.proof.trial import Trial
-from lab.scenario import running
-from lab.scenario.result import ScenarioResult, judged
+from lab.scenario import load, running
+from lab.scenario.actions.fresh import FreshAction
+from lab.scenario.actions.local import LocalAction
+from lab.scenario.actions.play import PlayAction
+from lab.scenario.actions.probe import ProbeAction
+from lab.scenario.actions.shell import ShellAction
+from lab.scenario.commands import EXPERIMENTS
+from lab.scenario.result import ScenarioResult
 
+ACTIONS = (FreshAction, LocalAction, PlayAction, ProbeAction, ShellAction)
+DATA = ROOT / "tests/data/answers"
 ANSWERS = ROOT / "tests/cases/answers"
 LINEINFILE = """ansible.builtin.lineinfile:
         path: /etc/shop-limits.conf
@@ -111,7 +127,7 @@ for number, (exercise, answer, _, _) in enumerate(CHEATS):
 @dataclass
 class Recording:
     inputs: dict[str, str]
-    observations: dict[str, Observation]
+    observations: list[Observation]
 
 
 FORMAT = TypeAdapter(Recording)
@@ -130,36 +146,85 @@ def write_answer(where, exercise, answer):
         path.write_text(path.read_text("utf-8").replace(old, new) if old else new, "utf-8")
 
 
-def replay(name, where):
-    """The steps as far as they were recorded, judged by the exercise as it is now."""
-    write_answer(where, *ALL[name])
-    scenario = progress.find_exercise(where, None)
-    recording = FORMAT.validate_json((ROOT / f"tests/data/answers/{name}.json").read_bytes())
-    assert recording.inputs == fingerprints(scenario), f"Run: python tests/answers.py {name}"
-    steps = scenario.definition.steps[: len(recording.observations)]
-    results = [judged(scenario, step, recording.observations) for step in steps]
-    return ScenarioResult(scenario, results)
+def list_own_answers(exercise):
+    """The starter, the solution and the wrong ones, as `lab exercise test` grades them."""
+    jobs = authoring.list_jobs(load.find(exercise, "exercises"))
+    return {f"{exercise}.{job.name.replace('/', '-')}": job for job in jobs}
+
+
+def grade(name, where, stand):
+    """One of ALL, or one of an exercise's own answers."""
+    exercise = name.partition(".")[0]
+    if name in ALL:
+        write_answer(where, *ALL[name])
+        settings = Settings()
+    else:
+        job = list_own_answers(exercise)[name]
+        for file_name, content in job.read().items():
+            (where / file_name).parent.mkdir(parents=True, exist_ok=True)
+            (where / file_name).write_bytes(content)
+        settings = replace(job.settings, is_isolated=False)
+    report = Report(ScenarioResult(with_answer(load.find(exercise, "exercises"), where)))
+    with contextlib.chdir(where):
+        run_steps(stand, report, settings)
+    return report
+
+
+def fingerprints_of(name):
+    scenario = name.partition(".")[0]
+    folder = ROOT / "demo" / ("scenarios" if name in EXPERIMENTS else "exercises") / scenario
+    if name in EXPERIMENTS:
+        return fingerprints(load.load(folder))
+    own = list_own_answers(scenario)
+    answer = repr(ALL[name]).encode() if name in ALL else digest(own[name].read()).encode()
+    prints = fingerprints(with_answer(load.load(folder), folder / "solution"))
+    return prints | {"answer": digest({"": answer})[:16]}
+
+
+def replay(name, monkeypatch):
+    """From now on, each action returns what it measured when this was recorded."""
+    recording = FORMAT.validate_json((DATA / f"{name}.json").read_bytes())
+    assert recording.inputs == fingerprints_of(name), f"Run: python tests/answers.py {name}"
+    waiting, last = list(recording.observations), {}
+
+    def perform(action, context, seconds):
+        if last.get("action") is not action:  # A probe that waits is performed again.
+            last.update(action=action, observation=waiting.pop(0))
+            context.trial.runs.append(Run(Phase.STEP, last["observation"]))
+        return last["observation"]
+
+    for kind in ACTIONS:
+        monkeypatch.setattr(kind, "perform", perform)
+    monkeypatch.setattr(running, "stretched", lambda seconds: 0)
+
+
+def replay_grade(name, where, monkeypatch):
+    replay(name, monkeypatch)
+    monkeypatch.setenv("LAB_STATE_DIR", f"{where}-stands")
+    where.mkdir(exist_ok=True)
+    monkeypatch.chdir(where)
+    with locked_stand("replay") as stand:
+        return grade(name, where, stand)
 
 
 def record(name, where):
-    """Up to the first requirement that is not met."""
-    write_answer(where, *ALL[name])
-    scenario = progress.find_exercise(where, None)
-    recording = Recording(fingerprints(scenario), {})
     with temporary_stand("record") as stand:
-        for result in running.run(Trial(stand), scenario, ansible_cfg.find(where).sections):
-            recording.observations[result.step.id] = result.observation
-            if not result.matches:
-                break
-    text = FORMAT.dump_json(recording, exclude_defaults=True).decode()
-    for path in (where, ROOT, stand.folder.path):
+        if name in EXPERIMENTS:
+            steps = list(running.run(Trial(stand, is_users_playbook=False), load.find(name)))
+        else:
+            steps = grade(name, where, stand).run.steps
+    recording = Recording(fingerprints_of(name), [step.observation for step in steps])
+    text = as_lines(FORMAT.dump_python(recording, mode="json", exclude_defaults=True))
+    for path in (where, ROOT, os.path.relpath(ROOT, where), stand.folder.path):
         text = text.replace(f"{path}/", "")
-    (ROOT / f"tests/data/answers/{name}.json").write_text(f"{text}\n", "utf-8")
+    (DATA / f"{name}.json").write_text(f"{text}\n", "utf-8")
 
 
 if __name__ == "__main__":
-    (ROOT / "tests/data/answers").mkdir(exist_ok=True)
-    for name in sys.argv[1:] or ALL:
+    names = [*EXPERIMENTS, *ALL]
+    for exercise in OTHER_STYLE:
+        names += list_own_answers(exercise)
+    for name in sys.argv[1:] or names:
         print(name, flush=True)
         with tempfile.TemporaryDirectory() as scratch:
             record(name, Path(scratch).resolve())

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import TypeAdapter
+from support import as_lines
 
 from lab.core.secrets import Secrets
 from lab.core.session import Session
@@ -36,6 +37,7 @@ CASES = {}
 for case in [*TESTS.glob("cases/prove/*.yml"), *TESTS.glob("cases/limits/*.yml")]:
     if case.stem not in NOT_RECORDED:
         CASES[case.stem] = case
+PROOFS = sorted(name for name, path in CASES.items() if path.parent.name == "prove")
 
 
 @dataclass
@@ -114,9 +116,9 @@ def record(name):
     limits = [limit.key for limit in card.limits]
     recording = Recording(digest(name), trial.runs, card.finished, trial.secrets, limits)
     drop_untouched(trial.runs)
-    text = FORMAT.dump_json(recording, exclude_defaults=True).decode()
+    text = as_lines(FORMAT.dump_python(recording, mode="json", exclude_defaults=True))
     text = text.replace(f"{TESTS.parent}/", "").replace(str(stand.folder.path), "STAND")
-    (TESTS / f"data/runs/{name}.json").write_text(text.replace('{"phase"', '\n{"phase"') + "\n")
+    (TESTS / f"data/runs/{name}.json").write_text(text + "\n", "utf-8")
 
 
 def drop_untouched(runs):
@@ -136,7 +138,13 @@ def drop_untouched(runs):
     for path in list(kept):
         while path != "/":
             kept.add(path := posixpath.dirname(path))
+    usual = set(snapshots[0].boot.network_settings.items()) if snapshots else set()
     for snapshot in snapshots:
+        if snapshot.boot.network_settings:
+            usual &= set(snapshot.boot.network_settings.items())
+    for snapshot in snapshots:
+        settings = snapshot.boot.network_settings
+        snapshot.boot.network_settings = dict(sorted(settings.items() - usual))
         for path, entry in list(snapshot.entries.items()):
             if path not in kept:
                 del snapshot.entries[path]

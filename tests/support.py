@@ -172,3 +172,17 @@ def run(*argv, **options):
 def assert_converges(lab, **options):
     actual = step(lab.json("converge", **options), "apply")["actual"]
     assert [actual[f"node{n}"]["changed"] for n in (1, 2, 3)] == [0, 1, 2]
+
+
+def as_lines(value, margin=""):
+    """JSON that a diff can show: whatever fits on a line has one to itself."""
+    flat = json.dumps(value, ensure_ascii=False)
+    if len(flat) <= 160 or not isinstance(value, dict | list):
+        return flat
+    inner = margin + " "
+    if isinstance(value, list):
+        items, ends = [as_lines(each, inner) for each in value], "[]"
+    else:
+        items = [f"{as_lines(key)}: {as_lines(each, inner)}" for key, each in value.items()]
+        ends = "{}"
+    return f"{ends[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{margin}{ends[1]}"

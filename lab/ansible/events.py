@@ -1,6 +1,7 @@
 """From ansible-runner's events to task results and recap counters. Pure."""
 
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -47,12 +48,14 @@ class _Noted:
     no_diff: bool = False
     uses_secret: bool = False
     ignores_check: bool = False
+    defined_for: list[str] = field(default_factory=list)
     # One for the task, or one for each item of a loop.
     items: list[Event] = field(default_factory=list)
 
     def add(self, note: Event) -> None:
         if "on_controller" in note:
             self.items.append(note)
+        self.defined_for = note.get("defined_for", self.defined_for)
         self.no_diff |= note.get("no_diff", False)
         self.uses_secret |= note.get("uses_secret", False)
         self.ignores_check |= note.get("ignores_check", False)
@@ -68,10 +71,15 @@ def task_results(events: Iterable[Event], notes: list[Event], secrets: Secrets) 
         if "task" in note:
             noted[note["task"], note["host"]].add(note)
     ran = []
+    # Ansible prints an error once, for the first host and item that meet it.
+    errors: dict[str, str] = defaultdict(str)
     for event in events:
+        data = event.get("event_data", {})
+        if event["event"] in ("runner_on_failed", "runner_item_on_failed"):
+            errors[data["task_uuid"]] = event.get("stdout", "") + "\n" + errors[data["task_uuid"]]
         if event["event"] in RESULT_EVENTS:
-            data = event["event_data"]
-            task = _task_result(event, noted[data.get("task_uuid"), data["host"]])
+            key = data.get("task_uuid")
+            task = _task_result(event, noted[key, data["host"]], errors[key])
             ran.append((task, data.get("res")))
             if task.secret:
                 secrets.paths.update(task.paths)
@@ -90,7 +98,7 @@ def _mask_secrets(task: TaskResult, outcome: object, secrets: Secrets) -> None:
             task.diff = ""
 
 
-def _task_result(event: Event, noted: _Noted) -> TaskResult:
+def _task_result(event: Event, noted: _Noted, console: str) -> TaskResult:
     data = event["event_data"]
     outcome = data.get("res") or {}
     parts = _loop_items(outcome) or [outcome]
@@ -102,7 +110,7 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
     first = noted.items[0] if noted.items else {}
     action = first.get("module") or data.get("task_action", "")  # The event's may be a template.
     module = re.sub(r"^ansible\.(builtin|legacy)\.", "", action)
-    message = _joined(_message(part, status, module) for part in parts)
+    message = _joined(dict.fromkeys(_message(part, status, module) for part in parts))
     if noted.uses_secret and message and status in ("ok", "changed"):
         message = MASK  # It is the task's own argument, in whatever form.
     return TaskResult(
@@ -112,7 +120,7 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
         status=status,
         module=module,
         source=data.get("task_path") or "",
-        message=_add_cause(message, event.get("stdout", "")),
+        message=_add_cause(message, console),
         diff=_joined(map(result_diff, parts)),
         changed=changed,
         secret=noted.secret or noted.no_diff or noted.uses_secret,
@@ -121,6 +129,8 @@ def _task_result(event: Event, noted: _Noted) -> TaskResult:
         delegate=first.get("delegate", ""),
         arguments=[item["arguments"] for item in noted.items],
         has_changed_when=first.get("has_changed_when", False),
+        defined_for=noted.defined_for,
+        template=_find_template(console) if status == "failed" else "",
         ignores_check=noted.ignores_check,
         becomes=first.get("becomes", False),
         become_user=first.get("become_user") or "",
@@ -160,12 +170,15 @@ def _joined(texts: Iterable[str]) -> str:
     return "\n".join(filter(None, texts))
 
 
-def plays_without_hosts(events: Iterable[Event]) -> list[tuple[str, str]]:
-    """The name and the pattern of each."""
+def plays_without_hosts(events: Iterable[Event], notes: list[Event]) -> list[tuple[str, str]]:
+    """The name and the pattern of each, unless it was --limit that left it none."""
+    limited = {note["play"] for note in notes if note.get("has_hosts")}
     unmatched = []
     for event in events:
         if event["event"] == "playbook_on_no_hosts_matched":
             data = event["event_data"]
+            if data.get("play_uuid") in limited:
+                continue
             unmatched.append(
                 (one_line(str(data.get("play", ""))), str(data.get("play_pattern", "")))
             )
@@ -182,6 +195,11 @@ def _message(part: Mapping[str, Any], status: TaskStatus, module: str) -> str:
     if status in ("failed", "ignored", "unreachable"):
         if part.get("failed") is False:  # A loop's item that went well.
             return ""
+        if part.get("msg") == "Error executing command." and part.get("cmd") and part.get("rc"):
+            # From 2.22 on, only the console names the program, and only once. This is its wording.
+            command = part["cmd"]
+            program = command.split()[0] if isinstance(command, str) else command[0]
+            return f"Error executing command: {os.strerror(part['rc'])}: b'{program}'"
         lines = []
         for key in ("msg", "reason", "stderr", "module_stderr", "censored"):
             if part.get(key):
@@ -195,10 +213,18 @@ def _message(part: Mapping[str, Any], status: TaskStatus, module: str) -> str:
 
 
 def _add_cause(message: str, console: str) -> str:
-    """A result may say only "Error executing command.", and leave the reason to the console."""
+    """A result may give only the first words of an error, and leave the reason to the console."""
     stem = message.partition("\n")[0].removesuffix(".")
     match = re.search(rf"^\[ERROR\]: .*?{re.escape(stem)}(: .+)", without_colour(console), re.M)
     return stem + match[1] + message[len(stem) :].removeprefix(".") if stem and match else message
+
+
+def _find_template(console: str) -> str:
+    """The template that an error points at, with its line if Ansible gives one."""
+    origins = re.findall(r"^Origin: (/.+?)(:\d+)?(?::\d+)?\r?$", without_colour(console), re.M)
+    if len(origins) < 2 or origins[-1][0].endswith((".yml", ".yaml")):
+        return ""
+    return "".join(origins[-1])
 
 
 def _debug_output(part: Mapping[str, Any]) -> str:

@@ -14,9 +14,10 @@ from lab.core.observation import COUNTERS, IN_RECAP, RUN, Observation, TaskResul
 from lab.core.secrets import Secrets
 from lab.core.terminal import one_line
 from lab.nodes import ssh
+from lab.nodes.names import hostname
 from lab.nodes.stand import Stand
 
-# The errors that isolated.py may report.
+# The errors that in_sandbox.py may report.
 _ERRORS: dict[str, type[LabError]] = {
     "play.too_slow": TooSlow,
     "play.cannot_mask": CannotMeasure,
@@ -36,12 +37,15 @@ class Invocation:
     # Tasks by their source: those to skip, and by host the one to fail on purpose.
     skip: Sequence[str] = ()
     fail: dict[str, str] = field(default_factory=dict)
+    count_as_changed: Sequence[tuple[str, str]] = ()  # Each with its host.
 
 
 def run(
     stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool
 ) -> PlayRun:
-    orders = Orders(sorted(secrets.values), invocation.skip, invocation.fail)
+    orders = Orders(
+        sorted(secrets.values), invocation.skip, invocation.fail, invocation.count_as_changed
+    )
     if stand.sandbox:
         return _run_in_sandbox(stand, invocation, orders, seconds)
     password = invocation.vault_password
@@ -84,6 +88,7 @@ def play(
     with stand.watched():
         result = run(stand, invocation, secrets, seconds, stream)
         tasks = events.task_results(result.events, result.notes, secrets)
+        _name_delegates(stand, tasks)
         _require_reachable(stand, tasks)
         _wait_for_rebooted(stand, tasks)
     recap = events.recap(result.events)
@@ -98,10 +103,11 @@ def play(
         "evaluated": "yes" if any(task.is_evaluated for task in tasks) else "no",
     }
     observation.commands = [shlex.join(["ansible-playbook", *shown])]
-    for name, pattern in events.plays_without_hosts(result.events):
+    for name, pattern in events.plays_without_hosts(result.events, result.notes):
         observation.plays_without_hosts.append(name)
         observation.patterns_without_hosts.append(pattern)
     for note in result.notes:
+        observation.left_out = note.get("left_out", observation.left_out)
         if "cut_off" in note:
             observation.cut_off.append((secrets.mask(one_line(note["cut_off"])), note["host"]))
     if result.exit:
@@ -117,6 +123,16 @@ def play(
 def _mask_argument(argument: str, secrets: Secrets) -> str:
     option, _, variables = argument.partition("=")
     return f"{option}={secrets.mask_variables(variables)}" if option == "--extra-vars" else argument
+
+
+def _name_delegates(stand: Stand, tasks: Sequence[TaskResult]) -> None:
+    """A task that is delegated to a node's address has run on that node."""
+    unnamed = [task for task in tasks if task.node and task.node not in stand.nodes]
+    if unnamed:
+        for name, container in stand.containers.find().items():
+            for task in unnamed:
+                if task.delegate in (container.address, hostname(name)):
+                    task.delegate = name
 
 
 def _require_reachable(stand: Stand, tasks: Sequence[TaskResult]) -> None:

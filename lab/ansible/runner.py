@@ -44,6 +44,7 @@ class Orders:
     secrets: Sequence[str] = ()
     skip: Sequence[str] = ()
     fail: dict[str, str] = field(default_factory=dict)  # By host.
+    count_as_changed: Sequence[tuple[str, str]] = ()  # Each with its host.
 
 
 def command(program: str = "ansible-playbook") -> list[str]:

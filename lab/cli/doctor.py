@@ -10,21 +10,29 @@ from lab import __version__
 from lab.ansible import on_stand, runner
 from lab.cli.parsing import (
     command,
+    os_option,
 )
 from lab.core import processes, terminal, versions
 from lab.core.errors import CannotMeasure, LabError
 from lab.core.i18n import t
+from lab.core.limits import PLAY_SECONDS
 from lab.core.result import Result, carrying
 from lab.core.secrets import Secrets
 from lab.core.session import Session
 from lab.core.verdict import Verdict
-from lab.nodes import engine, image, subnets
+from lab.nodes import engine, image, subnets, systems
 from lab.nodes.container_options import Kind, NoSystemd
 from lab.nodes.containers import subnets_of_stands
+from lab.nodes.snapshot import reading
 from lab.nodes.stand import Stand, temporary_stand
 from lab.render import layout
 
-PING = "- {hosts: all, gather_facts: false, become: true, tasks: [ansible.builtin.ping: ]}\n"
+PING = "[ping: ]"
+INSTALL = "[package: {name: tree}]"
+UNIT = r"[Service]\nExecStart=/bin/sleep infinity\n[Install]\nWantedBy=multi-user.target\n"
+START = f"""[
+    copy: {{dest: /etc/systemd/system/doctor.service, content: "{UNIT}"}},
+    systemd_service: {{name: doctor, state: started, enabled: true, daemon_reload: true}}]"""
 PACKAGES = ("ansible-runner", "docker", "paramiko", "cryptography")
 
 
@@ -68,18 +76,59 @@ def _systemd(stand: Stand) -> str:
     return t(f"doctor.way_{stand.containers.find()['node1'].way}")
 
 
-def _ping(stand: Stand) -> str:
-    (stand.folder.work / "ping.yml").write_text(PING)
-    invocation = on_stand.Invocation(["ping.yml"], stand.folder.work)
-    observation = on_stand.play(stand, invocation, Secrets(), seconds=60)
-    if observation.get("node1", "ok") != 1:
+def _play(stand: Stand, tasks: str) -> None:
+    play = f"- {{hosts: all, gather_facts: false, become: true, tasks: {tasks}}}\n"
+    (stand.folder.work / "doctor.yml").write_text(play)
+    invocation = on_stand.Invocation(["doctor.yml"], stand.folder.work)
+    observation = on_stand.play(stand, invocation, Secrets(), PLAY_SECONDS)
+    if observation.has_failed or not observation.get("node1", "ok"):
         errors = [task.message for task in observation.tasks] or [observation.error_output]
-        raise CannotMeasure("doctor.no_pong", "\n".join(errors))
+        key = "doctor.no_pong" if tasks == PING else "doctor.task_failed"
+        raise CannotMeasure(key, "\n".join(errors)[-800:])
+
+
+def _require(stand: Stand, command: str) -> None:
+    output = stand.nodes["node1"].run(command, 30)
+    if output.exit:
+        raise CannotMeasure("doctor.not_confirmed", output.stdout + output.stderr, command=command)
+
+
+def _ping(stand: Stand) -> str:
+    _play(stand, PING)
     return t("doctor.pong")
 
 
+def _package(stand: Stand) -> str:
+    _play(stand, INSTALL)
+    _require(stand, "tree --version")
+    return t("doctor.installed")
+
+
+def _service(stand: Stand) -> str:
+    if stand.containers.find()["node1"].kind is Kind.LIGHT:
+        raise CannotMeasure("doctor.needs_above")
+    _play(stand, START)
+    _require(stand, "systemctl is-active doctor")
+    return t("doctor.started")
+
+
+def _reboot(stand: Stand) -> str:
+    if not stand.nodes["node1"].reboot():
+        raise CannotMeasure("stand.no_answer", node="node1")
+    _require(stand, "systemctl is-active doctor")
+    return t("doctor.rebooted")
+
+
+def _snapshot(stand: Stand) -> str:
+    snapshot = reading.take(stand)["node1"]
+    if not ("doctor.service" in snapshot.units and snapshot.text(reading.ACCOUNTS)):
+        raise CannotMeasure("play.no_snapshot", node="node1")
+    return t("doctor.read", files=len(snapshot.entries), services=len(snapshot.units))
+
+
 # Each check, and those that it cannot run without.
-CHECKS: dict[str, tuple[Callable[[Stand], str], tuple[str, ...]]] = {
+Checks = dict[str, tuple[Callable[[Stand], str], tuple[str, ...]]]
+CHECKS: Checks = {
     "ssh": (lambda stand: _version_of(stand, processes.require_ssh(), "-V"), ()),
     "ansible": (_ansible, ()),
     "engine": (lambda stand: engine.describe(stand.containers.api), ()),
@@ -89,6 +138,13 @@ CHECKS: dict[str, tuple[Callable[[Stand], str], tuple[str, ...]]] = {
     "systemd": (_systemd, ("ssh", "subnet", "image")),
     "node": (_node, ("systemd",)),
     "ping": (_ping, ("ansible", "node")),
+}
+# With --os. They take longer, and need the package mirror.
+SYSTEM_CHECKS: Checks = {
+    "package": (_package, ("ping",)),
+    "service": (_service, ("ping",)),
+    "reboot": (_reboot, ("service",)),
+    "snapshot": (_snapshot, ("service",)),
 }
 
 
@@ -117,7 +173,7 @@ class Examination(Result):
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict.OK if self.passed(CHECKS) else Verdict.UNMEASURED
+        return Verdict.OK if self.passed(self.findings) else Verdict.UNMEASURED
 
     def fields(self) -> dict[str, Any]:
         checks = {}
@@ -128,11 +184,14 @@ class Examination(Result):
     def lines(self, width: int) -> list[str]:
         return [
             "",
-            *layout.wrap(t("doctor.well" if self.passed(CHECKS) else "doctor.unwell"), width),
+            *layout.wrap(
+                t("doctor.well" if self.passed(self.findings) else "doctor.unwell"), width
+            ),
         ]
 
 
 @command("doctor")
+@os_option
 def doctor_command(session: Session) -> Examination:
     parts = [
         f"cm-lab {__version__}",
@@ -141,9 +200,10 @@ def doctor_command(session: Session) -> Examination:
         *map(versions.package, PACKAGES),
     ]
     result = Examination(parts)
+    checks = CHECKS | SYSTEM_CHECKS if systems.requested() else CHECKS
     session.show([*layout.wrap(", ".join(parts), terminal.width()), ""])
     with carrying(result), temporary_stand(session.stand) as stand:
-        for name, (attempt, needs) in CHECKS.items():
+        for name, (attempt, needs) in checks.items():
             finding = Finding(Outcome.SKIPPED, t("doctor.needs_above"))
             if result.passed(needs):
                 finding = _try(name, attempt, stand)

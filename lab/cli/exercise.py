@@ -10,6 +10,7 @@ from lab.cli.parsing import (
     command,
     junit_option,
     keep_option,
+    os_option,
     shared_options,
 )
 from lab.core.errors import BadInput
@@ -60,6 +61,7 @@ def _hint(session: Session, folder: Path) -> Result:
 @click.option("--feedback", metavar="DIR", type=Path, help="help.option_feedback")
 @click.option("--shard", metavar="K/N", help="help.option_shard")
 @click.option("--results", metavar="DIR", type=Path, help="help.option_results")
+@os_option
 def _grade(session: Session, exercise: str | None, timeout: int | None, **given: Any) -> Result:
     from lab.homework import classroom, grade
 
@@ -82,6 +84,7 @@ def _grade(session: Session, exercise: str | None, timeout: int | None, **given:
 
 @command("test")
 @click.argument("name", metavar="DIR")
+@os_option
 def _test(session: Session, name: str) -> Result:
     from lab.homework.authoring import test
 
@@ -99,6 +102,7 @@ def _pack(session: Session, name: str, path: Path) -> Result:
 
 @command("try")
 @click.argument("folder", metavar="[DIR]", type=Path, default=".")
+@os_option
 def _try(session: Session, folder: Path) -> Result:
     from lab.homework.trying import prepare
 

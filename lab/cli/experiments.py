@@ -5,7 +5,14 @@ from typing import Any
 
 import click
 
-from lab.cli.parsing import command, ignore_option, keep_option, project_options, together
+from lab.cli.parsing import (
+    command,
+    ignore_option,
+    keep_option,
+    os_option,
+    project_options,
+    together,
+)
 from lab.core.errors import BadInput
 from lab.core.result import Result
 from lab.core.session import Session
@@ -52,6 +59,7 @@ check_command = _experiment_command("check")
 
 
 @command("drift")
+@os_option
 def drift_command(session: Session) -> Result:
     return _run(session, "drift")
 
@@ -60,6 +68,7 @@ def drift_command(session: Session) -> Result:
 @click.option("--nodes", metavar="N,N...", help="help.option_sizes")
 @click.option("--repeat", metavar="N", type=click.IntRange(1, 100), help="help.option_repeat")
 @click.option("--plot", metavar="FILE", type=Path, help="help.option_plot")
+@os_option
 def scale_command(
     session: Session, nodes: str | None, repeat: int | None, plot: Path | None
 ) -> Result:

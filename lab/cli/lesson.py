@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from lab.cli.parsing import Group, command, shared_options, together
+from lab.cli.parsing import Group, command, os_option, shared_options, together
 from lab.core.result import Result
 from lab.core.session import Session
 from lab.lessons import common
@@ -35,6 +35,7 @@ _lesson_options = together(
 
 @command("mark")
 @_file_options
+@os_option
 def _mark(session: Session, **options: Any) -> Result:
     return mark(session, common.Options(**options))
 
@@ -43,6 +44,7 @@ def _mark(session: Session, **options: Any) -> Result:
 @_lesson_options
 @click.option("--force", is_flag=True, help="help.option_force")
 @click.option("--accept", is_flag=True, help="help.option_accept")
+@os_option
 def _update(session: Session, **options: Any) -> Result:
     return update(session, common.Options(**options))
 
@@ -51,6 +53,7 @@ def _update(session: Session, **options: Any) -> Result:
 @_lesson_options
 @click.option("--skip-timings", is_flag=True, help="help.option_skip_timings")
 @click.option("--unmarked", is_flag=True, help="help.option_unmarked")
+@os_option
 def _check(session: Session, **options: Any) -> Result:
     return check(session, common.Options(**options))
 
@@ -59,6 +62,7 @@ def _check(session: Session, **options: Any) -> Result:
 @click.argument("references", metavar="[NAME|PATH]...", nargs=-1)
 @_from_option
 @click.option("--value", metavar="TEXT", help="help.option_value")
+@os_option
 def _markers(session: Session, **options: Any) -> Result:
     return list_markers(session, **options)
 

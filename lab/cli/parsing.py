@@ -1,5 +1,6 @@
 """What all commands share: their options, and click in two languages."""
 
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -11,7 +12,7 @@ import click
 from lab.core import deadlines, i18n, terminal
 from lab.core.errors import BadInput
 from lab.core.i18n import t
-from lab.core.limits import PROJECT_SECONDS
+from lab.core.limits import PROJECT_SECONDS, SYSTEM_NAMES
 from lab.core.result import Result
 from lab.core.session import Session
 
@@ -104,15 +105,31 @@ def _require_text(ctx: click.Context, _: click.Parameter, values: tuple[str, ...
     return values
 
 
+def _choose_system(ctx: click.Context, _: click.Parameter, name: str | None) -> None:
+    if name:
+        os.environ["LAB_OS"] = name
+
+
+os_option = click.option(
+    "--os",
+    metavar="NAME",
+    type=click.Choice(SYSTEM_NAMES),
+    expose_value=False,
+    callback=_choose_system,
+    help="help.option_os",
+)
 light_option = click.option("--light", is_flag=True, help="help.option_light")
 junit_option = click.option("--junit", metavar="FILE", type=Path, help="help.option_junit")
 keep_option = click.option("--keep", is_flag=True, help="help.option_keep")
 ignore_option = click.option(
     "--ignore", metavar="GLOB", multiple=True, callback=_require_text, help="help.option_ignore"
 )
+inventory_option = repeatable(
+    "-i", "--inventory", "inventories", metavar="FILE", help_key="help.option_hosts"
+)
 # Of every command that takes the user's own playbook.
 project_options = together(
-    repeatable("-i", "--inventory", "inventories", metavar="FILE", help_key="help.option_hosts"),
+    inventory_option,
     repeatable("--group", "groups", metavar="NAME=NODES", help_key="help.option_group"),
     repeatable("-e", "--extra-vars", metavar="KEY=VALUE", help_key="help.option_extra_vars"),
     repeatable("--skip-tags", metavar="TAGS", help_key="help.option_skip_tags"),
@@ -125,6 +142,7 @@ project_options = together(
     click.option("-J", "--ask-vault-pass", is_flag=True, help="help.option_ask_vault_pass"),
     seconds_option(PROJECT_SECONDS, 3600, "help.option_timeout"),
     light_option,
+    os_option,
 )
 
 

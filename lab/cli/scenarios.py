@@ -6,6 +6,7 @@ import click
 
 from lab.cli.parsing import (
     command,
+    os_option,
 )
 from lab.core.result import Result
 from lab.core.session import Session
@@ -20,6 +21,7 @@ def list_command(session: Session) -> Result:
 @command("run")
 @click.option("--validate", is_flag=True, help="help.option_validate")
 @click.argument("names", metavar="NAME|PATH...", nargs=-1, required=True)
+@os_option
 def run_command(session: Session, validate: bool, names: tuple[str, ...]) -> Result:
     return commands.validate(names) if validate else commands.run(session, names)
 

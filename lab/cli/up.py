@@ -8,9 +8,12 @@ import click
 
 from lab.cli.parsing import (
     command,
+    inventory_option,
     light_option,
+    os_option,
 )
 from lab.core import processes, terminal
+from lab.core.errors import BadInput
 from lab.core.i18n import counted, t
 from lab.core.limits import MAX_NODES
 from lab.core.result import Result
@@ -41,6 +44,7 @@ class Status(Result):
                     "user": ssh.USER,
                     "container": container.name,
                     "kind": container.kind,
+                    "os": container.system.name,
                 }
             )
         return {"stand": self.stand, "environment": self.environment, "nodes": nodes}
@@ -61,6 +65,7 @@ class Status(Result):
             node=next(iter(self.nodes)),
         )
         title = t("stand.title", name=self.stand, nodes=counted("result.nodes", len(self.nodes)))
+        title += ", " + ", ".join(sorted({each.system.title for each in self.nodes.values()}))
         return [terminal.Styled(title, "bold"), *layout.columns(rows), "", *hint.splitlines()]
 
 
@@ -77,10 +82,21 @@ class Exports(Status):
 @command("up")
 @click.option("--nodes", metavar="N", type=click.IntRange(1, MAX_NODES), help="help.option_nodes")
 @light_option
-def up_command(session: Session, nodes: int | None, light: bool) -> Status:
+@os_option
+@inventory_option
+def up_command(
+    session: Session, nodes: int | None, light: bool, inventories: tuple[str, ...]
+) -> Status:
+    if nodes and inventories:
+        raise BadInput("stand.nodes_or_inventory")
     with locked_stand(session.stand) as stand:
         with terminal.activity(t("stand.starting")):
-            stand.fill(nodes, light)
+            if inventories:
+                from lab.playbook.project import list_hosts  # Slow to import.
+
+                stand.fill(list_hosts(stand, inventories), light)
+            else:
+                stand.fill(nodes, light)
         return _read(Status, session, stand)
 
 

@@ -12,3 +12,4 @@ ANSIBLE_TOOLS = (
     *("ansible-config", "ansible-console", "ansible-doc", "ansible-pull", "ansible-lint"),
 )
 CLAIMS = ("dry_run", "runs", "idempotent", "heals", "survives", "resumes")
+SYSTEM_NAMES = ("debian-13", "debian-12", "ubuntu-24.04", "ubuntu-26.04")  # The default first.

@@ -72,6 +72,8 @@ class TaskResult:
     answers_to: list[str] = field(default_factory=list)  # Of a handler: its name and its topics.
     handles_failure: bool = False  # It has ignore_errors or failed_when.
     is_detached: bool = False  # It has async with poll: 0.
+    template: str = ""  # The one in which it failed, perhaps with a line.
+    defined_for: list[str] = field(default_factory=list)  # Who has the variable that it lacked.
 
     @property
     def node(self) -> str:
@@ -181,6 +183,7 @@ class Observation:
     error_output: str = ""  # Of a play that failed: what Ansible said outside any task.
     locked_out: list[str] = field(default_factory=list)  # Nodes that accept no new login.
     # Names of tasks, each with its host, that a `meta: end_play` or the like kept from running.
+    left_out: list[str] = field(default_factory=list)  # The hosts outside --limit.
     cut_off: list[tuple[str, str]] = field(default_factory=list)
     dead_services: list[DeadService] = field(default_factory=list)
 

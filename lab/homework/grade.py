@@ -21,7 +21,7 @@ from lab.homework import answer, archives, exercise, progress, used_files
 from lab.homework.points import Grade, State
 from lab.homework.pool import Pool, Settings, Store
 from lab.homework.report import Report, explain_syntax_error, requirement_lines
-from lab.nodes import access, image
+from lab.nodes import access, image, systems
 from lab.nodes.sandbox import Sandbox
 from lab.nodes.snapshot.reading import NoSnapshot
 from lab.nodes.stand import Stand, keepable_stand
@@ -184,7 +184,7 @@ def _isolate(stand: Stand, scenario: Scenario) -> None:
     for name, content in {".keep": b"", **read_tree(folder)}.items():
         files[folder / name] = content
     if not exercise.section(scenario).network:
-        node_image = image.ensure(stand.containers.api, stand.folder.path)
+        node_image = image.ensure(stand.containers.api, stand.folder.path, system=systems.DEFAULT)
         stand.containers.close(node_image, scenario.definition.most_nodes)
     stand.sandbox = Sandbox(stand.containers, stand.folder, files)
     for need in scenario.definition.requires:

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import lab
-from lab.core import i18n, interrupt, terminal
+from lab.core import i18n, interrupt, terminal, versions
 from lab.core.assets import SHIPPED
 from lab.core.deadlines import stretched
 from lab.core.errors import BadInput, CannotMeasure, LabError
@@ -25,7 +25,7 @@ from lab.core.session import Session
 from lab.homework import answer, archives, exercise, used_files
 from lab.homework.archives import Files
 from lab.homework.points import Grade
-from lab.nodes import cleanup, engine, image
+from lab.nodes import cleanup, engine, image, systems
 from lab.nodes.folder import scratch, temporary_name
 from lab.scenario.load import Scenario
 from lab.scenario.model import Definition
@@ -85,6 +85,7 @@ class Store:
         self.timeout = settings.timeout or 0
         inputs = {
             "lab": f"{_digest_of_the_lab()} {settings.is_isolated}".encode(),
+            "runs on": f"{systems.chosen().name} {versions.package('ansible-core')}".encode(),
             "scenario": scenario.definition.model_dump_json().encode(),
             "starter": archives.digest(exercise.read_starter(scenario)).encode(),
         }
@@ -128,7 +129,9 @@ class Pool:
         """Each job ends with a grade or an error."""
         api = engine.connect()
         with scratch(self.session.stand) as folder:  # Once, before several processes each would.
-            image.ensure(api, folder.path, self.scenario.image)
+            for step in self.scenario.definition.steps:
+                if step.fresh and (step.fresh.os or not step.fresh.keep):
+                    image.ensure(api, folder.path, self.scenario.image, step.fresh.system)
             if any(job.settings.is_isolated for job in jobs):
                 image.ensure_sandbox(api, folder.path)
         size = self.size or count_jobs(self.scenario.definition, *engine.read_capacity(api))

@@ -66,7 +66,7 @@ def _resize(scenario: Scenario, nodes: int, playbook_first: bool) -> Scenario:
         }
         if step.fresh:
             halves.append([])
-            changes["fresh"] = FreshAction(nodes=nodes)
+            changes["fresh"] = FreshAction(nodes=nodes, os=step.fresh.os)
         if step.play:  # The static inventory names three nodes; the generated one has them all.
             changes["play"] = step.play.model_copy(update={"inventory": []})
         changes["timeout"] = max(step.timeout, 10 * nodes)

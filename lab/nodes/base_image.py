@@ -1,4 +1,4 @@
-"""The Debian base that the node image is built on: present, pulled, or made from packages."""
+"""The base that the node image is built on: present, pulled, or made from packages."""
 
 import functools
 import os
@@ -12,47 +12,54 @@ from lab.core import processes, terminal
 from lab.core.assets import SHIPPED
 from lab.core.errors import CannotMeasure
 from lab.core.i18n import t
-from lab.nodes import engine
+from lab.nodes import engine, systems
 from lab.nodes.engine import EngineRefused, engine_errors
+from lab.nodes.systems import System
 
 if TYPE_CHECKING:
     from docker import APIClient
 
 IMAGE_LABEL = "cm-lab.image"
-REGISTRY_BASE = "debian:bookworm-slim"
-OWN_BASE = "cm-lab-base:bookworm"
+OWN_BASE = "cm-lab-base"
 BOOTSTRAP = "stand/bootstrap-base.sh"
 PULL_SILENCE_SECONDS = 45
 _RATE_LIMIT = re.compile(r"too ?many ?requests|rate limit", re.IGNORECASE)
 
 
-def ensure(api: "APIClient", scratch: Path) -> str:
-    named = os.environ.get("LAB_BASE_IMAGE")
-    usable = [named] if named else [REGISTRY_BASE, OWN_BASE]
-    for tag in usable:
-        if engine.has_image(api, tag):
-            return tag
+def named_for(system: System) -> str:
+    """LAB_BASE_IMAGE stands in for the base of the chosen system, and of no other."""
+    return os.environ.get("LAB_BASE_IMAGE", "") if system is systems.chosen() else ""
+
+
+def ensure(api: "APIClient", scratch: Path, system: System) -> str:
+    named, bootstrapped = named_for(system), f"{OWN_BASE}:{system.suite}"
+    wanted = named or system.image
+    if engine.has_image(api, wanted):
+        return wanted
+    if not named and system.suite and engine.has_image(api, bootstrapped):
+        return bootstrapped
     try:
-        _pull(api, named or REGISTRY_BASE)
+        _pull(api, wanted)
     except EngineRefused as error:
         if named:
             raise CannotMeasure("stand.no_named_base", error.detail, image=named) from error
-        if not shutil.which("mmdebstrap"):
-            failure = CannotMeasure("stand.no_base", error.detail, image=REGISTRY_BASE)
-            failure.hint = _ways_to_get_it(error.detail, engine.program(api))
+        if not (system.suite and shutil.which("mmdebstrap")):
+            failure = CannotMeasure("stand.no_base", error.detail, image=wanted)
+            failure.hint = _ways_to_get_it(system, error.detail, engine.program(api))
             raise failure from error
         terminal.note(t("stand.bootstrapping", reason=terminal.one_line(error.detail)))
-        _bootstrap(api, scratch)
-        return OWN_BASE
-    return named or REGISTRY_BASE
+        _bootstrap(api, scratch, system.suite)
+        return bootstrapped
+    return wanted
 
 
-def _ways_to_get_it(refusal: str, program: str) -> str:
+def _ways_to_get_it(system: System, refusal: str, program: str) -> str:
     first = "stand.way_wait" if _RATE_LIMIT.search(refusal) else "stand.way_connect"
     ways = [first, "stand.way_mirror", "stand.way_load"]
-    if sys.platform == "linux" and shutil.which("apt-get"):
+    if system.suite and sys.platform == "linux" and shutil.which("apt-get"):
         ways.append("stand.way_bootstrap")
-    return "\n".join([t("stand.ways"), *(f"  - {t(way, program=program)}" for way in ways)])
+    lines = [f"  - {t(way, program=program, image=system.image)}" for way in ways]
+    return "\n".join([t("stand.ways"), *lines])
 
 
 def _pull(api: "APIClient", tag: str) -> None:
@@ -67,7 +74,7 @@ def _pull(api: "APIClient", tag: str) -> None:
         engine.follow(start, PULL_SILENCE_SECONDS)
 
 
-def _bootstrap(api: "APIClient", scratch: Path) -> None:
+def _bootstrap(api: "APIClient", scratch: Path, suite: str) -> None:
     archive = scratch / "base.tar"
     script = SHIPPED / BOOTSTRAP
     environment = processes.clean_environment(scratch)
@@ -77,13 +84,12 @@ def _bootstrap(api: "APIClient", scratch: Path) -> None:
     del environment[processes.OWNER_VARIABLE]
     try:
         result = processes.run(
-            ["sh", str(script), str(archive)], scratch, environment, engine.BUILD_SECONDS
+            ["sh", str(script), suite, str(archive)], scratch, environment, engine.BUILD_SECONDS
         )
         if result.exit:
             detail = "\n".join(result.stderr.splitlines()[-8:])
             raise CannotMeasure("stand.bootstrap_failed", detail, program=engine.program(api))
-        repository, tag = OWN_BASE.split(":")
         with engine_errors():
-            api.import_image_from_file(str(archive), repository, tag, [f"LABEL {IMAGE_LABEL}=base"])
+            api.import_image_from_file(str(archive), OWN_BASE, suite, [f"LABEL {IMAGE_LABEL}=base"])
     finally:
         archive.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""The ways to boot the one node image, and what each asks of the engine."""
+"""What each kind of container asks of the engine: its rights and its limits."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -72,8 +72,12 @@ def _host_config(platform: Platform, memory: str, processes: int, files: int) ->
         "mem_limit": memory,
         "pids_limit": processes,
         "ulimits": ulimits(platform, files),
-        # Podman and rootless Docker would leave ping to root.
-        "sysctls": {"net.ipv4.ping_group_range": "0 65534"},
+        # As on a server. Engines leave ping to root, forward packets and give anyone port 80.
+        "sysctls": {
+            "net.ipv4.ping_group_range": "0 65534",
+            "net.ipv4.ip_forward": "0",
+            "net.ipv4.ip_unprivileged_port_start": "1024",
+        },
     }
 
 
@@ -84,10 +88,6 @@ def light(platform: Platform, fallback_reason: str = "") -> Boot:
 
 def for_sandbox(platform: Platform) -> dict[str, Any]:
     return _host_config(platform, "1g", 512, 4096) | {"security_opt": ["no-new-privileges"]}
-
-
-def for_gate(platform: Platform) -> dict[str, Any]:
-    return for_sandbox(platform) | {"sysctls": {"net.ipv4.ip_forward": "0"}}
 
 
 def with_systemd(platform: Platform) -> Boot:

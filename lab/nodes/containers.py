@@ -15,8 +15,8 @@ from lab.core.deadlines import stretched
 from lab.core.errors import CannotMeasure
 from lab.core.parallel import in_parallel
 from lab.core.processes import decode
-from lab.nodes import names, ssh, subnets
-from lab.nodes.container_options import Boot, Kind, Way, for_gate, for_sandbox
+from lab.nodes import names, ssh, subnets, systems
+from lab.nodes.container_options import Boot, Kind, Way, for_sandbox
 from lab.nodes.engine import (
     CALL_SECONDS,
     CONFLICT,
@@ -29,6 +29,7 @@ from lab.nodes.engine import (
     pack,
     read_platform,
 )
+from lab.nodes.systems import SYSTEMS, System
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -37,6 +38,7 @@ OWNER_LABEL = "cm-lab.owner"
 STAND_LABEL = "cm-lab.stand"
 NODE_LABEL = "cm-lab.node"
 KIND_LABEL = "cm-lab.kind"
+OS_LABEL = "cm-lab.os"
 WAY_LABEL = "cm-lab.way"
 FALLBACK_LABEL = "cm-lab.fallback"
 HELPER_LABEL = "cm-lab.helper"
@@ -60,6 +62,7 @@ class Container:
     name: str
     node: str
     state: str
+    system: System
     kind: Kind
     way: Way | None  # None for a light node.
     fallback_reason: str
@@ -77,6 +80,7 @@ def _container(item: Any) -> Container:
         name=item["Names"][0].lstrip("/"),
         node=labels.get(NODE_LABEL, ""),
         state=item["State"],
+        system=SYSTEMS.get(labels.get(OS_LABEL, ""), systems.UNLABELLED),
         kind=Kind(labels.get(KIND_LABEL, Kind.LIGHT)),
         way=Way(labels[WAY_LABEL]) if labels.get(WAY_LABEL) else None,
         fallback_reason=labels.get(FALLBACK_LABEL, ""),
@@ -188,7 +192,7 @@ class Containers:
                 host_config=self.api.create_host_config(
                     network_mode=outer,
                     port_bindings=dict.fromkeys(ports, (ssh.ADDRESS, None)),
-                    **for_gate(self.platform),
+                    **for_sandbox(self.platform),
                 ),
                 use_config_proxy=False,
             )

@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
@@ -12,19 +13,19 @@ from typing import TYPE_CHECKING, Any
 from lab.core import terminal
 from lab.core.assets import SHIPPED
 from lab.core.deadlines import stretched
-from lab.core.errors import CannotMeasure
+from lab.core.errors import BadInput, CannotMeasure
 from lab.core.files import read_text, read_tree
 from lab.core.i18n import t
-from lab.nodes import base_image, engine, proxy
+from lab.nodes import base_image, engine, proxy, systems
 from lab.nodes.base_image import BOOTSTRAP, IMAGE_LABEL
 from lab.nodes.engine import CONFLICT, NOT_FOUND, EngineRefused, engine_errors
+from lab.nodes.systems import System
 
 if TYPE_CHECKING:
     from docker import APIClient
 
 _SANDBOX_CODE = ("__init__.py", "core/*.py", "core/messages/play.toml", "ansible/**/*.py")
 _SANDBOX_PACKAGES = (
-    "ansible-core",
     "ansible-runner",
     "ansible>",
     "jmespath",
@@ -54,20 +55,27 @@ def _tag(repository: str, base: str, sources: dict[str, str]) -> str:
     return f"{repository}:{hashlib.sha256(repr((base, sources)).encode()).hexdigest()[:12]}"
 
 
-def node_tag() -> str:
+def node_tag(system: System | None = None) -> str:
     """The same on every machine, so that an image saved by an instructor is found."""
-    return _tag("cm-lab-node", os.environ.get("LAB_BASE_IMAGE", ""), _node_sources())
+    system = system or systems.chosen()
+    base = f"{system.name} {system.extra_packages} {base_image.named_for(system)}"
+    return _tag("cm-lab-node", base, _node_sources())
 
 
-def ensure(api: "APIClient", scratch: Path, addition: Addition | None = None) -> str:
+def ensure(
+    api: "APIClient", scratch: Path, addition: Addition | None = None, system: System | None = None
+) -> str:
     """The tag to start nodes from."""
-    tag = node_tag()
+    system = system or systems.chosen()
+    tag = node_tag(system)
     if not engine.has_image(api, tag):
         as_podman_saves_it = f"localhost/{tag}"
         if engine.has_image(api, as_podman_saves_it):
             tag = as_podman_saves_it
         else:
-            _build(api, tag, base_image.ensure(api, scratch), _node_sources())
+            base = base_image.ensure(api, scratch, system)
+            arguments = {"SYSTEM": system.name, "EXTRA_PACKAGES": system.extra_packages}
+            _build(api, tag, base, _node_sources(), **arguments)
     if addition and (folder := addition.folder):
         sources = {name: read_text(folder / name).unix_text for name in read_tree(folder)}
         tag = _ensure_on(api, tag, sources)
@@ -97,14 +105,15 @@ def ensure_sandbox(api: "APIClient", scratch: Path) -> str:
     for part in _SANDBOX_CODE:
         for path in sorted(package.glob(part)):
             sources[f"lab/{path.relative_to(package).as_posix()}"] = read_text(path).unix_text
-    requirements = []
+    # The very release that runs here, so that a class is graded as its students tried it.
+    requirements = [f"ansible-core=={metadata.version('ansible-core')}"]
     for requirement in metadata.requires("cm-lab") or []:
         name, _, condition = requirement.partition(";")
         is_full = "full" in condition and importlib.util.find_spec("ansible_collections")
         if name.startswith(_SANDBOX_PACKAGES) and (not condition or is_full):
             requirements.append(name)
     sources["requirements.txt"] = "\n".join(requirements)
-    base = ensure(api, scratch)
+    base = ensure(api, scratch, system=systems.DEFAULT)  # Its Python runs every ansible-core.
     tag = _tag("cm-lab-sandbox", base, sources)
     if not engine.has_image(api, tag):
         # pip has to trust what this machine trusts, as behind a campus proxy.
@@ -114,10 +123,12 @@ def ensure_sandbox(api: "APIClient", scratch: Path) -> str:
     return tag
 
 
-def _build(api: "APIClient", tag: str, base: str, sources: dict[str, str]) -> None:
+def _build(
+    api: "APIClient", tag: str, base: str, sources: dict[str, str], **arguments: str
+) -> None:
     terminal.note(t("stand.building", image=tag))
     context = engine.pack({name: (0o644, text.encode()) for name, text in sources.items()})
-    arguments = {"BASE": base, **proxy.build_variables(os.environ, engine.is_in_a_vm(api))}
+    arguments |= {"BASE": base, **proxy.build_variables(os.environ, engine.is_in_a_vm(api))}
     if "ARG PIP_INDEX_URL" in sources["Dockerfile"] and "PIP_INDEX_URL" in os.environ:
         arguments["PIP_INDEX_URL"] = os.environ["PIP_INDEX_URL"]
     engine.forget_credentials(api)
@@ -137,6 +148,9 @@ def _build(api: "APIClient", tag: str, base: str, sources: dict[str, str]) -> No
             )
         )
     except EngineRefused as error:
+        if other := re.search(r"The base image is (\S+), and not (\S+)\.", error.detail):
+            names = {"image": base, "found": other[1], "wanted": other[2]}
+            raise BadInput("stand.other_base", "", **names) from error
         raise CannotMeasure(
             "stand.build_failed", error.detail, tag=tag, program=engine.program(api)
         ) from error

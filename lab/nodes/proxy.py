@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import urlsplit
 
 from lab.core.processes import PROXY_VARIABLES
+from lab.nodes import systems
 
 APT_SETTINGS = "etc/apt/apt.conf.d/90lab-proxy"
 # As a proxy's host: no @ comes after it, as one would after a user's name.
@@ -59,7 +60,7 @@ def _direct_hosts(neighbours: Iterable[str]) -> list[str]:
     exceptions = _setting("no_proxy")
     hosts = ["localhost", "127.0.0.1", *neighbours, *re.split(r"[\s,]+", exceptions)]
     own_mirror = urlsplit(os.environ.get("LAB_DEBIAN_MIRROR", "")).hostname
-    for mirror in filter(None, ("deb.debian.org", "security.debian.org", own_mirror)):
+    for mirror in filter(None, (*systems.chosen().mirrors, own_mirror)):
         if proxy_bypass_environment(mirror, {"no": exceptions}):
             hosts.append(mirror)
     return [host for host in dict.fromkeys(hosts) if re.fullmatch(r"\w[\w.-]*", host, re.ASCII)]

@@ -17,13 +17,14 @@ from lab.core.errors import BadInput, CannotMeasure
 from lab.core.i18n import t
 from lab.core.limits import DEFAULT_NODES
 from lab.core.session import Session
-from lab.nodes import access, engine, image, keys, names
+from lab.nodes import access, engine, image, keys, names, systems
 from lab.nodes.boot import Starter
 from lab.nodes.container_options import Kind
 from lab.nodes.containers import Container, Containers
 from lab.nodes.folder import TEMPORARY, StandFolder, temporary_name
 from lab.nodes.sandbox import Sandbox
 from lab.nodes.ssh import Node, NodeLost
+from lab.nodes.systems import System
 
 
 class Stand:
@@ -63,24 +64,30 @@ class Stand:
         kind: Kind = Kind.LIGHT,
         addition: image.Addition | None = None,
         may_fall_back: bool = False,
+        system: System | None = None,
     ) -> None:
         """Replace everything with blank nodes, new keys and no open connections.
 
         With `may_fall_back`, they are light where systemd does not boot.
         """
         with _starting():
-            tag = self._image(addition)
+            tag = self._image(addition, system)
             interrupt.leftovers.add(self.name)
             self.discard_nodes()
             self.folder.disposable.touch()
             self._start(nodes, kind, tag, may_fall_back)
 
     def grow(
-        self, nodes: Sequence[str], kind: Kind = Kind.LIGHT, addition: image.Addition | None = None
+        self,
+        nodes: Sequence[str],
+        kind: Kind = Kind.LIGHT,
+        addition: image.Addition | None = None,
+        system: System | None = None,
     ) -> None:
         """Have these nodes running too, keeping what is on those that exist."""
         with _starting():
-            self._start(nodes, kind, self._image(addition), may_fall_back=False)
+            tag = self._image(addition, system or self.running_system())
+            self._start(nodes, kind, tag, may_fall_back=False)
 
     def claim(self) -> None:
         """From now on the nodes hold the user's own work."""
@@ -102,7 +109,8 @@ class Stand:
     def fill(self, wanted: int | Sequence[str] | None, light: bool) -> None:
         """The user's own stand: at least this many nodes, or these hosts of an inventory."""
         with _starting():
-            tag = self._image(None)
+            self.require_requested_system()
+            tag = self._image(None, self.running_system())
             self.claim()
             existing = self.containers.find()
             if not isinstance(wanted, Sequence):
@@ -114,9 +122,18 @@ class Stand:
                 light = True
             self._start(wanted, Kind.LIGHT if light else Kind.SYSTEMD, tag, may_fall_back=True)
 
-    def _image(self, addition: image.Addition | None) -> str:
+    def running_system(self) -> System | None:
+        return next((each.system for each in self.containers.find().values()), None)
+
+    def require_requested_system(self) -> None:
+        running, wanted = self.running_system(), systems.requested()
+        if running and wanted and running is not wanted:
+            titles = {"running": running.title, "wanted": wanted.title}
+            raise BadInput("stand.other_system", "", name=self.name, **titles)
+
+    def _image(self, addition: image.Addition | None, system: System | None) -> str:
         processes.require_ssh()
-        return image.ensure(self.containers.api, self.folder.path, addition)
+        return image.ensure(self.containers.api, self.folder.path, addition, system)
 
     def discard_nodes(self) -> None:
         for node in self.nodes.values():

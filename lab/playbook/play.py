@@ -1,7 +1,7 @@
 """`lab play`: the user's playbook on the nodes as they are."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lab.core import terminal
@@ -13,9 +13,11 @@ from lab.core.verdict import Verdict
 from lab.nodes.stand import locked_stand
 from lab.playbook import screen
 from lab.playbook.project import Project
+from lab.playbook.prove import MOST_SKIPPED
+from lab.proof import skipped_tasks
 from lab.proof.diagnosis import diagnose
 from lab.proof.diagnosis.diagnose import LimitAtTask
-from lab.proof.notes import note_play
+from lab.proof.notes import Note, note_play
 from lab.proof.record import Phase
 from lab.proof.trial import Trial
 from lab.render import layout, plays
@@ -27,7 +29,20 @@ class Played(Result):
     observation: Observation
     is_dry_run: bool
     in_full: bool
-    limit: LimitAtTask | None = None
+    has_inventory: bool = False
+    limits: list[LimitAtTask] = field(default_factory=list)
+    is_in_doubt: bool = False  # A limit of the lab has the last word.
+
+    @property
+    def notes(self) -> list[Note]:
+        notes = note_play(self.observation)
+        if not self.has_inventory:
+            return notes
+        # Its groups are the user's own, and --group with every node would mix their roles.
+        return [
+            replace(note, detail="") if note.detail.startswith("--group") else note
+            for note in notes
+        ]
 
     @property
     def _outcome(self) -> tuple[Verdict, str]:
@@ -45,18 +60,29 @@ class Played(Result):
         return self._outcome[0]
 
     def fields(self) -> dict[str, Any]:
-        notes = [note.as_json() for note in note_play(self.observation)]
+        notes = [note.as_json() for note in self.notes]
         fields = {"stand": self.stand, **self.observation.as_json(), "notes": notes}
-        return fields | {"not_tried": [self.limit.as_json()] if self.limit else []}
+        return fields | {"not_tried": [limit.as_json() for limit in self.limits]}
 
     def lines(self, width: int) -> list[str]:
         notable = [task for task in self.observation.tasks if task.diff or task.message]
-        body = layout.paragraphs(
-            (plays.task_table if self.in_full else plays.brief_task_table)(self.observation, width),
-            plays.task_details(notable, width),
-            plays.recap(self.observation),
-            screen.note_lines(note_play(self.observation), width),
+        left_out = self.observation.left_out
+        shown = replace(
+            self.observation,
+            nodes=[node for node in self.observation.nodes if node not in left_out],
+            values={
+                row: each for row, each in self.observation.values.items() if row not in left_out
+            },
         )
+        limited = [t("play.left_out_by_limit", hosts=some_of(left_out))] if left_out else []
+        body = layout.paragraphs(
+            (plays.task_table if self.in_full else plays.brief_task_table)(shown, width),
+            plays.task_details(notable, width),
+            plays.recap(shown) + limited,
+            screen.note_lines(self.notes, width),
+        )
+        if self.is_in_doubt:
+            return layout.fit(body, width)
         verdict, message = self._outcome
         words = t(message, nodes=some_of(self.observation.locked_out))
         closing = layout.verdict(verdict, words, width, is_crash=True)
@@ -74,18 +100,43 @@ def play(session: Session, project: Project, flags: Sequence[str]) -> Played:
             stand.nodes = {name: stand.nodes[name] for name in hosts}
         else:
             stand.attach()
+            stand.require_requested_system()
             stand.verify()
             stand.claim()
         project.require_groups_among(list(stand.nodes))
         trial = Trial(stand, session.verbose, project.secrets())
-        phase = Phase.DRY_RUN if "--check" in flags else Phase.PLAY
-        run = trial.play(project.invocation(stand, flags), project.options.timeout, phase)
-    played = Played(session.stand, run.observation, phase is Phase.DRY_RUN, session.verbose)
-    # In a proof a real run follows a dry one, and shows the limit. Here none does.
-    obstacle = diagnose.find_obstacle([replace(run, phase=Phase.PLAY)], project.paths)
-    if isinstance(obstacle, LimitAtTask):
-        played.limit = obstacle
-        with carrying(played):
-            raise obstacle
+        limits = _play_within_limits(session, trial, project, flags)
+    run = trial.runs[-1]
+    has_inventory = bool(project.inventories)
+    played = Played(
+        session.stand, run.observation, "--check" in flags, session.verbose, has_inventory, limits
+    )
     project.require_no_obstacle(trial.runs)
+    if limits and not (run.observation.locked_out or skipped_tasks.is_certain_failure(run)):
+        limits[0].hint = f"{t('play.rest_was_run')} {limits[0].hint}"
+        played.is_in_doubt = True
+        with carrying(played, is_whole=True):
+            raise limits[0]
     return played
+
+
+def _play_within_limits(
+    session: Session, trial: Trial, project: Project, flags: Sequence[str]
+) -> list[LimitAtTask]:
+    """At a task that meets a limit of the lab, play again without it."""
+    phase = Phase.DRY_RUN if "--check" in flags else Phase.PLAY
+    invocation = project.invocation(trial.stand, flags)
+    limits: list[LimitAtTask] = []
+    while True:
+        run = trial.play(invocation, project.options.timeout, phase)
+        # In a proof a real run follows a dry one, and shows the limit. Here none does.
+        limit = diagnose.find_obstacle([replace(run, phase=Phase.PLAY)], project.paths)
+        if not isinstance(limit, LimitAtTask) or len(limits) == MOST_SKIPPED:
+            return limits
+        limits.append(limit)
+        trial.skipped_at_limit.append(limit.task)
+        words = t("play.skipping", task=limit.task.name, source=limit.task.place)
+        session.show([*layout.wrap(words, terminal.width(), style="yellow"), ""])
+        # The failure dropped their handlers, and in the next run they would find nothing to do.
+        changed = [(task.source, task.host) for task in run.observation.changed_tasks]
+        invocation = replace(invocation, count_as_changed=[*invocation.count_as_changed, *changed])

@@ -203,6 +203,12 @@ class Project:
         return str(_write_file(work / "role.yml", json.dumps([play], ensure_ascii=False)))
 
 
+def list_hosts(stand: Stand, inventories: Sequence[str]) -> list[str]:
+    stand.folder.work.mkdir(exist_ok=True)
+    empty = _write_file(stand.folder.work / "hosts.yml", "- hosts: all\n")
+    return Project(Options(empty, inventories)).outline(stand).hosts
+
+
 def _write_file(path: Path, text: str) -> Path:
     path.write_text(text, "utf-8")
     return path

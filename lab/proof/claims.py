@@ -220,7 +220,7 @@ class Heals(Claim):
 
 
 class Survives(Claim):
-    """After a restart, and with no further run, its services, ports and files are back."""
+    """After a restart, and with no further run, all that it set up is back."""
 
     name, phases, is_thorough = "survives", (Phase.FIRST, Phase.RESTART), True
 
@@ -248,7 +248,7 @@ class Survives(Claim):
         if cause.task:
             evidence.append(t("prove.set_up_by", task=cause.task.name, source=cause.task.place))
         cure = t(f"prove.keep_{cause.kind}", target=secrets.mask(cause.target))
-        is_certain = cause.kind in ("not_enabled", "file") and not any(
+        is_certain = cause.kind in ("not_enabled", "no_install", "trigger", "file") and not any(
             cause.task and skipped_tasks.is_tied_to(cause.task, each)
             for each in run.skipped_at_limit
         )
@@ -295,12 +295,15 @@ class Resumes(Claim):
     def _explain_differences(
         self, differences: Sequence[Difference], run: Run, secrets: Secrets
     ) -> Judgement:
-        first = min(differences, key=lambda each: each.kind != "stale")
+        first = min(differences, key=lambda each: each.kind not in resume.SURE_KINDS)
         evidence = [self._introduce_failure(first.failure)]
         same_cause = []
         for each in differences:
             # A stale service is proof enough, so nothing has ruled out chance for the files.
-            is_confirmed = first.kind != "stale" or each.kind in ("stale", "port")
+            is_confirmed = first.kind not in resume.SURE_KINDS or each.kind in (
+                *resume.SURE_KINDS,
+                "port",
+            )
             if each.failure is first.failure and is_confirmed:
                 same_cause.append(each)
         for kind, _, target, config in same_cause[:MOST_LOSSES]:

@@ -137,13 +137,13 @@ def note_play(observation: Observation) -> list[Note]:
 def note_unverified(last: Observation, all_tasks: Sequence[TaskResult]) -> list[Note]:
     """The gaps in the run that a verdict rests on. `all_tasks` include those of earlier runs."""
     # In a run that succeeded, a failed task is one that a `rescue` caught.
-    skipped_at_limit = ("ignored",) if last.get(RUN, "exit") else ("ignored", "failed")
+    ignored = ("ignored",) if last.get(RUN, "exit") else ("ignored", "failed")
     gaps: list[Finding] = []
     reached = set()
     for task in last.tasks:
         if task.status == "skipped":
             gaps.append(("skipped", task.name, task.host))
-        elif task.status in skipped_at_limit or task.error_hidden:
+        elif task.status in ignored or task.error_hidden:
             gaps.append(("error_ignored", task.name, task.host))
         if task.is_evaluated:
             reached.add(task.node)

@@ -1,18 +1,25 @@
 """What a restart of the nodes lost, of all that the playbook had set up. Pure."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from lab.core.observation import TaskResult
 from lab.nodes.snapshot import compare, units
 from lab.nodes.snapshot.background import writes_to
-from lab.nodes.snapshot.reading import Snapshot
+from lab.nodes.snapshot.reading import BootState, Snapshot
 from lab.proof import services
 from lab.proof.described import NodeState
 from lab.proof.record import Phase, Run, in_phase
 
-LossKind = Literal["not_enabled", "service", "port", "file"]
+LossKind = Literal[
+    "not_enabled", "no_install", "service", "port", "file", "trigger", "firewall", "setting"
+]
 LOGINS = "ssh.service"  # A program that a task leaves running belongs to it.
+_WHY_NOT_STARTED: dict[str, LossKind] = {"disabled": "not_enabled", "static": "no_install"}
+_FIREWALL_WORDS = re.compile(r"\b(ip6?tables|nft|ufw)\b")
+# The engine's rules for DNS, and the bans of fail2ban, which come and go.
+_NOT_THE_PLAYBOOKS = re.compile(r"DOCKER_|127\.0\.0\.11|cm_lab_dns|f2b-")
 _EMPTIED_AT_BOOT = ("/tmp/", "/run/", "/dev/shm/")
 
 
@@ -30,15 +37,20 @@ def find_losses(runs: Sequence[Run]) -> list[Loss]:
     for name, after in restart.after.items():
         node = NodeState(name, first.before[name], restart.before[name], first.observation.tasks)
         for unit, task in find_lasting_services(node).items():
-            if (name, unit) in dead or not (unit in after.units and after.units[unit].is_active):
-                is_off = node.set_up.units[unit].enablement in ("disabled", "static")
-                losses.append(Loss("not_enabled" if is_off else "service", name, unit, task))
+            # An init script's unit stays active when its program has ended.
+            if (name, unit) in dead or not (unit in after.units and after.units[unit].has_process):
+                kind = _WHY_NOT_STARTED.get(node.set_up.units[unit].enablement, "service")
+                losses.append(Loss(kind, name, unit, task))
         for path, task in _find_lasting_files(node):
             if path not in after.entries:
                 losses.append(Loss("file", name, path, task))
         for port in sorted(find_lasting_ports(node, restart.ignore) - after.ports().keys()):
             if not _is_still_starting(node.set_up.ports()[port].unit, after):
-                losses.append(Loss("port", name, str(port), None))
+                losses.append(Loss("port", name, port, None))
+        for unit, task in _find_lasting_triggers(node).items():
+            if unit not in after.boot.triggers:
+                losses.append(Loss("trigger", name, unit, task))
+        losses += _find_lost_in_kernel(node, after.boot)
     return [loss for loss in losses if not compare.is_excused(loss.target, restart.ignore)]
 
 
@@ -70,11 +82,69 @@ def find_lasting_services(node: NodeState) -> dict[str, TaskResult | None]:
 def _is_disabled_on_purpose(name: str, node: NodeState) -> bool:
     for described in node.described:
         if described.unit_name == name and "enabled" in described.arguments:
-            return node.set_up.units[name].enablement != "enabled"
+            is_enabled = node.set_up.units[name].enablement == "enabled"
+            if not (described.is_on("enabled") or is_enabled):
+                return True
     return False
 
 
-def find_lasting_ports(node: NodeState, ignore: Sequence[str]) -> set[int]:
+def _find_lasting_triggers(node: NodeState) -> dict[str, TaskResult]:
+    """The active timers, sockets and paths that a task names, unless it disables them."""
+    lasting: dict[str, TaskResult] = {}
+    for unit in set(node.set_up.boot.triggers) - set(node.blank.boot.triggers):
+        for described in node.described:
+            is_named = described.argument("name", "service", "unit") == unit
+            if is_named and "enabled" in described.arguments and not described.is_on("enabled"):
+                lasting.pop(unit, None)
+                break
+            is_transient = unit.endswith(".timer") and re.search(
+                r"systemd-run .*--on-calendar", described.task.command
+            )
+            if is_named or is_transient or unit in described.task.command:
+                lasting[unit] = described.task
+    return dict(sorted(lasting.items()))
+
+
+def _find_lost_in_kernel(node: NodeState, now: BootState) -> Iterator[Loss]:
+    blank, set_up = node.blank.boot, node.set_up.boot
+    kept = {*list_rules(blank.firewall), *list_rules(now.firewall)}
+    for rule in list_rules(set_up.firewall):
+        if rule not in kept:
+            yield Loss("firewall", node.name, rule, _find_task_with(_FIREWALL_WORDS, node))
+    lost = []
+    for key, value in set_up.network_settings.items():
+        was_set = blank.network_settings.get(key, value) != value
+        if was_set and now.network_settings.get(key) != value:
+            words = re.compile(re.escape(key).replace(r"\.", "[./]"))
+            lost.append(Loss("setting", node.name, key, _find_task_with(words, node)))
+    # One setting, such as ip_forward, moves others with it.
+    yield from [loss for loss in lost if loss.task] or lost
+
+
+def list_rules(firewall: str) -> list[str]:
+    """Each rule and each policy that is not to accept, after the name of its chain."""
+    rules, chain = [], ""
+    for line in firewall.splitlines():
+        text = re.sub(r" \[\d+:\d+\]|\bcounter ", "", line.strip())
+        if text.startswith("chain "):
+            chain = text.split()[1]
+        elif line.startswith("\t}"):
+            chain = ""
+        elif chain and text and not text.endswith("policy accept;"):
+            rules.append(f"{chain}: {text}")
+        elif re.match(r"-A |:\S+ DROP", text):  # By iptables-legacy.
+            rules.append(text)
+    return [rule for rule in rules if not _NOT_THE_PLAYBOOKS.search(rule)]
+
+
+def _find_task_with(words: re.Pattern[str], node: NodeState) -> TaskResult | None:
+    for described in node.described:
+        if words.search(f"{described.module} {described.task.command} {described.path}"):
+            return described.task
+    return None
+
+
+def find_lasting_ports(node: NodeState, ignore: Sequence[str]) -> set[str]:
     """Those of the lasting services, and of programs that a task left running outside any."""
     owners = {*find_lasting_services(node), LOGINS}
     ports = set()

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from lab.core.observation import Observation, TaskResult
 from lab.nodes.snapshot.reading import Snapshots
+from lab.nodes.systems import UNLABELLED
 
 
 class Phase(StrEnum):
@@ -50,7 +51,9 @@ class NodeReport:
     is_light: bool = False
     # If it is light only because systemd did not boot: the reason, and what to install.
     no_systemd: str = ""
+    system: str = UNLABELLED.name
     ran_out_of_memory: bool = False
+    lost_dns: bool = False  # The rules that lead to the engine's name server are gone.
     lacks_package_index: bool = False
     sudo_asks_for_password: bool = False  # Of the user whose task failed.
     sshd_settings: list[str] = field(default_factory=list)

@@ -15,12 +15,16 @@ from lab.core.observation import TaskResult
 from lab.nodes.snapshot import compare
 from lab.nodes.snapshot.background import writes_to
 from lab.nodes.snapshot.reading import Entry, Snapshot
+from lab.nodes.systems import DEBIAN_FAMILY
 from lab.proof import services
 from lab.proof.described import NodeState
 from lab.proof.record import InjectedFailure, Phase, Run, in_phase
 
 MOST_FAILURES = 3  # For each kind of node. Each costs a blank node and two runs.
-DifferenceKind = Literal["stale", "stopped", "disabled", "port", "missing", "left", "changed"]
+DifferenceKind = Literal[
+    "stale", "no_reboot", "stopped", "disabled", "port", "missing", "left", "changed"
+]
+SURE_KINDS = ("stale", "no_reboot")  # Chance cannot cause these.
 _SCRATCH = (*compare.SCRATCH, "/tmp", "/var/tmp", "/run", "/dev", "*~", "/etc/*-", ".cache")
 # Services keep their data here, so a file counts only if a task names it.
 _DATA = re.compile("/var/(lib|log|cache|backups|mail|spool(?!/cron))/")
@@ -149,7 +153,7 @@ def find_differences(runs: Sequence[Run]) -> list[Difference]:
 
 def may_be_chance(differences: Sequence[Difference]) -> bool:
     """Whether only one more undisturbed run can show that they come from the failure."""
-    return bool(differences) and all(each.kind != "stale" for each in differences)
+    return bool(differences) and all(each.kind not in SURE_KINDS for each in differences)
 
 
 class _Comparison:
@@ -187,12 +191,18 @@ class _Comparison:
                 yield Difference("stopped", self.failure, name)
             elif unit.enablement == "enabled" != now.units[name].enablement:
                 yield Difference("disabled", self.failure, name)
+        if now.boot.boots == 1 < self.first.set_up.boot.boots:
+            yield Difference("no_reboot", self.failure, self.first.name)
+        for name in self.first.set_up.boot.triggers:
+            is_usual = all(name in each.boot.triggers for each in self.undisturbed)
+            if is_usual and name not in now.boot.triggers:
+                yield Difference("stopped", self.failure, name)
         for name in self.first.set_up.units.keys() & now.units.keys():
             for path in self._find_unread_configs(name):
                 yield Difference("stale", self.failure, name, path)
         for port in sorted(self.first.set_up.ports().keys() - now.ports().keys()):
             if all(port in each.ports() for each in self.undisturbed):
-                yield Difference("port", self.failure, str(port))
+                yield Difference("port", self.failure, port)
 
     def _find_unread_configs(self, name: str) -> Iterator[str]:
         """Those that the service reads in an undisturbed run, through a reload that was lost."""
@@ -257,7 +267,7 @@ class _Comparison:
 
     def _is_packages(self, path: str) -> bool:
         writer = compare.find_writer(path, self.first.set_up, self.first.tasks)
-        return writer is not None and writer.short_module in ("apt", "package")
+        return writer is not None and writer.short_module in DEBIAN_FAMILY.package_modules
 
     def _is_named(self, path: str) -> bool:
         return any(writes_to(task, path) for task in self.first.tasks)

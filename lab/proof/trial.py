@@ -25,6 +25,7 @@ from lab.nodes.snapshot import compare, reading
 from lab.nodes.snapshot.reading import Snapshots
 from lab.nodes.ssh import Node
 from lab.nodes.stand import Stand
+from lab.nodes.systems import DEBIAN_FAMILY
 from lab.proof import reboot, services, watching
 from lab.proof.described import NodeState
 from lab.proof.drift.kinds import KINDS
@@ -38,12 +39,6 @@ LOGIN_SECONDS = 3
 _SETTING_UP = (Phase.FIRST, Phase.RESUMED, Phase.UNDISTURBED)
 _ALL_PACKAGE_NAMES = "/usr/local/share/cm-lab/packages/all-names"
 _MISSING_PACKAGE = re.compile(r"(?:No package matching '|locate package |Package ')([\w.+-]+)")
-_LIST_REMOVABLE = """\
-dpkg-query --show --showformat '${Installed-Size} ${Package}\\n' "$@" | sort -n |
-while read -r size name; do
-    grep -qsE 'invoke-rc.d|deb-systemd-invoke' "/var/lib/dpkg/info/$name".p* && continue
-    dpkg --no-act --remove "$name" > /dev/null 2>&1 && echo "$name"
-done"""
 
 
 @dataclass
@@ -150,7 +145,7 @@ class Trial:
         """The paths that an installed package owns."""
         if not paths:
             return []
-        command = shlex.join(["dpkg-query", "--search", *paths])
+        command = f"{DEBIAN_FAMILY.find_owners} {shlex.join(paths)}"
         lines = self.stand.nodes[node].run(command, COMMAND_SECONDS).stdout.splitlines()
         return [line.partition(": ")[2] for line in lines]
 
@@ -158,7 +153,7 @@ class Trial:
         """Those that no other package needs and that manage no service, the smallest first."""
         if not names:
             return []
-        command = shlex.join(["sudo", "-n", "sh", "-c", _LIST_REMOVABLE, "sh", *names])
+        command = shlex.join(["sudo", "-n", "sh", "-c", DEBIAN_FAMILY.list_removable, "sh", *names])
         return self.stand.nodes[node].run(command, COMMAND_SECONDS).stdout.split()
 
     def _begin_run(self, phase: Phase, observation: Observation) -> Run:
@@ -177,7 +172,8 @@ class Trial:
         with self.stand.watched():
             nodes = [self.stand.nodes[name] for name in names]
             have_ended = in_parallel(watching.wait_for_jobs, nodes, self.stand.verify)
-        run.running_jobs = [task for task in jobs if not have_ended[names.index(task.node)]]
+        busy = [name for name, has_ended in zip(names, have_ended, strict=True) if not has_ended]
+        run.running_jobs = [task for task in jobs if task.node in busy]
 
     def _find_dead_services(self, run: Run, tasks: Sequence[TaskResult]) -> None:
         """`systemctl start` succeeds also for a program that ends a moment later."""
@@ -210,7 +206,9 @@ class Trial:
         for name, container in by_name.items():
             addresses += [name, hostname(name), container.name, container.address]
             is_light = container.kind is Kind.LIGHT
-            run.nodes[name] = report = NodeReport(is_light, stand_addresses=addresses)
+            run.nodes[name] = report = NodeReport(
+                is_light, stand_addresses=addresses, system=container.system.name
+            )
             if reason := container.fallback_reason:
                 report.no_systemd = f"{reason}\n{NoSystemd(containers.platform, reason).hint}"
         if run.phase is Phase.DRY_RUN:  # It may fail on any server.
@@ -226,17 +224,25 @@ class Trial:
                 continue
             is_fatal = task in observation.fatal_tasks
             if is_fatal:
-                listing = self.stand.nodes[task.node].run("ls /var/lib/apt/lists/*_Packages*", 10)
+                listing = self.stand.nodes[task.node].run(DEBIAN_FAMILY.has_index, 10)
                 is_unknown = listing.exit != 0 or self._was_not_downloaded(task)
                 run.nodes[task.node].lacks_package_index = is_unknown
                 rights = self.stand.nodes[task.node].run(
                     shlex.join(["sudo", "-n", "sudo", "-l", "-U", task.login or ssh.USER]), 10
                 )
                 run.nodes[task.node].sudo_asks_for_password = "may run" in rights.stdout
+                run.nodes[task.node].lost_dns = self._has_lost_dns(task.node)
             # A service that has to be started again in a second run has died since the first.
             is_suspect = is_fatal or (task.changed and run.phase is Phase.SECOND)
             if is_suspect and task.short_module in SERVICE_MODULES and task.arguments:
                 self._add_journal(task, str(task.arguments[-1].get("name")))
+
+    def _has_lost_dns(self, node: str) -> bool:
+        """Docker's name server knows the node's own name, so it answers with no network too."""
+        is_dockers = "grep -q '^nameserver 127.0.0.11' /etc/resolv.conf"
+        ask = f"host -t a -W 2 -R 0 {hostname(node)} 127.0.0.11 2>&1"
+        answer = self.stand.nodes[node].run(f"{is_dockers} && {ask}", 10)
+        return "connection refused" in answer.stdout
 
     def _was_not_downloaded(self, task: TaskResult) -> bool:
         """Whether it asks for a real package, on a node that has only an exercise's own."""

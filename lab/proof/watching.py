@@ -1,5 +1,6 @@
 """Waiting on a node for what a play has set going: its services and its detached jobs."""
 
+import re
 import shlex
 import time
 from collections.abc import Collection
@@ -62,11 +63,13 @@ def wait_for_jobs(node: Node) -> bool:
     return node.run(command, 2 * JOB_SECONDS).exit == 0
 
 
-def wait_for_ports(node: Node, ports: Collection[int]) -> None:
+def wait_for_ports(node: Node, ports: Collection[str]) -> None:
     """A service may be up for a while before it listens."""
     deadline = time.monotonic() + stretched(SERVICE_SECONDS)
     while ports and time.monotonic() < deadline:
-        listing = node.run("ss -Hltn", COMMAND_SECONDS).stdout
-        if all(f":{port} " in listing for port in ports):
+        listing = node.run("ss -Hltun", COMMAND_SECONDS).stdout
+        listening = set(re.findall(r"(?m)^tcp .*?:(\d+) ", listing))
+        listening |= {f"{port}/udp" for port in re.findall(r"(?m)^udp .*?:(\d+) ", listing)}
+        if listening.issuperset(ports):
             return
         time.sleep(0.3)

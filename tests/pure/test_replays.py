@@ -4,7 +4,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from recordings import CASES, options_of, replay, scorecard
+from recordings import PROOFS, options_of, replay, scorecard
 from support import ROOT, too_wide
 
 from lab.core import i18n, limits
@@ -15,8 +15,6 @@ from lab.proof.diagnosis.diagnose import find_obstacle
 from lab.proof.diagnosis.problem import ProjectPaths
 from lab.proof.drift import planning
 from lab.proof.record import Phase, in_phase, set_up_state
-
-PROOFS = sorted(name for name, path in CASES.items() if path.parent.name == "prove")
 
 
 @pytest.fixture(autouse=True)

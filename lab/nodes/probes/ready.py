@@ -5,6 +5,8 @@ testinfra itself needs pytest and a connection of its own, and takes a round tri
 
 import shlex
 
+from lab.nodes.systems import DEBIAN_FAMILY
+
 
 def _yes_or_no(test: str) -> str:
     return f"if {test} > /dev/null 2>&1; then echo yes; else echo no; fi"
@@ -18,7 +20,7 @@ def _account_field(number: int) -> str:
     return _or_absent(f"getent passwd @ | cut -d: -f{number} | grep .")
 
 
-_PACKAGE = "dpkg-query --show --showformat '${db:Status-Status} ${Version}' @ 2> /dev/null"
+_PACKAGE = f"{DEBIAN_FAMILY.show_package} @ 2> /dev/null"
 _CURL = "curl --silent --max-time 5 --noproxy '*'"
 # @ stands for the subject. The first property of each kind is its default.
 COMMANDS = {

@@ -23,7 +23,13 @@ BULK = ("/usr/share/", "/usr/lib/", "/var/lib/", "/var/cache/")
 UNREAD = ("/var/lib/apt/lists/", "/var/cache/apt/", "/run/log/journal/")
 # A host with SELinux gives one to every file, and changes it with no write by a playbook.
 HOSTS_LABEL = "security.selinux"
-LISTENING = "0A"
+# A listening socket's state, by protocol.
+LISTENING = {"tcp": "0A", "udp": "07"}
+BOOTS = "/dev/cm-lab-boots"
+LIST_TRIGGERS = "systemctl list-units --plain --no-legend --state=active --type=timer,socket,path"
+LIST_FIREWALL = """nft --stateless list ruleset
+[ -z "$(cat /proc/net/ip_tables_names)" ] || iptables-legacy-save
+[ -z "$(cat /proc/net/ip6_tables_names)" ] || ip6tables-legacy-save"""
 UNIT_PROPERTIES = (
     "Id,Names,SubState,ActiveState,Result,UnitFileState,InvocationID,NRestarts,TriggeredBy,"
     "FragmentPath,EnvironmentFiles,ExecStart,ExecReload,InactiveExitTimestamp,Type"
@@ -111,13 +117,13 @@ def open_for_writing(pid: str) -> list[str]:
     return paths
 
 
-def listening_ports() -> dict[str, int]:
-    """TCP ports, by their socket."""
+def listening_ports(protocol: str) -> dict[str, int]:
+    """By their socket."""
     ports = {}
-    for table in filter(os.path.exists, ("/proc/net/tcp", "/proc/net/tcp6")):
+    for table in filter(os.path.exists, (f"/proc/net/{protocol}", f"/proc/net/{protocol}6")):
         for line in read(table).splitlines()[1:]:
             fields = line.split()
-            if fields[3] == LISTENING:
+            if fields[3] == LISTENING[protocol]:
                 ports[f"socket:[{fields[9]}]"] = int(fields[1].rpartition(":")[2], 16)
     return ports
 
@@ -125,7 +131,7 @@ def listening_ports() -> dict[str, int]:
 def daemons() -> dict[str, tuple[object, ...]]:
     """Every process that is not part of a login, by its id and the time of its start."""
     parents, processes = {}, {}
-    listening = listening_ports()
+    tcp, udp = listening_ports("tcp"), listening_ports("udp")
     for pid in filter(str.isdecimal, os.listdir("/proc")):
         with contextlib.suppress(OSError):
             fields = status_fields(pid)
@@ -133,9 +139,10 @@ def daemons() -> dict[str, tuple[object, ...]]:
             uid = int(read(f"/proc/{pid}/status").partition("Uid:")[2].split()[1])
             parents[pid] = (fields[1], words[0].startswith(("sshd", "/usr/sbin/sshd")))
             files = open_for_writing(pid)
-            ports = [listening[each] for each in files if each in listening]
+            tcp_ports = [tcp[each] for each in files if each in tcp]
+            udp_ports = [udp[each] for each in files if each in udp]
             unit = read(f"/proc/{pid}/cgroup").strip().rpartition("/")[2]
-            processes[pid] = (fields[19], uid, words, files, ports, unit)
+            processes[pid] = (fields[19], uid, words, files, tcp_ports, unit, udp_ports)
     background = {}
     for pid, (began, *details) in processes.items():
         ancestor = pid
@@ -146,9 +153,41 @@ def daemons() -> dict[str, tuple[object, ...]]:
     return background
 
 
+def network_settings() -> dict[str, str]:
+    settings = {}
+    for folder, _, names in os.walk("/proc/sys/net"):
+        for name in names:
+            path = f"{folder}/{name}"
+            with contextlib.suppress(OSError):
+                if os.stat(path).st_mode & stat.S_IWUSR:  # The others are counters.
+                    key = path.removeprefix("/proc/sys/").replace("/", ".")
+                    settings[key] = " ".join(read(path).split())
+    return settings
+
+
+def output_of(command: str) -> str:
+    with os.popen(f"{{ {command}; }} 2> /dev/null") as output:
+        return output.read()
+
+
+def state_of_this_boot() -> dict[str, object]:
+    return {
+        "boots": read(BOOTS).count("\n"),
+        "triggers": [line.split()[0] for line in output_of(LIST_TRIGGERS).splitlines()],
+        "firewall": output_of(LIST_FIREWALL),
+        "network_settings": network_settings(),
+    }
+
+
 if __name__ == "__main__":
     show = f"systemctl show --all --timestamp=us+utc --property={UNIT_PROPERTIES} '*.service'"
     # systemd answers while the files are read.
     with os.popen(f"[ -d /run/systemd/system ] && {show}") as units:
-        state = {"daemons": daemons(), "entries": entries(sys.argv[1:]), "units": units.read()}
+        state: dict[str, object] = {
+            "daemons": daemons(),
+            "entries": entries(sys.argv[1:]),
+            "units": units.read(),
+        }
+    if os.path.exists(BOOTS) and not sys.argv[1:]:
+        state["boot"] = state_of_this_boot()
     print(json.dumps(state))

@@ -20,13 +20,13 @@ from lab.core.secrets import Secrets
 from lab.nodes.snapshot import units
 from lab.nodes.snapshot.background import Background, writes_to
 from lab.nodes.snapshot.reading import Entry, Snapshot, Snapshots
+from lab.nodes.systems import DEBIAN_FAMILY
 
 # What Ansible, and the tools that its modules call, write even when there is nothing to do.
 SCRATCH = (
     *("*/.ansible/tmp", "*/.ansible_async", "/tmp/ansible-tmp-*", "/var/tmp/ansible-tmp-*"),
     *("/tmp/ansible_*_payload_*", "/tmp/.ansible", "/tmp/.ansible-*", "*/__pycache__"),
-    *("/var/cache/apt", "/var/lib/apt/lists", "/var/lib/apt/periodic", "/var/lib/dpkg/lock*"),
-    *("/var/log/apt/eipp.log.xz", "/var/lib/apt/extended_states", "/var/lib/dpkg/triggers/Lock"),
+    *DEBIAN_FAMILY.scratch,
     *("/var/cache/ldconfig", "/var/cache/debconf", "/etc/.pwd.lock", "/run/sudo", "/var/lib/sudo"),
     *("/run/utmp", "/var/log/wtmp", "/var/log/btmp", "/var/log/lastlog", "*/.cache/pip"),
     "/run/motd.dynamic*",

@@ -54,6 +54,17 @@ class Daemon(NamedTuple):
     writes_to: list[str]
     ports: Sequence[int] = ()  # The TCP ports that it listens on.
     unit: str = ""
+    udp_ports: Sequence[int] = ()
+
+
+@dataclass
+class BootState:
+    """What a systemd node holds only in memory."""
+
+    boots: int = 0  # Since its container started.
+    triggers: list[str] = field(default_factory=list)  # Active timers, sockets and paths.
+    firewall: str = ""  # As nft and iptables-save list it.
+    network_settings: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -63,6 +74,7 @@ class Snapshot:
     clock_offset: float = 0
     units: dict[str, Unit] = field(default_factory=dict)
     daemons: dict[str, Daemon] = field(default_factory=dict)
+    boot: BootState = field(default_factory=BootState)
 
     def text(self, path: str) -> str:
         entry = self.entries.get(path)
@@ -92,13 +104,14 @@ class Snapshot:
                 return line.rpartition(":")[2].split(",")
         return []
 
-    def ports(self) -> dict[int, Daemon]:
-        """The fixed TCP ports that daemons listen on."""
-        by_port: dict[int, Daemon] = {}
+    def ports(self) -> dict[str, Daemon]:
+        """The fixed ports that daemons listen on, such as 80 and 53/udp."""
+        by_port: dict[str, Daemon] = {}
         for daemon in self.daemons.values():
-            for port in daemon.ports:
-                if port <= LAST_FIXED_PORT:
-                    by_port.setdefault(port, daemon)
+            for ending, ports in (("", daemon.ports), ("/udp", daemon.udp_ports)):
+                for port in ports:
+                    if port <= LAST_FIXED_PORT:
+                        by_port.setdefault(f"{port}{ending}", daemon)
         return by_port
 
 
@@ -126,4 +139,6 @@ def _read(node: Node, paths: Sequence[str]) -> Snapshot:
     offset = min(max(clock, asked), time.time()) - clock
     entries = {path: Entry(*entry) for path, entry in state["entries"].items()}
     daemons = {key: Daemon(*daemon) for key, daemon in state["daemons"].items()}
-    return Snapshot(entries, offset, units.parse(state["units"]), daemons)
+    return Snapshot(
+        entries, offset, units.parse(state["units"]), daemons, BootState(**state.get("boot", {}))
+    )

@@ -1,12 +1,14 @@
 """Applying the rules to a run: is it the playbook's to answer for, and what should it try? Pure."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from lab.ansible import console
 from lab.core.errors import BadInput, CannotMeasure, LabError
-from lab.core.i18n import t
+from lab.core.i18n import some_of, t
 from lab.core.observation import RUN, Observation, TaskResult
 from lab.proof.diagnosis.problem import Fault, Problem, ProjectPaths, Rule, Symptom, Values, match
 from lab.proof.diagnosis.rules import RULES
@@ -133,9 +135,39 @@ def explain_load_error(error: str, project: ProjectPaths) -> LabError:
 def advise(observation: Observation) -> str:
     """The place of a beginner's mistake in a failed run, and what to try. Empty if none shows."""
     for task in observation.fatal_tasks:
-        if advice := find_mistake_in(task):
-            return f"{task.place}: {advice}"
+        if observation.left_out and "has no attribute" in task.unmasked:
+            advice = t("mistake.facts_limited", hosts=some_of(observation.left_out))
+        else:
+            advice = find_mistake_in(task)
+        if advice or task.template:
+            return f"{_locate(task)}: {advice or t('mistake.template')}"
     return advise_on_load_error(observation.error_output)
+
+
+def _locate(task: TaskResult) -> str:
+    """Ansible names the template that failed, but seldom the line."""
+    if not task.template:
+        return task.place
+    place, path = os.path.relpath(task.template), Path(task.template)
+    line = _find_line(path.read_text("utf-8", "replace"), task.unmasked) if path.is_file() else 0
+    return f"{place}:{line}" if line else place
+
+
+def _find_line(template: str, error: str) -> int:
+    import jinja2
+
+    if "Syntax error in template" in error:
+        try:
+            jinja2.Environment().parse(template)
+        except jinja2.TemplateSyntaxError as syntax:
+            return syntax.lineno
+    if missing := re.search(r"'(\w+)' is undefined|has no attribute '(\w+)'", error):
+        has_fallback = r"(\W*\| *d(efault)?\b|\W* is (not )?defined)"
+        use = re.compile(rf"{{[{{%][^}}]*\b{missing[1] or missing[2]}\b(?!{has_fallback})")
+        for number, line in enumerate(template.splitlines(), 1):
+            if use.search(line):
+                return number
+    return 0
 
 
 def find_mistake_in(failed_task: TaskResult) -> str:

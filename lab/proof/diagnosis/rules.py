@@ -4,10 +4,13 @@ A test runs each rule's examples, which it must win, and its counterexamples, wh
 """
 
 import re
+import shutil
 from typing import Any
 
 from lab.ansible import console
+from lab.core import processes
 from lab.core.observation import SERVICE_MODULES
+from lab.nodes.systems import SYSTEMS
 from lab.proof.diagnosis import requirements
 from lab.proof.diagnosis.problem import (
     Fault,
@@ -44,6 +47,16 @@ _DENIED_WORDS = (
     r"[Pp]ermission denied|not writable|Operation not permitted|are you root|cannot lock /etc"
     r"|must be (root|superuser)|Interactive authentication required|Access denied"
     r"|Failed to lock apt"
+)
+_NOT_RESOLVED = (
+    r"Temporary failure (resolving|in name resolution)|Could not resolve"
+    r"|Name or service not known|No address associated with hostname"
+    r"|Failed to fetch http|Failed to update apt cache( after \d+ retries)?: (unknown reason|$)"
+)
+_NO_PROGRAM = (
+    r"(?:required executable ['\"]|No such file or directory: b'"
+    r"|/bin/sh: (?:\d+: )?(?=\S+ not found))"
+    r"(?P<name>[\w.+-]+)['\":]"
 )
 # They set the clock, load policies or run containers, so they do not start in one.
 _HOST_SERVICES = re.compile(
@@ -114,6 +127,30 @@ def _admits_projects_login(problem: Problem) -> bool:
     return admits_user or (port != "22" and f"port {port}" in settings)
 
 
+def _name_the_system(problem: Problem, _: Values) -> Values:
+    return {"system": SYSTEMS[problem.node.system].title}
+
+
+def _find_fitting_system(problem: Problem, values: Values) -> Values | None:
+    """The first system whose clues the task shows, unless the node's own has that clue too."""
+    task, running = problem.task, SYSTEMS[problem.node.system]
+    text = task.unmasked
+    if problem.symptom is Symptom.IDLE or task.short_module == "fail":
+        text = " ".join([text, *task.conditions])
+    if re.search(running.clues, text):
+        return None
+    for system in SYSTEMS.values():
+        if re.search(system.clues, text):
+            return {"system": running.title, "other": system.name}
+    return None
+
+
+def _confirm_missing_here(problem: Problem, values: Values) -> Values | None:
+    is_here = problem.task.on_controller or problem.task.short_module == "synchronize"
+    is_missing = not shutil.which(values["name"], path=processes.search_path())
+    return values if is_here and is_missing else None
+
+
 def _locate_inventory(problem: Problem, _: Values) -> Values:
     tool = "lab exec ansible-inventory"
     return console.locate_inventory(problem.task.message, problem.project.inventories, tool)
@@ -167,6 +204,17 @@ RULES = (
         examples=[example("user", "Unable to hash, you must install passlib")],
         counterexamples=[
             example("htpasswd", "Failed to import passlib on Python /usr/bin/python3")
+        ],
+    ),
+    Rule(
+        "limit.program",
+        Fault.NOT_INSTALLED,
+        words=_NO_PROGRAM,
+        confirm=_confirm_missing_here,
+        examples=[example("synchronize", 'Failed to find required executable "no-rsync"')],
+        counterexamples=[
+            example("git", 'Failed to find required executable "no-git"'),
+            example("synchronize", 'Failed to find required executable "sh"'),
         ],
     ),
     Rule(
@@ -247,6 +295,25 @@ RULES = (
         counterexamples=[command_error("./build", "non-zero return code")],
     ),
     Rule(
+        "limit.choose_system",
+        Fault.LAB,
+        advice="limit.choose_system_next",
+        can_be_skipped=True,
+        symptoms=[Symptom.FAILED, Symptom.IDLE],
+        confirm=_find_fitting_system,
+        examples=[
+            example("apt_repository", "failed to fetch PPA information: ppa:a/b"),
+            example("apt", "No package matching 'php8.2-fpm'", system="debian-13"),
+            example("apt_key", 'Failed to find required executable "apt-key"', system="debian-13"),
+            example("apt", "", Symptom.IDLE, conditions=["ansible_distribution == 'Ubuntu'"]),
+        ],
+        counterexamples=[
+            example("apt_repository", "failed to fetch PPA: ppa:a/b", system="ubuntu-24.04"),
+            example("apt", "No package matching 'php8.2-fmp'", system="debian-12"),
+            example("copy", "Permission denied", conditions=["ansible_distribution != 'Ubuntu'"]),
+        ],
+    ),
+    Rule(
         "limit.other_system",
         Fault.LAB,
         advice="limit.other_system_next",
@@ -257,8 +324,8 @@ RULES = (
         words=r"\b(dnf|yum|rpm|zypper|apk|pacman|setenforce|firewall-cmd|amazon-linux-extras)"
         r": (command )?not found"
         r"|No such file or directory: b?'(dnf|yum|rpm)'|/etc/(yum\.repos\.d|selinux|httpd)\b"
-        r"|No package matching '(httpd|epel-release|mod_ssl|mysql-server"
-        r"|libselinux-python|linux-image-\S+)'|launchpad(content)?\.net|\bppa:",
+        r"|No package matching '(httpd|epel-release|mod_ssl|libselinux-python|linux-image-\S+)'",
+        confirm=_name_the_system,
         examples=[
             command_error("yum install tree", "/bin/sh: 1: yum: not found"),
             example("package", "No package matching 'httpd' is available"),
@@ -323,6 +390,26 @@ RULES = (
         "missing required arguments: name",
         "missing sudo password",
     ),
+    Rule(
+        "mistake.other_group",
+        Fault.PLAYBOOK,
+        symptoms=_ANY_ERROR,
+        words=r"'(?P<name>[^']*)' is undefined",
+        when=lambda it: it.task.defined_for,
+        confirm=lambda it, values: {
+            **values,
+            "owners": ", ".join(it.task.defined_for),
+            "host": it.task.host,
+        },
+        examples=[example("template", "'port' is undefined", defined_for=["backends"])],
+        counterexamples=[example("template", "'port' is undefined")],
+    ),
+    _mistake(
+        "mistake.facts",
+        r"'HostVarsVars' has no attribute '(?P<name>ansible_\w+)'",
+        "object of type 'HostVarsVars' has no attribute 'ansible_default_ipv4'",
+        "object of type 'dict' has no attribute 'port'",
+    ),
     _mistake(
         "mistake.variable",
         r"'(?P<name>[^']*)' is undefined",
@@ -383,12 +470,19 @@ RULES = (
         ],
     ),
     Rule(
+        "limit.dns_rules",
+        Fault.LAB,
+        advice="limit.dns_rules_next",
+        words=f"{_NOT_RESOLVED}|No package|Unable to locate package",
+        when=lambda it: it.node.lost_dns,
+        examples=[example("get_url", "Temporary failure in name resolution", lost_dns=True)],
+        counterexamples=[example("copy", "Destination directory does not exist", lost_dns=True)],
+    ),
+    Rule(
         "limit.network",
         Fault.NETWORK,
         advice="limit.network_next",
-        words=r"Temporary failure (resolving|in name resolution)|Could not resolve"
-        r"|Name or service not known|No address associated with hostname|Network is unreachable"
-        r"|Failed to fetch http|Failed to update apt cache: (unknown reason|$)"
+        words=rf"{_NOT_RESOLVED}|Network is unreachable"
         r"|Could not connect to (?P<server>\S+):\d+|urlopen error timed out"
         r"|Failed to connect to (?!127\.)(?P<host>\S+) port (80|443)\b",
         confirm=_confirm_outside_the_stand,
@@ -461,6 +555,21 @@ RULES = (
         r"|no module/action detected|must be a list of plays|malformed block",
         "While parsing a block collection did not find expected '-' indicator.",
         "Could not find or access 'app.conf'",
+    ),
+    _mistake(
+        "mistake.program",
+        _NO_PROGRAM,
+        "Error executing command: [Errno 2] No such file or directory: b'tree'",
+        "[Errno 2] No such file or directory: b'/etc/app.conf'",
+    ),
+    Rule(
+        "mistake.archive",
+        Fault.PLAYBOOK,
+        words=r"Failed to find handler for \S+\.(?P<kind>zip|bz2)\b|'unzip'",
+        when=lambda it: it.task.short_module == "unarchive",
+        confirm=lambda _, values: {"name": "bzip2" if values.get("kind") == "bz2" else "unzip"},
+        examples=[example("unarchive", "Unable to find required 'unzip' or 'zipinfo' binary")],
+        counterexamples=[example("unarchive", "dest '/srv/a' must be an existing dir")],
     ),
     Rule(
         "mistake.become",

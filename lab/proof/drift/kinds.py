@@ -17,6 +17,7 @@ from typing import Literal
 from lab.nodes.snapshot.background import FIRST_LOGIN_UID
 from lab.nodes.snapshot.reading import ACCOUNTS, GROUPS, Entry, Snapshot
 from lab.nodes.snapshot.units import Unit
+from lab.nodes.systems import DEBIAN_FAMILY
 from lab.proof.described import LINE_MODULES, Described
 from lab.proof.drift import lines
 from lab.proof.record import Drift
@@ -318,18 +319,18 @@ class Package(Kind):
     name, round = "package", Round.SERVICES  # With its files in place, it can be installed again.
 
     def find(self, described: Described) -> Iterator[Drift]:
-        if described.module not in ("apt", "package") or described.state == "absent":
+        if described.module not in DEBIAN_FAMILY.package_modules or described.state == "absent":
             return
         node = described.node
         for wanted in described.listed("name", "pkg", "package"):
             name = wanted.partition("=")[0]
             for architecture in ("", ":amd64", ":arm64"):
-                record = f"/var/lib/dpkg/info/{name}{architecture}.md5sums"
+                record = DEBIAN_FAMILY.package_record.format(name=name + architecture)
                 if record in node.set_up.entries and record not in node.blank.entries:
                     yield self._drift(described, name, record)
 
     def command(self, drift: Drift) -> str:
-        return shlex.join(["dpkg", "--remove", drift.target])
+        return f"{DEBIAN_FAMILY.remove_package} {shlex.quote(drift.target)}"
 
     def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
         return drift.old in now.entries

@@ -1,15 +1,17 @@
 """The action `fresh`."""
 
 import time
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from lab.core.limits import DEFAULT_NODES, MAX_NODES
 from lab.core.observation import RUN, Observation
+from lab.nodes import systems
 from lab.nodes.container_options import Kind
 from lab.nodes.image import Addition
 from lab.nodes.names import node_names
+from lab.nodes.systems import SYSTEMS, System
 from lab.scenario.actions.action import Action, Context, Shape
 from lab.scenario.document import Location
 from lab.scenario.fields import Strict, fault
@@ -23,6 +25,8 @@ class FreshAction(Action, Strict):
     """Keep the existing nodes as they are, and only add blank ones."""
     systemd: bool = False
     """Boot the new nodes with systemd, as `lab up` does, instead of light."""
+    os: Literal["debian-13", "debian-12", "ubuntu-24.04", "ubuntu-26.04"] | None = None
+    """The system of the new nodes, whatever --os says."""
     restart: bool = False
     """With keep: restart the existing nodes first."""
     memory: dict[str, Annotated[int, Field(ge=128, le=4096)]] = {}
@@ -46,10 +50,14 @@ class FreshAction(Action, Strict):
     def names(self) -> list[str]:
         return node_names(self.nodes)
 
+    @property
+    def system(self) -> System | None:
+        return SYSTEMS[self.os] if self.os else None
+
     def start(self, context: Context, kind: Kind) -> None:
         context.stand.megabytes = self.memory
         start = context.stand.grow if self.keep else context.stand.reset
-        start(self.names(), kind, context.image)
+        start(self.names(), kind, context.image, system=self.system)
 
     def perform(self, context: Context, seconds: int) -> Observation:
         stand = context.stand
@@ -68,4 +76,6 @@ class FreshAction(Action, Strict):
     def _manual_command(self) -> str:
         command = "lab up" if self.nodes == DEFAULT_NODES else f"lab up --nodes {self.nodes}"
         command += "" if self.systemd else " --light"
+        system = self.system or systems.chosen()
+        command += "" if self.keep or system is systems.DEFAULT else f" --os {system.name}"
         return command if self.keep else f"lab clean && {command}"

@@ -11,6 +11,7 @@ from typing import Any
 
 from ansible.plugins.callback import CallbackBase
 
+_UNDEFINED = re.compile(r"'(\w+)' is undefined")
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 # Nothing, or a value in which a module has masked one of its own no_log arguments.
 _MASKED = re.compile(r"^$|\*{8}|VALUE_SPECIFIED_IN_NO_LOG_PARAMETER|\$REDACTED\$")
@@ -33,14 +34,18 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         self._may_have_ended_early = False
 
     def _note(self, task: Any, host: Any, **facts: object) -> None:
-        note = {"task": str(task._uuid), "host": host.name, **facts}
-        with Path(os.environ["LAB_NOTES"]).open("a", encoding="utf-8") as notes:
-            print(json.dumps(note, default=str), file=notes)
+        _write({"task": str(task._uuid), "host": host.name, **facts})
 
     def v2_playbook_on_play_start(self, play: Any) -> None:
         self._note_cut_off_tasks()
         self._play = play
-        self._hosts = play.get_variable_manager()._inventory.get_hosts(play.hosts)
+        inventory = play.get_variable_manager()._inventory
+        self._hosts = inventory.get_hosts(play.hosts)
+        if inventory._subset:  # --limit
+            chosen = inventory.get_hosts(ignore_restrictions=True)
+            left_out = [name for name, host in inventory.hosts.items() if host not in chosen]
+            named = inventory.get_hosts(play.hosts, ignore_limits=True, ignore_restrictions=True)
+            _write({"left_out": left_out, "play": str(play._uuid), "has_hosts": bool(named)})
         self._started: set[tuple[str, str]] = set()
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
@@ -98,6 +103,21 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
             given_login=variables.get("lab_given_login", {}),
             **_read_keywords(task),
         )
+        if undefined := _UNDEFINED.search(str(result.result.get("msg"))):
+            self._note(task, host, defined_for=self._find_owners(undefined[1], host))
+
+    def _find_owners(self, variable: str, host: Any) -> list[str]:
+        """The groups, or else the other hosts, that have a variable which this host lacks."""
+        manager = self._play.get_variable_manager()
+        inventory, owners = manager._inventory, set()
+        for other in inventory.hosts.values():
+            if variable in manager.get_vars(self._play, other):
+                owners.add(other.name)
+        groups = []
+        for name, members in inventory.get_groups_dict().items():
+            if members and owners.issuperset(members) and name != "ungrouped":
+                groups.append(name)
+        return [] if host.name in owners else groups or sorted(owners)
 
     def v2_runner_on_ok(self, result: Any, **_: object) -> None:
         task = result.task
@@ -111,6 +131,11 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
 
     v2_runner_on_failed = v2_runner_on_ok
     v2_runner_item_on_ok = v2_runner_item_on_failed = _note_item
+
+
+def _write(note: dict[str, object]) -> None:
+    with Path(os.environ["LAB_NOTES"]).open("a", encoding="utf-8") as notes:
+        print(json.dumps(note, default=str), file=notes)
 
 
 def _list_tasks(block: Any) -> list[Any]:

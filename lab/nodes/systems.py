@@ -1,0 +1,121 @@
+"""The systems that a node can run, and all that the lab needs to know about each.
+
+The scripts in stand/ build any of them from its `image`.
+"""
+
+import os
+from dataclasses import dataclass
+
+from lab.core.errors import BadInput
+from lab.core.limits import SYSTEM_NAMES
+
+
+@dataclass(frozen=True)
+class Family:
+    """What systems with one package manager share. Commands take their arguments at the end."""
+
+    package_modules: tuple[str, ...]
+    has_index: str
+    show_package: str  # Prints "installed VERSION".
+    remove_package: str
+    find_owners: str  # Prints "PACKAGE: PATH" for each path that a package owns.
+    # Of these packages, those that no other needs and that manage no service, the smallest first.
+    list_removable: str
+    package_record: str  # A file that is there while the package is.
+    scratch: tuple[str, ...]  # The package manager rewrites these even when it changes nothing.
+
+
+DEBIAN_FAMILY = Family(
+    package_modules=("apt", "package"),
+    has_index="ls /var/lib/apt/lists/*_Packages*",
+    show_package="dpkg-query --show --showformat '${db:Status-Status} ${Version}'",
+    remove_package="dpkg --remove",
+    find_owners="dpkg-query --search",
+    list_removable="""\
+dpkg-query --show --showformat '${Installed-Size} ${Package}\\n' "$@" | sort -n |
+while read -r size name; do
+    grep -qsE 'invoke-rc.d|deb-systemd-invoke' "/var/lib/dpkg/info/$name".p* && continue
+    dpkg --no-act --remove "$name" > /dev/null 2>&1 && echo "$name"
+done""",
+    package_record="/var/lib/dpkg/info/{name}.md5sums",
+    scratch=(
+        *("/var/cache/apt", "/var/lib/apt/lists", "/var/lib/apt/periodic", "/var/lib/dpkg/lock*"),
+        *("/var/log/apt/eipp.log.xz", "/var/lib/apt/extended_states"),
+        "/var/lib/dpkg/triggers/Lock",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class System:
+    name: str  # As in --os. It is also ID-VERSION_ID of the system's /etc/os-release.
+    image: str
+    mirrors: tuple[str, ...]
+    suite: str = ""  # If mmdebstrap can make its base where no registry answers.
+    extra_packages: str = ""  # What its servers have beyond stand/packages.sh.
+    # In a task's error or condition, these words show that it was written for this system.
+    clues: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("-", " ").capitalize()
+
+
+_DEBIAN = ("deb.debian.org", "security.debian.org")
+_UBUNTU = ("archive.ubuntu.com", "security.ubuntu.com", "ports.ubuntu.com")
+_UBUNTU_CLUES = (
+    r"launchpad(content)?\.net|\bppa:|\bUbuntu\b|/ubuntu[ /]|failed to look up (user|group) ubuntu"
+    r"|No package matching '(mysql-(server|client)\S*|software-properties-common|language-pack-\S+"
+    r"|ubuntu-\S+)'"
+)
+# Where several have a clue, the first is suggested.
+SYSTEMS = {
+    each.name: each
+    for each in (
+        System(
+            "debian-13",
+            "debian:trixie-slim",
+            _DEBIAN,
+            suite="trixie",
+            clues=r"No package matching '(php8\.4\S*|postgresql-17|python3\.13\S*)'",
+        ),
+        System(
+            "debian-12",
+            "debian:bookworm-slim",
+            _DEBIAN,
+            suite="bookworm",
+            clues=r'executable "apt-key"|apt-key: (command )?not found|No package matching '
+            r"'(php8\.2\S*|postgresql-15|python3\.11\S*|openjdk-17-\S+|ntp"
+            r"|software-properties-common)'",
+        ),
+        System(
+            "ubuntu-24.04",
+            "ubuntu:24.04",
+            _UBUNTU,
+            extra_packages="software-properties-common git rsync",
+            clues=_UBUNTU_CLUES + r'|executable "apt-key"|No package matching '
+            r"'(php8\.3\S*|postgresql-16|python3\.12\S*|openjdk-(8|11|17)-\S+|ntp)'",
+        ),
+        System(
+            "ubuntu-26.04",
+            "ubuntu:26.04",
+            _UBUNTU,
+            extra_packages="software-properties-common git rsync sudo-rs",
+            clues=_UBUNTU_CLUES,
+        ),
+    )
+}
+DEFAULT = SYSTEMS[SYSTEM_NAMES[0]]
+UNLABELLED = SYSTEMS["debian-12"]  # Of a node or a recording from before there was a choice.
+
+
+def requested() -> System | None:
+    """By LAB_OS, which --os also sets, so that the processes that grade a class inherit it."""
+    name = os.environ.get("LAB_OS", "").strip()
+    if name and name not in SYSTEMS:
+        raise BadInput("cli.need_choice", name="LAB_OS", choices=", ".join(SYSTEMS))
+    return SYSTEMS.get(name)
+
+
+def chosen() -> System:
+    return requested() or DEFAULT
