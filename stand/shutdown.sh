@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/bin/bash
 # Stands in for systemd-shutdown, which is process 1 once systemd has stopped all units.
 # A container that ended would come back on another port, so a reboot happens inside it.
 export PATH=/usr/sbin:/usr/bin
@@ -13,4 +13,4 @@ sleep 0.5
 find /run /run/lock /dev/shm -xdev -mindepth 1 -delete
 find /sys/fs/cgroup -mindepth 1 -type d -delete
 python3 -ISB /usr/local/lib/cm-lab/kernel_state.py restore
-exec env -i PATH="/usr/local/sbin:/usr/local/bin:$PATH" /usr/local/sbin/init
+exec -c /usr/local/sbin/init # With an empty environment. Rust's `env -i` would not stay process 1.

@@ -176,9 +176,9 @@ def fingerprints_of(name):
     if name in EXPERIMENTS:
         return fingerprints(load.load(folder))
     own = list_own_answers(scenario)
-    answer = repr(ALL[name]).encode() if name in ALL else digest(own[name].read()).encode()
-    prints = fingerprints(with_answer(load.load(folder), folder / "solution"))
-    return prints | {"answer": digest({"": answer})[:16]}
+    files = own.get(name, own[f"{scenario}.solution"]).read()
+    answer = digest(files | {"edits": repr(ALL.get(name)).encode()})
+    return fingerprints(load.load(folder)) | {"answer": answer[:16]}
 
 
 def replay(name, monkeypatch):

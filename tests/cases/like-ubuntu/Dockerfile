@@ -2,8 +2,9 @@
 ARG BASE
 FROM ${BASE}
 ENV DEBIAN_FRONTEND=noninteractive
+# tzdata comes first, because this early Rust `date` fails its install script.
 RUN apt-get update && apt-get install -y --no-install-recommends \
-    openssh-server systemd sudo sudo-rs rust-coreutils passwd
+    openssh-server systemd sudo sudo-rs rust-coreutils passwd tzdata
 
 # 24.04 and 26.04: sshd starts at the first connection, uid 1000 is taken, and sources are deb822.
 RUN systemctl disable ssh.service && systemctl enable ssh.socket
