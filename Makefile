@@ -37,19 +37,19 @@ image: $(VENV)/.installed ## Build the node image, fetching the bootstrap tool i
 demo: image ## Run the lesson's five experiments, then clean up
 	@$(LAB) run $(EXPERIMENTS); status=$$?; $(LAB) clean; exit $$status
 
-test: setup ## Lint, type-check, and run every test on real containers
+test: setup ## Lint, type-check, and run all but the slow tests, on real containers
 	$(MAKE) --no-print-directory --jobs lint quick image tofu $(if $(OLDEST_PYTHON),oldest)
 	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 25 -m 'engine and not alone and not slow'
-	$(BIN)/pytest -m alone
+	$(BIN)/pytest -m 'alone and not slow'
 	$(if $(OLDEST_PYTHON),$(ON_THE_OLDEST) test-internals)
 
 oldest:
 	$(ON_THE_OLDEST) setup
 
 test-internals: setup image ## Run the tests that lean on ansible-core's internals
-	$(BIN)/pytest --numprocesses 3 --dist worksteal -m internals
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -m 'internals and not slow'
 
-test-slow: setup image ## Run the Puppet scenario, and grade a class of 30
+test-slow: setup image ## Run the tests that take minutes: Podman, the kit, Debian 12, Puppet, whole classes
 	$(BIN)/pytest --durations 0 -m slow
 
 test-platforms: setup image ## Run the lab on current systems, in virtual machines. ROW=NAME runs one
@@ -66,7 +66,7 @@ lint: setup ## Run ruff, mypy, import-linter and shellcheck
 	find demo lab stand tests tools .ci -type f \( -name '*.sh' -o -name run \) -exec $(BIN)/shellcheck {} +
 
 quick: setup ## Run the tests that need no engine
-	$(BIN)/pytest --quiet --numprocesses 2 -m 'not engine'
+	$(BIN)/pytest --quiet --numprocesses 2 -m 'not engine and not slow'
 
 mutate: setup ## Put small faults into the verdict code, and count those that the tests notice
 	$(BIN)/python -m pip install --quiet mutmut==3.10.0

@@ -200,7 +200,6 @@ def replay(name, monkeypatch):
 
 def replay_grade(name, where, monkeypatch):
     replay(name, monkeypatch)
-    monkeypatch.setenv("LAB_STATE_DIR", f"{where}-stands")
     where.mkdir(exist_ok=True)
     monkeypatch.chdir(where)
     with locked_stand("replay") as stand:

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import Lab, unavailable
+from support import ForkedLab, Lab, unavailable
 
 from lab.core import i18n
 from lab.nodes.engine import connect
@@ -38,7 +38,7 @@ def api():
         unavailable(f"NO CONTAINER ENGINE: {error}")
 
 
-def _isolated(cwd):
+def _isolated(cwd, kind=Lab):
     """A state folder of its own makes it another owner, so no test can touch a real stand."""
     token = secrets.token_hex(3)
     ours = {
@@ -51,7 +51,7 @@ def _isolated(cwd):
         "XDG_CACHE_HOME": f"{cwd}-cache",
         "XDG_STATE_HOME": f"{cwd}-state",
     }
-    return Lab(cwd, ours | settings | {"COLUMNS": "100"})
+    return kind(cwd, ours | settings | {"COLUMNS": "100"})
 
 
 def _with_engine(api, cwd):
@@ -75,10 +75,21 @@ def shared_lab(api, tmp_path_factory):
 @pytest.fixture
 def offline(tmp_path):
     """The real command, with no engine behind it."""
-    lab = _isolated(tmp_path)
+    lab = _isolated(tmp_path, ForkedLab)
     lab.env["DOCKER_HOST"] = f"unix://{lab.state}/no-engine.sock"
     yield lab
     shutil.rmtree(lab.state, ignore_errors=True)
+
+
+@pytest.fixture
+def in_process(offline, monkeypatch):
+    """This process with the surroundings of `offline`, for replays."""
+    for name in ("LAB_STATE_DIR", "LAB_STAND", "DOCKER_HOST"):
+        monkeypatch.setenv(name, offline.env[name])
+    monkeypatch.delenv("LAB_OS", raising=False)
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.chdir(offline.cwd)
+    return offline.cwd
 
 
 @pytest.fixture

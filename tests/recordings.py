@@ -7,6 +7,7 @@ A playbook may give options in its first line, as in "# lab prove --nodes 2".
 import argparse
 import hashlib
 import posixpath
+import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,9 +72,10 @@ def digest(name):
     return hashlib.sha256(CASES[name].read_bytes()).hexdigest()[:16]
 
 
-def replay(name):
+def replay(name, as_site=""):
     """The recording, with its snapshots compared anew by the code under test."""
-    recording = FORMAT.validate_json((TESTS / f"data/runs/{name}.json").read_bytes())
+    text = (TESTS / f"data/runs/{name}.json").read_text("utf-8")
+    recording = FORMAT.validate_json(text.replace(as_site, "site.yml") if as_site else text)
     assert recording.playbook_digest == digest(name), f"Run: python tests/recordings.py {name}"
     ignore = options_of(name).ignore
     for run in recording.runs:
@@ -83,8 +85,8 @@ def replay(name):
     return recording
 
 
-def scorecard(name):
-    recording, options = replay(name), options_of(name)
+def scorecard(name, as_site=""):
+    recording, options = replay(name, as_site), options_of(name)
     limits = []
     for key, task in zip(recording.limits, recording.runs[-1].skipped_at_limit, strict=True):
         limits.append(LimitAtTask(key, task=task.name, node=task.node))
@@ -99,6 +101,16 @@ def scorecard(name):
         is_thorough=options.thorough,
         limits=limits,
     )
+
+
+def screen_in_the_docs(name):
+    """The scorecard from the failed claim on, as if the playbook were site.yml."""
+    card = scorecard(name, f"tests/cases/prove/{name}.yml")
+    lines = []
+    for line in card.lines(80):
+        if "FAILED" in line or (lines and not re.match(r"  \w+ +(OK|SKIPPED)", line)):
+            lines.append(line)
+    return "\n".join([*lines, ""])
 
 
 def record(name):

@@ -1,9 +1,12 @@
 """Driving the real command, and looking at what it left."""
 
+import importlib
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
 from dataclasses import dataclass
@@ -12,6 +15,8 @@ from pathlib import Path
 import pexpect
 import psutil
 import pytest
+
+from lab.__main__ import main
 
 ROOT = Path(__file__).resolve().parents[1]
 # On a node: tries to lift each limit of its cgroup, on either version. Prints those that gave way.
@@ -75,9 +80,7 @@ class Lab:
             out, err = process.communicate(timeout=seconds)
         finally:
             process.kill()
-        assert "Traceback" not in out + err, out + err
-        assert process.returncode == exit, f"exit {process.returncode}\n{out[-6000:]}\n{err}"
-        return subprocess.CompletedProcess(process.args, exit, out, err)
+        return _checked(process.args, process.returncode, exit, out, err)
 
     def json(self, *arguments, **options):
         document = json.loads(self(*arguments, "--json", **options).stdout)
@@ -116,6 +119,43 @@ class Lab:
             if title and str(self.state) in title + str(process.info["environ"]):
                 found.append(title)
         return found
+
+
+class ForkedLab(Lab):
+    """Runs the command in a fork of this process, which has imported most of it already."""
+
+    def __call__(self, *arguments, exit=0, env=None, cwd=None, **options):
+        # Python reads its own variables and the locale only when it starts.
+        if options or env or self.command != Lab.command:
+            return super().__call__(*arguments, exit=exit, env=env, cwd=cwd, **options)
+        for name in ("docker", "lab.cli.lesson", "lab.cli.prove", "lab.homework.classroom"):
+            importlib.import_module(name)
+        with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+            words = list(map(str, arguments))
+            child = multiprocessing.get_context("fork").Process(
+                target=self._become_the_command, args=(words, cwd or self.cwd, out, err)
+            )
+            child.start()
+            child.join(600)
+            child.kill()
+            out.seek(0)
+            err.seek(0)
+            return _checked(words, child.exitcode, exit, out.read(), err.read())
+
+    def _become_the_command(self, words, cwd, out, err):
+        os.chdir(cwd)
+        os.environ.clear()
+        os.environ.update(self.env)
+        os.dup2(out.fileno(), 1)
+        os.dup2(err.fileno(), 2)
+        sys.argv, sys.stdout, sys.stderr = ["lab", *words], out, err
+        main()
+
+
+def _checked(arguments, returned, wanted, out, err):
+    assert "Traceback" not in out + err, out + err
+    assert returned == wanted, f"exit {returned}\n{out[-6000:]}\n{err}"
+    return subprocess.CompletedProcess(arguments, returned, out, err)
 
 
 def in_a_terminal(lab, *arguments, **env):

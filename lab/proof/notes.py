@@ -15,7 +15,7 @@ from lab.proof.patterns import groups_in_patterns
 from lab.proof.predictions import Prediction, Surprise
 from lab.proof.record import Phase, Run, in_phase
 
-# Public, and listed in docs/proofs.md.
+# Public, and listed in docs/proof-reference.md.
 NoteKind = Literal[
     Surprise,
     "reports_change",

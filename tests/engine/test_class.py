@@ -8,6 +8,7 @@ import signal
 import socket
 import tempfile
 import time
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -76,6 +77,12 @@ def test_a_mixed_class_gets_the_right_table_from_an_exercise_in_a_private_folder
         table = {row["name"]: json.loads(row["points"] or "null") for row in csv.DictReader(file)}
     assert table == {name: each[0] for name, each in MIXED_CLASS.items()}
     assert len(table) == 30
+
+
+def test_the_sandbox_has_the_labs_own_ansible(greeting):
+    check = f"- assert: {{that: ansible_version.full == '{metadata.version('ansible-core')}'}}\n"
+    greeting.write("answer/site.yml", GOOD + playbook(check))
+    assert greeting.json("exercise", "grade", "answer", "--exercise", "./hw")["isolated"]
 
 
 def test_nobody_is_graded_if_the_solution_fails(greeting):

@@ -10,6 +10,7 @@ from released import unpack
 from support import ROOT, playbook, step, too_wide
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", OTHER_STYLE)
 def test_a_built_in_exercise_passes_its_own_test(lab, api, name):
     tried = lab.json("exercise", "test", name)["answers"]

@@ -136,6 +136,7 @@ def test_an_engine_that_goes_away_is_named(lab):
     assert "engine stopped answering" in lab.finish(running, exit=3, seconds=30).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.alone
 def test_a_classroom_shares_one_engine(lab, api):
     names = [f"{lab.stand}-{number}" for number in range(40)]

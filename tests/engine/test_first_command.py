@@ -37,6 +37,7 @@ def from_conda_forge(prefix, *packages):
     return prefix / "bin"
 
 
+@pytest.mark.slow
 def test_the_demo_and_the_guides_numbers_hold_on_the_newest_python_and_ansible(lab):
     python = from_conda_forge(lab.cwd / "python", "python>=3.15") / "python"
     make = replace(lab, cwd=ROOT, command=("make", f"PYTHON={python}", f"VENV={lab.cwd}/venv"))
@@ -94,6 +95,7 @@ def laptop(lab, public_folder):
         shutil.rmtree(shell.state, ignore_errors=True)
 
 
+@pytest.mark.slow
 def test_a_kit_is_all_that_a_student_needs(lab, api, laptop, public_folder):
     """The steps of docs/setup.md. Root's own Python may be out of another user's reach."""
     kit, pip = public_folder / "kit", (sys.executable, "-m", "pip", "--python=/usr/bin/python3")
@@ -119,7 +121,7 @@ def test_a_kit_is_all_that_a_student_needs(lab, api, laptop, public_folder):
 
 
 def test_the_documented_github_job_passes_actionlint(lab):
-    jobs = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/proofs.md").read_text("utf-8"), re.DOTALL)
+    jobs = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text("utf-8"), re.DOTALL)
     (workflow,) = [job for job in jobs if "runs-on" in job]
     programs = from_conda_forge(lab.cwd / "actionlint", "actionlint")
     assert run(programs / "actionlint", "-", input=workflow).stdout == ""

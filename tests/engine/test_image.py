@@ -11,7 +11,7 @@ import threading
 import pytest
 
 from lab.core.errors import CannotMeasure
-from lab.nodes import base_image, image
+from lab.nodes import base_image, image, systems
 
 MANIFEST = "application/vnd.docker.distribution.manifest.v2+json"
 RATE_LIMIT = {"code": "TOOMANYREQUESTS", "message": "You have reached your pull rate limit."}
@@ -83,7 +83,10 @@ def test_a_missing_base_is_pulled_once(api, registry, tmp_path, monkeypatch, cap
     tag = f"{registry}:good"
     monkeypatch.setenv("LAB_BASE_IMAGE", tag)
     try:
-        assert [base_image.ensure(api, tmp_path), base_image.ensure(api, tmp_path)] == [tag, tag]
+        assert [
+            base_image.ensure(api, tmp_path, systems.DEFAULT),
+            base_image.ensure(api, tmp_path, systems.DEFAULT),
+        ] == [tag, tag]
         assert api.inspect_image(tag)["RepoTags"] == [tag]
     finally:
         api.remove_image(tag)
@@ -93,7 +96,7 @@ def test_a_missing_base_is_pulled_once(api, registry, tmp_path, monkeypatch, cap
 def test_a_pull_that_fails_in_its_stream_is_no_success(api, registry, tmp_path, monkeypatch):
     monkeypatch.setenv("LAB_BASE_IMAGE", f"{registry}:torn")
     with pytest.raises(CannotMeasure, match="could not be downloaded"):
-        base_image.ensure(api, tmp_path)
+        base_image.ensure(api, tmp_path, systems.DEFAULT)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +116,7 @@ def test_a_failed_pull_keeps_its_reason_and_gets_advice_that_fits(
     monkeypatch.setattr(base_image, "REGISTRY_BASE", f"{registry}:{tag}")
     monkeypatch.setattr(base_image, "OWN_BASE", "cm-lab-base:none")
     with pytest.raises(CannotMeasure) as caught:
-        base_image.ensure(api, offline.cwd)
+        base_image.ensure(api, offline.cwd, systems.DEFAULT)
     assert [each for each in words if each not in str(caught.value)] == []
     assert not_said not in str(caught.value)
 

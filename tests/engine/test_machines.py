@@ -150,6 +150,7 @@ def test_a_node_whose_port_was_taken_before_it_started_gets_another(lab, podman,
         lab("clean", env={"DOCKER_HOST": podman})
 
 
+@pytest.mark.slow
 def test_podman_runs_a_saved_image_and_clean_removes_only_our_images(lab, podman):
     other = docker.APIClient(podman, "auto", 300)
     other.tag(image.node_tag(), "my-own-image")

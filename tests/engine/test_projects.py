@@ -107,7 +107,7 @@ def test_a_vault_opens_by_option_variable_and_prompt_and_is_never_shown(node):
 @pytest.mark.parametrize(
     ("text", "exit", "words"),
     [
-        ((CASES / "limits/red-hat-only.yml").read_text(), 3, "Debian 12"),
+        ((CASES / "limits/red-hat-only.yml").read_text(), 3, "Debian 13"),
         ((CASES / "limits/kernel-setting.yml").read_text(), 3, "kernel"),
         (
             (CASES / "limits/missing-collection.yml").read_text(),
@@ -118,9 +118,9 @@ def test_a_vault_opens_by_option_variable_and_prompt_and_is_never_shown(node):
         (playbook("- ping:", roles=["someone.nginx"]), 3, "role install someone.nginx"),
         (playbook("- ping:", roles=["ngnix"]), 2, "ngnix"),
         (playbook("- ansible.builtin.cpoy:"), 2, "cpoy"),
-        (playbook("- {yum: {name: a}, when: false}"), 3, "Debian 12"),
+        (playbook("- {yum: {name: a}, when: false}"), 3, "Debian 13"),
         (playbook("- command: python3 -c 'b\"x\" * (3 << 30)'"), 3, "memory"),
-        (playbook("- command: yum install tree"), 3, "Debian 12"),
+        (playbook("- command: yum install tree"), 3, "Debian 13"),
         (playbook("- shell: echo a > /etc/hostname", become=False), 1, "needs root"),
         (playbook("- command: curl -sS {{ ansible_host }}"), 1, "Fix the task"),
         (playbook("- command: 'false'"), 1, "Fix the task"),

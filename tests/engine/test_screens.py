@@ -1,47 +1,34 @@
-"""What a student sees in a real terminal of 80 by 24."""
+"""What a student sees in a real terminal. pure/test_screens.py replays the other experiments."""
 
+import re
 import signal
 from xml.etree import ElementTree
 
 import pytest
-from support import ROOT, in_a_terminal, playbook, screen_of, too_wide, wait_for
+from support import ROOT, copy_guides, in_a_terminal, playbook, screen_of, too_wide, wait_for
 
-# What the lesson tells the student to expect, and the command that comes next.
-ENDINGS = {
-    ("drift", "en"): ["same on all nodes: 4", "drifted: 0", "drifted: 4", "Next: lab converge"],
-    ("drift", "ru"): ["совпадают на всех узлах: 4", "разошлись: 0", "разошлись: 4", "lab converge"],
-    ("converge", "en"): ["node3 : ok=3  changed=2", "drifted: 0", "Next: lab idempotent"],
-    ("converge", "ru"): ["node1 : ok=3  changed=0", "node3 : ok=3  changed=2", "разошлись: 0"],
-    ("idempotent", "en"): ["first run:  node1: ok=3  changed=3", "REWRITTEN", "Next: lab check"],
-    ("idempotent", "ru"): [
-        "первый запуск:  node1: ok=3  changed=3",
-        "второй запуск:  node1: ok=3  changed=0",
-        "(файл ПЕРЕЗАПИСАН)",
-    ],
-    ("check", "en"): ["node2 : ok=3  changed=1", "(as it was: correct)", "Next: lab scale"],
-    ("check", "ru"): ["node3 : ok=3  changed=1", "(осталось как было — верно)", "lab scale"],
-    ("scale", "en"): ["node after node by script, 3 nodes:", "times as long", "Next: lab clean"],
-    ("scale", "ru"): ["по очереди скриптом, 3 узла:", "описанием состояния, 3 узла:", "lab clean"],
-}
+from lab.scenario.commands import EXPERIMENTS
 
 
-@pytest.mark.parametrize(("name", "language"), ENDINGS)
-def test_an_experiment_fits_and_ends_on_its_result(lab, name, language):
-    # In Russian from a Russian lesson folder, whose files must measure the same as the English.
-    if language == "ru":
-        lab("init", ".", "--lang", "ru")
-    terminal = in_a_terminal(lab, name, "--lang", language, NO_COLOR="1")
+def test_the_readmes_picture_is_the_real_screen(lab):
+    lines = screen_of(in_a_terminal(lab, "converge", NO_COLOR="1"))
+    drawn = ElementTree.parse(ROOT / "docs/converge.svg").iterfind(".//{*}g/{*}text")
+    shown = lines[lines.index("[4/6] Compare the nodes") : -5]
+    assert "".join(each.text for each in drawn).split() == "\n".join(shown).split()
+
+
+def test_a_russian_lesson_folder_measures_the_same(lab):
+    """This experiment runs both of the files that are translated."""
+    lab("init", ".", "--lang", "ru")
+    terminal = in_a_terminal(lab, "converge", "--lang", "ru", NO_COLOR="1")
     lines = screen_of(terminal)
-    assert terminal.exitstatus == 0, "\n".join(lines)
-    assert len(lines) <= 60
-    assert too_wide(lines, lab.cwd) == []
-    for words in ENDINGS[name, language]:
-        assert words in "\n".join(lines[-23:])
-    assert "any value" not in "\n".join(lines)
-    if (name, language) == ("converge", "en"):
-        drawn = ElementTree.parse(ROOT / "docs/converge.svg").iterfind(".//{*}g/{*}text")
-        shown = lines[lines.index("[4/6] Compare the nodes") : -5]
-        assert "".join(each.text for each in drawn).split() == "\n".join(shown).split()
+    assert (terminal.exitstatus, too_wide(lines, lab.cwd)) == (0, [])
+    assert "node3 : ok=3  changed=2" in "\n".join(lines[-23:])
+
+
+def test_the_guides_numbers_hold(lab):
+    checked = lab("lesson", "check", "--skip-timings", *copy_guides(lab.cwd, of_puppet=False))
+    assert sorted(re.findall(r"Measuring (\w+)", checked.stderr)) == sorted(EXPERIMENTS)
 
 
 @pytest.mark.parametrize("language", ["en", "ru"])

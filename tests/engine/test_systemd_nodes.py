@@ -24,8 +24,8 @@ def play(lab, tasks, *options, exit=0, **play):
 
 
 def test_it_has_what_a_small_server_has(server, api):
-    programs = "nano vi less curl ip ss ping crontab gpg journalctl timedatectl"
-    assert len(server.on("node1", f"for p in {programs}; do command -v $p; done").split()) == 11
+    programs = "nano vi less curl ip ss ping crontab gpg journalctl timedatectl xz zstd wget"
+    assert len(server.on("node1", f"for p in {programs}; do command -v $p; done").split()) == 14
     assert server.on("node1", "systemctl is-system-running; locale charmap") == "running\nUTF-8"
     server.on("node1", "ping -c1 127.0.0.1 && sudo sed -i '$a 127.0.0.1 shop.test' /etc/hosts")
     assert api.inspect_image(image.node_tag())["Size"] < 260e6
@@ -56,6 +56,17 @@ def test_packages_install_with_no_update_and_their_services_work(server):
         forwarding.send_signal(signal.SIGINT)
     server.finish(forwarding, exit=130)
     assert server.processes() == []
+
+
+def test_names_resolve_after_a_flushed_firewall_or_the_true_cause_is_named(lab):
+    lab("up", "--nodes", "1")
+    resolve = "host -t a -W 2 node1"
+    download = "- get_url: {url: 'http://deb.debian.org/', dest: /tmp/a}"
+    error = play(lab, f"- command: nft flush ruleset\n{download}", exit=3)["error"]
+    assert error["code"] == "limit.dns_rules"
+    play(lab, f"- command: ip address add 192.0.2.7/32 dev lo\n- reboot:\n- command: {resolve}")
+    assert "192.0.2.7" not in lab.on("node1", "ip address")
+    play(lab, f"- service: {{name: nftables, state: restarted}}\n- command: {resolve}")
 
 
 def test_a_tunnel_ends_with_a_command_that_could_not_print_its_address(server):

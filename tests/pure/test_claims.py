@@ -205,7 +205,7 @@ def test_a_service_that_only_its_package_started(state, noted):
 
 
 def test_every_kind_of_note_is_documented():
-    section = (ROOT / "docs/proofs.md").read_text("utf-8").partition("| `kind` |")[2]
+    section = (ROOT / "docs/proof-reference.md").read_text("utf-8").partition("| `kind` |")[2]
     assert set(re.findall(r"^\| `(\w+)` \|", section, re.M)) == set(get_args(notes.NoteKind))
 
 

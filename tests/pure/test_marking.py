@@ -1,11 +1,11 @@
 """`lab lesson mark` and what keeps its numbers true, on measurements of a real run."""
 
 import json
+from html.parser import HTMLParser
 
 import pytest
+from markdown_it import MarkdownIt
 from released import RELEASES
-
-from lab.lessons.page import looks_the_same
 
 SAVED = ("--from", RELEASES[1] / "measurements.json")
 AGREE = "properties checked: 4\nsame on all nodes: 4\ndrifted: 0"
@@ -20,11 +20,23 @@ def code(text):
     return f"```\n{text}\n```\n\n"
 
 
+def as_read(text):
+    """The tags and the words that a browser would show. It owes nothing to the lab's code."""
+    shown, reader = [], HTMLParser()
+    reader.handle_starttag = lambda tag, _: shown.append(f" <{tag}> ")
+    reader.handle_data = shown.append
+    # MkDocs renders what is indented under an admonition as Markdown.
+    if text.startswith("!!!"):
+        text = text.replace("\n    ", "\n")
+    reader.feed(MarkdownIt("commonmark").enable("table").render(text))
+    return [word for word in "".join(shown).split() if word != "<p>"]
+
+
 def mark(lab, text):
     path = lab.cwd / "урок 1.md"
     path.write_bytes(text.encode())
     document = lab.json("lesson", "mark", path, *SAVED)
-    assert looks_the_same(text, path.read_bytes().decode())
+    assert as_read(path.read_bytes().decode()) == as_read(text)
     return path, document
 
 
@@ -76,6 +88,18 @@ def steps(document):
 )
 def test_only_what_is_sure_is_marked(offline, text, expected):
     assert steps(mark(offline, text)[1]) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lab converge\n\n" + "Then:\n\n`node3 : ok=3 changed=2` is *the last* line\n",
+        "lab scale\n\n" + code(TIMES) + "700 ms is *all* that the script takes.\n",
+    ],
+)
+def test_a_marker_that_would_break_the_page_is_not_put_in(offline, text):
+    """A comment at the start of a line turns the rest of it into HTML."""
+    assert mark(offline, text)[1]["left"]
 
 
 def indented(text, first, rest):

@@ -26,6 +26,7 @@ def resolve(python, platform, *options):
     return subprocess.check_output(argv, cwd=ROOT, text=True, timeout=300).split()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "platform",
     [

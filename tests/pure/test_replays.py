@@ -1,10 +1,12 @@
 """The verdicts of `lab prove` on runs that recordings.py kept from real nodes."""
 
 import json
+import re
+import textwrap
 from xml.etree import ElementTree
 
 import pytest
-from recordings import PROOFS, options_of, replay, scorecard
+from recordings import CASES, PROOFS, options_of, replay, scorecard, screen_in_the_docs
 from support import ROOT, too_wide
 
 from lab.core import i18n, limits
@@ -278,10 +280,37 @@ def test_a_restart_loses_services_a_folder_and_a_port_but_no_installer():
     losses = reboot.find_losses(replay("survives-three-ways").runs)
     assert {(loss.kind, loss.target) for loss in losses} == {
         ("service", "worker.service"),
-        ("not_enabled", "other.service"),
+        ("no_install", "other.service"),
         ("file", "/run/shop"),
         ("port", "8000"),
     }
+
+
+def test_a_restart_loses_what_lived_only_in_the_kernel_or_was_never_enabled():
+    losses = reboot.find_losses(replay("survives-only-in-the-kernel").runs)
+    assert {(loss.kind, loss.target, loss.task and loss.task.name) for loss in losses} == {
+        ("no_install", "shop.service", "shop"),
+        ("service", "old.service", "old"),
+        ("trigger", "backup.timer", "timer"),
+        ("port", "5140/udp", None),
+        ("firewall", "INPUT: tcp dport 23 drop", "rule"),
+        ("setting", "net.ipv4.ip_forward", "forward"),
+    }
+
+
+def test_a_lost_reboot_is_a_difference():
+    differences = resume.find_differences(replay("resumes-lost-reboot").runs)
+    assert [(each.kind, each.target) for each in differences] == [("no_reboot", "node1")]
+
+
+@pytest.mark.parametrize("claim", limits.CLAIMS)
+def test_the_docs_show_a_failing_playbook_its_real_screen_and_a_fix_that_passes(claim):
+    section = (ROOT / "docs/proofs.md").read_text("utf-8").split(f"\n## {claim}\n")[1]
+    failing, shown, fix = re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)[:3]
+    name = f"{claim}-in-the-docs"
+    assert textwrap.indent(failing, "    ") in CASES[name].read_text()
+    assert textwrap.indent(fix, "    ") in CASES["pass-fixes-in-the-docs"].read_text()
+    assert shown == screen_in_the_docs(name)
 
 
 def test_each_injected_failure_loses_its_own_thing():
