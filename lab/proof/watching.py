@@ -50,7 +50,9 @@ def _show(node: Node, names: Collection[str]) -> tuple[float, dict[str, Unit]]:
 def read_journal(node: Node, unit: str) -> list[str]:
     """The service's own last words. systemd's lines only repeat that it failed."""
     option = shlex.quote(f"--unit={unit}")
-    command = f"sudo -n journalctl -q -n 40 {option} | grep -v ' systemd\\[1]' | tail -n 3"
+    command = (
+        f"sudo -n journalctl -q -n 40 {option} | grep -vE ' (systemd\\[1]|sudo\\[)' | tail -n 3"
+    )
     lines = node.run(command, COMMAND_SECONDS).stdout.splitlines()
     return [line.partition("]: ")[2] for line in lines]
 

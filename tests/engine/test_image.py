@@ -7,6 +7,7 @@ import io
 import json
 import tarfile
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -113,10 +114,9 @@ def test_a_failed_pull_keeps_its_reason_and_gets_advice_that_fits(
         offline.write(program, "").chmod(0o755)
     monkeypatch.setenv("PATH", str(offline.cwd))
     monkeypatch.delenv("LAB_BASE_IMAGE", raising=False)
-    monkeypatch.setattr(base_image, "REGISTRY_BASE", f"{registry}:{tag}")
-    monkeypatch.setattr(base_image, "OWN_BASE", "cm-lab-base:none")
+    system = replace(systems.DEFAULT, image=f"{registry}:{tag}", suite="none")
     with pytest.raises(CannotMeasure) as caught:
-        base_image.ensure(api, offline.cwd, systems.DEFAULT)
+        base_image.ensure(api, offline.cwd, system)
     assert [each for each in words if each not in str(caught.value)] == []
     assert not_said not in str(caught.value)
 

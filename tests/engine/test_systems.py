@@ -104,5 +104,6 @@ def test_a_base_with_ubuntus_differences_gives_working_nodes(like_ubuntu):
     lab("clean")
     assert_the_doctor_proves(lab, "debian-13")
     lab("run", "converge", "idempotent")
-    for name in ("pass-every-kind", "pass-like-a-server", "pass-hardened-key-exchange"):
+    # No case reloads sshd: behind its socket, Debian's build cannot bind its port again.
+    for name in ("pass-every-kind", "pass-like-a-server"):
         lab("prove", recordings.CASES[name], "--nodes", "1", *recordings.arguments_of(name))
