@@ -1,6 +1,7 @@
 #!/bin/sh
 # Process 1 of a systemd node, until systemd takes over.
 set -eu
+umask 022 # After a reboot it is systemd's own, which is 0.
 
 # The helper container makes the mounts: see prepare_node.py. 37 is the signal that stops a node.
 # shellcheck disable=SC2172 # dash has no name for it.

@@ -31,8 +31,8 @@ PING = "[ping: ]"
 INSTALL = "[package: {name: tree}]"
 UNIT = r"[Service]\nExecStart=/bin/sleep infinity\n[Install]\nWantedBy=multi-user.target\n"
 START = f"""[
-    copy: {{dest: /etc/systemd/system/doctor.service, content: "{UNIT}"}},
-    systemd_service: {{name: doctor, state: started, enabled: true, daemon_reload: true}}]"""
+    copy: {{dest: /etc/systemd/system/lab-doctor.service, content: "{UNIT}"}},
+    systemd_service: {{name: lab-doctor, state: started, enabled: true, daemon_reload: true}}]"""
 PACKAGES = ("ansible-runner", "docker", "paramiko", "cryptography")
 
 
@@ -108,20 +108,20 @@ def _service(stand: Stand) -> str:
     if stand.containers.find()["node1"].kind is Kind.LIGHT:
         raise CannotMeasure("doctor.needs_above")
     _play(stand, START)
-    _require(stand, "systemctl is-active doctor")
+    _require(stand, "systemctl is-active lab-doctor")
     return t("doctor.started")
 
 
 def _reboot(stand: Stand) -> str:
     if not stand.nodes["node1"].reboot():
         raise CannotMeasure("stand.no_answer", node="node1")
-    _require(stand, "systemctl is-active doctor")
+    _require(stand, "systemctl is-active lab-doctor")
     return t("doctor.rebooted")
 
 
 def _snapshot(stand: Stand) -> str:
     snapshot = reading.take(stand)["node1"]
-    if not ("doctor.service" in snapshot.units and snapshot.text(reading.ACCOUNTS)):
+    if not ("lab-doctor.service" in snapshot.units and snapshot.text(reading.ACCOUNTS)):
         raise CannotMeasure("play.no_snapshot", node="node1")
     return t("doctor.read", files=len(snapshot.entries), services=len(snapshot.units))
 

@@ -109,6 +109,7 @@ class Stand:
     def fill(self, wanted: int | Sequence[str] | None, light: bool) -> None:
         """The user's own stand: at least this many nodes, or these hosts of an inventory."""
         with _starting():
+            processes.require_ssh()
             self.require_requested_system()
             tag = self._image(None, self.running_system())
             self.claim()

@@ -1,4 +1,4 @@
-"""What a student sees in a real terminal. pure/test_screens.py replays the other experiments."""
+"""What a student sees in a real terminal. pure/test_experiments.py replays the experiments."""
 
 import re
 import signal

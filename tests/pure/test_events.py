@@ -65,4 +65,4 @@ def test_the_recap_has_its_zeros(run):
     counters = {"ok": 14, "changed": 7, "failed": 1, "skipped": 1, "ignored": 2, "rescued": 1}
     assert events.recap(run[0]) == {"node1": {**counters, "unreachable": 0}}
     assert events.recap(run[0][:-1]) is None
-    assert events.plays_without_hosts(run[0]) == [("nobody", "none")]
+    assert events.plays_without_hosts(run[0], run[1]) == [("nobody", "none")]

@@ -5,6 +5,8 @@ from answers import replay
 from support import too_wide
 
 from lab import cli
+from lab.core import terminal
+from lab.scenario import commands
 
 # What the lesson tells the student to expect, and the command that comes next.
 ENDINGS = {
@@ -28,6 +30,8 @@ ENDINGS = {
 @pytest.mark.parametrize(("name", "language"), ENDINGS)
 def test_an_experiment_fits_and_ends_on_its_result(in_process, monkeypatch, capsys, name, language):
     replay(name, monkeypatch)
+    monkeypatch.setattr(terminal, "is_watched", lambda: True)  # Long commands wrap only there.
+    monkeypatch.setattr(commands, "confirm_replacing", lambda *_: None)
     assert cli.run([name, "--lang", language]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) <= 60
