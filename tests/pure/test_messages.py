@@ -80,7 +80,7 @@ def families():
     paths = [each.command_path for each in commands(root, click.Context(root, info_name="lab"))]
     return {
         "audit.state_{}": get_args(agreement.State),
-        "doctor.check_{}": doctor.CHECKS,
+        "doctor.check_{}": doctor.CHECKS | doctor.SYSTEM_CHECKS,
         "doctor.status_{}": doctor.Outcome,
         "doctor.way_{}": Way,
         "exercise.{}": get_args(State),
