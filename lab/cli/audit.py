@@ -6,10 +6,7 @@ from typing import Any
 import click
 
 from lab.audit import run
-from lab.cli.parsing import (
-    command,
-    seconds_option,
-)
+from lab.cli.parsing import command, seconds_option
 from lab.core.errors import BadInput
 from lab.core.limits import PROBE_SECONDS
 from lab.core.result import Result

@@ -5,9 +5,7 @@ from typing import Any
 
 import click
 
-from lab.cli.parsing import (
-    command,
-)
+from lab.cli.parsing import command
 from lab.core import terminal
 from lab.core.i18n import t
 from lab.core.result import Result

@@ -8,10 +8,7 @@ from typing import Any
 
 from lab import __version__
 from lab.ansible import on_stand, runner
-from lab.cli.parsing import (
-    command,
-    os_option,
-)
+from lab.cli.parsing import command, os_option
 from lab.core import processes, terminal, versions
 from lab.core.errors import CannotMeasure, LabError
 from lab.core.i18n import t

@@ -11,10 +11,7 @@ from typing import Any
 
 import click
 
-from lab.cli.parsing import (
-    WithProgram,
-    command,
-)
+from lab.cli.parsing import WithProgram, command
 from lab.core import processes
 from lab.core.errors import CannotMeasure
 from lab.core.limits import PLAY_SECONDS

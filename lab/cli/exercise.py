@@ -5,14 +5,7 @@ from typing import Any
 
 import click
 
-from lab.cli.parsing import (
-    Group,
-    command,
-    junit_option,
-    keep_option,
-    os_option,
-    shared_options,
-)
+from lab.cli.parsing import Group, command, junit_option, keep_option, os_option, shared_options
 from lab.core.errors import BadInput
 from lab.core.result import Result
 from lab.core.session import Session

@@ -5,10 +5,7 @@ from typing import Any
 
 import click
 
-from lab.cli.parsing import (
-    command,
-    project_options,
-)
+from lab.cli.parsing import command, project_options
 from lab.core.result import Result
 from lab.core.session import Session
 from lab.playbook.play import play

@@ -5,13 +5,7 @@ from typing import Any
 
 import click
 
-from lab.cli.parsing import (
-    command,
-    ignore_option,
-    junit_option,
-    keep_option,
-    project_options,
-)
+from lab.cli.parsing import command, ignore_option, junit_option, keep_option, project_options
 from lab.core.limits import CLAIMS, MAX_NODES
 from lab.core.result import Result
 from lab.core.session import Session

@@ -4,10 +4,7 @@ from pathlib import Path
 
 import click
 
-from lab.cli.parsing import (
-    command,
-    os_option,
-)
+from lab.cli.parsing import command, os_option
 from lab.core.result import Result
 from lab.core.session import Session
 from lab.scenario import commands, scaffold

@@ -13,10 +13,7 @@ from typing import Any
 
 import click
 
-from lab.cli.parsing import (
-    WithProgram,
-    command,
-)
+from lab.cli.parsing import WithProgram, command
 from lab.core import interrupt, processes, terminal
 from lab.core.deadlines import stretched
 from lab.core.errors import BadInput, CannotMeasure

@@ -6,12 +6,7 @@ from typing import Any
 
 import click
 
-from lab.cli.parsing import (
-    command,
-    inventory_option,
-    light_option,
-    os_option,
-)
+from lab.cli.parsing import command, inventory_option, light_option, os_option
 from lab.core import processes, terminal
 from lab.core.errors import BadInput
 from lab.core.i18n import counted, t

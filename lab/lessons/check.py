@@ -7,10 +7,7 @@ from lab.core.i18n import t
 from lab.core.result import Result
 from lab.core.session import Session
 from lab.core.verdict import Verdict
-from lab.lessons import (
-    find_numbers,
-    moves,
-)
+from lab.lessons import find_numbers, moves
 from lab.lessons.common import (
     Options,
     Sources,

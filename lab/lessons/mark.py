@@ -13,14 +13,7 @@ from lab.core.i18n import t
 from lab.core.result import Result
 from lab.core.session import Session
 from lab.core.terminal import Styled
-from lab.lessons import (
-    edits,
-    find_numbers,
-    match_steps,
-    names,
-    numerals,
-    wording,
-)
+from lab.lessons import edits, find_numbers, match_steps, names, numerals, wording
 from lab.lessons.common import (
     Options,
     Unfit,

@@ -13,7 +13,7 @@ from lab.core.terminal import Styled
 from lab.core.verdict import Verdict
 from lab.playbook import screen
 from lab.proof import claims
-from lab.proof.claims import Judgement
+from lab.proof.claims.claim import Judgement
 from lab.proof.diagnosis.diagnose import LimitAtTask
 from lab.proof.drift import repairs
 from lab.proof.notes import Note, note_proof, note_untested

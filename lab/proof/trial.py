@@ -26,7 +26,7 @@ from lab.nodes.snapshot.reading import Snapshots
 from lab.nodes.ssh import Node
 from lab.nodes.stand import Stand
 from lab.nodes.systems import DEBIAN_FAMILY
-from lab.proof import reboot, services, watching
+from lab.proof import lasting, services, watching
 from lab.proof.described import NodeState
 from lab.proof.drift.kinds import KINDS
 from lab.proof.record import Drift, NodeReport, Phase, Run, in_phase, tasks_of
@@ -101,11 +101,11 @@ class Trial:
             node = NodeState(name, first.before[name], before[name], first.observation.tasks)
             daemons = before[name].ports()
             owners = {}
-            for port in reboot.find_lasting_ports(node, self.ignore):
+            for port in lasting.find_lasting_ports(node, self.ignore):
                 owners[port] = daemons[port].unit
             stopped = watching.watch_services(self.stand.nodes[name], set(owners.values()))
             # Only a service that runs may yet open its port.
-            coming = [port for port in owners if owners[port] not in (*stopped, reboot.LOGINS)]
+            coming = [port for port in owners if owners[port] not in (*stopped, lasting.LOGINS)]
             watching.wait_for_ports(self.stand.nodes[name], coming)
 
         with self.stand.watched():

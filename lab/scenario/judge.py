@@ -8,7 +8,8 @@ from typing import Any, Literal
 from lab.core.observation import LOGIN, RUN, SUMMARY, Observation, Value
 from lab.core.secrets import Secrets
 from lab.core.verdict import Verdict
-from lab.proof.claims import STEP_CLAIMS, Judgement
+from lab.proof.claims import STEP_CLAIMS
+from lab.proof.claims.claim import Judgement
 from lab.proof.record import Phase, Run
 from lab.scenario.fields import ALL, ANY_EXIT
 from lab.scenario.model import Step

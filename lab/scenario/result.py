@@ -7,7 +7,7 @@ from typing import Any
 from lab.core.observation import RUN, Observation
 from lab.core.secrets import Secrets
 from lab.core.verdict import Verdict, worst
-from lab.proof.claims import Judgement
+from lab.proof.claims.claim import Judgement
 from lab.scenario.judge import Check, judge, judge_claims
 from lab.scenario.load import Scenario
 from lab.scenario.model import Step

@@ -8,8 +8,8 @@ from sketches import APP, CONFIG, HANDLER, LOOK, OTHER, RESULT, file, service, s
 from lab.core.observation import RUN, DeadService, Observation
 from lab.core.secrets import Secrets
 from lab.nodes.snapshot.reading import Daemon, Snapshot
-from lab.proof import reboot, resume
-from lab.proof.claims import Resumes, Survives
+from lab.proof import resume
+from lab.proof.claims import Resumes, Survives, survives
 from lab.proof.record import InjectedFailure, Phase, Run
 
 ENABLED = replace(APP, enablement="enabled")
@@ -72,7 +72,7 @@ def write(path, **more):
 )
 def test_a_temporary_file_that_a_task_used_may_go(path, later, is_lost):
     runs = restarted(node(files=[path]), node(), [write(path), later])
-    assert [loss.target for loss in reboot.find_losses(runs)] == [path] * is_lost
+    assert [loss.target for loss in survives.find_losses(runs)] == [path] * is_lost
 
 
 def test_a_restart_that_was_not_made_or_not_survived():

@@ -17,7 +17,8 @@ from lab.lessons.sweep import SIDES
 from lab.nodes.container_options import Kind, Way
 from lab.playbook import single_proof
 from lab.playbook.project import Options, Project
-from lab.proof import notes, reboot, resume
+from lab.proof import notes, resume
+from lab.proof.claims import survives
 from lab.proof.drift import kinds
 from lab.proof.record import Phase
 from lab.scenario import load
@@ -99,8 +100,8 @@ def families():
         "result.{}": ["yes", "no"],
         "scenario.unknown_{}": ["scenarios", "exercises"],
         "prove.title_{}": set(Phase) - {Phase.STEP, Phase.PLAY},
-        "prove.lost_{}": get_args(reboot.LossKind),
-        "prove.keep_{}": get_args(reboot.LossKind),
+        "prove.lost_{}": get_args(survives.LossKind),
+        "prove.keep_{}": get_args(survives.LossKind),
         "prove.differs_{}": get_args(resume.DifferenceKind),
         "prove.drift_{}": kinds.KINDS,
         "prove.outcome_{}": get_args(kinds.Outcome),

@@ -11,7 +11,8 @@ from support import ROOT, too_wide
 
 from lab.core import i18n, limits
 from lab.playbook import screen
-from lab.proof import claims, reboot, resume
+from lab.proof import claims, resume
+from lab.proof.claims import survives
 from lab.proof.described import NodeState
 from lab.proof.diagnosis.diagnose import find_obstacle
 from lab.proof.diagnosis.problem import ProjectPaths
@@ -277,7 +278,7 @@ def test_a_later_play_logs_in_as_its_user_and_the_first_as_the_labs():
 
 
 def test_a_restart_loses_services_a_folder_and_a_port_but_no_installer():
-    losses = reboot.find_losses(replay("survives-three-ways").runs)
+    losses = survives.find_losses(replay("survives-three-ways").runs)
     assert {(loss.kind, loss.target) for loss in losses} == {
         ("service", "worker.service"),
         ("no_install", "other.service"),
@@ -287,7 +288,7 @@ def test_a_restart_loses_services_a_folder_and_a_port_but_no_installer():
 
 
 def test_a_restart_loses_what_lived_only_in_the_kernel_or_was_never_enabled():
-    losses = reboot.find_losses(replay("survives-only-in-the-kernel").runs)
+    losses = survives.find_losses(replay("survives-only-in-the-kernel").runs)
     assert {(loss.kind, loss.target, loss.task and loss.task.name) for loss in losses} == {
         ("no_install", "shop.service", "shop"),
         ("service", "old.service", "old"),

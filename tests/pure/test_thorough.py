@@ -8,7 +8,8 @@ from sketches import APP, CONFIG, HANDLER, LOOK, OTHER, RESULT, file, service, s
 from lab.core.observation import Observation
 from lab.nodes.snapshot.reading import Daemon, Snapshot
 from lab.nodes.snapshot.units import Unit
-from lab.proof import reboot, resume, services, skipped_tasks
+from lab.proof import resume, services, skipped_tasks
+from lab.proof.claims import survives
 from lab.proof.described import NodeState
 from lab.proof.record import InjectedFailure, NodeReport, Phase, Run
 
@@ -195,7 +196,7 @@ def test_only_a_service_that_should_last_is_lost(unit, tasks, lost):
     blank = {"node1": Snapshot({})}
     before = {"node1": Snapshot({}, units={"app.service": unit}, daemons=daemons)}
     first = Run(Phase.FIRST, Observation({}, [], tasks=tasks), blank, before)
-    losses = reboot.find_losses([first, Run(Phase.RESTART, Observation({}, []), before, blank)])
+    losses = survives.find_losses([first, Run(Phase.RESTART, Observation({}, []), before, blank)])
     assert [loss.kind for loss in losses] == lost.split()
 
 
@@ -208,7 +209,7 @@ def test_a_service_that_listens_nowhere_yet_may_still_be_starting(ports, lost):
 
     first = Run(Phase.FIRST, Observation({}, []), {"node1": Snapshot({})})
     run = Run(Phase.RESTART, Observation({}, []), node(80), node(*ports))
-    assert [loss.target for loss in reboot.find_losses([first, run])] == lost
+    assert [loss.target for loss in survives.find_losses([first, run])] == lost
 
 
 @pytest.mark.parametrize(("name", "is_stale"), [("app.service", True), ("cron.service", False)])

@@ -1,21 +1,27 @@
-"""What a restart of the nodes lost, of all that the playbook had set up. Pure."""
+"""The claim `survives`, and what a restart lost of all that the playbook had set up."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from lab.core.i18n import t
 from lab.core.observation import TaskResult
-from lab.nodes.snapshot import compare, units
+from lab.core.secrets import Secrets
+from lab.core.terminal import one_line
+from lab.core.verdict import Verdict
+from lab.nodes.snapshot import compare
 from lab.nodes.snapshot.background import writes_to
 from lab.nodes.snapshot.reading import BootState, Snapshot
-from lab.proof import services
+from lab.proof import skipped_tasks
+from lab.proof.claims.claim import MOST_LOSSES, Claim, Judgement, explain_failure
 from lab.proof.described import NodeState
+from lab.proof.lasting import LOGINS, find_lasting_ports, find_lasting_services
 from lab.proof.record import Phase, Run, in_phase
 
 LossKind = Literal[
     "not_enabled", "no_install", "service", "port", "file", "trigger", "firewall", "setting"
 ]
-LOGINS = "ssh.service"  # A program that a task leaves running belongs to it.
 _WHY_NOT_STARTED: dict[str, LossKind] = {"disabled": "not_enabled", "static": "no_install"}
 _FIREWALL_WORDS = re.compile(r"\b(ip6?tables|nft|ufw)\b")
 # The engine's rules for DNS, and the bans of fail2ban, which come and go.
@@ -28,6 +34,44 @@ class Loss(NamedTuple):
     node: str
     target: str
     task: TaskResult | None
+
+
+class Survives(Claim):
+    """After a restart, and with no further run, all that it set up is back."""
+
+    name, phases, is_thorough = "survives", (Phase.FIRST, Phase.RESTART), True
+
+    def judge(self, runs: Sequence[Run], secrets: Secrets) -> Judgement:
+        if not in_phase(runs, Phase.RESTART):
+            return Judgement(Verdict.SKIPPED, t("prove.survives_light"))
+        run = in_phase(runs, Phase.RESTART)[-1]
+        if run.observation.locked_out:
+            return replace(explain_failure(run, ""), summary=t("prove.survives_locked"))
+        losses = find_losses(runs)
+        if not losses:
+            return Judgement(Verdict.MATCH, t("prove.survives_holds"))
+        first, evidence = losses[0], []
+        for loss in [each for each in losses if each.node == first.node][:MOST_LOSSES]:
+            target = one_line(secrets.mask(loss.target))
+            evidence.append(t(f"prove.lost_{loss.kind}", node=loss.node, target=target))
+            if loss is not first:
+                continue
+            for dead in run.observation.dead_services:
+                if (dead.task.node, dead.unit) == (loss.node, loss.target):
+                    evidence += dead.task.message[-300:].splitlines()
+        # A file that is gone is the likelier reason for a service that does not start.
+        files = [each for each in losses if each.kind == "file" and each.node == first.node]
+        cause = files[0] if files and first.kind == "service" else first
+        if cause.task:
+            evidence.append(t("prove.set_up_by", task=cause.task.name, source=cause.task.place))
+        cure = t(f"prove.keep_{cause.kind}", target=secrets.mask(cause.target))
+        is_certain = cause.kind in ("not_enabled", "no_install", "trigger", "file") and not any(
+            cause.task and skipped_tasks.is_tied_to(cause.task, each)
+            for each in run.skipped_at_limit
+        )
+        return Judgement(
+            Verdict.MISMATCH, t("prove.survives_failed"), evidence, (), cure, is_certain
+        )
 
 
 def find_losses(runs: Sequence[Run]) -> list[Loss]:
@@ -59,33 +103,6 @@ def _is_still_starting(unit: str, now: Snapshot) -> bool:
     is_listening = any(daemon.unit == unit for daemon in now.ports().values())
     is_running = unit in now.units and now.units[unit].is_active
     return is_running and not is_listening and unit != LOGINS
-
-
-def find_lasting_services(node: NodeState) -> dict[str, TaskResult | None]:
-    """Those that should run again: a task started them, or a package enabled them."""
-    lasting: dict[str, TaskResult | None] = {}
-    for name, unit in node.set_up.units.items():
-        is_new = name not in node.blank.units or not node.blank.units[name].is_active
-        if is_new and unit.has_process and unit.enablement.startswith(("enabled", "generated")):
-            lasting[name] = None
-    for named, task in services.find_started(node.tasks).items():
-        name = units.find(node.set_up.units, named) or ""
-        if name and node.set_up.units[name].has_process:
-            lasting[name] = task
-    for name in list(lasting):
-        unit = node.set_up.units[name]
-        if unit.on_demand or unit.has_socket or _is_disabled_on_purpose(name, node):
-            del lasting[name]
-    return lasting
-
-
-def _is_disabled_on_purpose(name: str, node: NodeState) -> bool:
-    for described in node.described:
-        if described.unit_name == name and "enabled" in described.arguments:
-            is_enabled = node.set_up.units[name].enablement == "enabled"
-            if not (described.is_on("enabled") or is_enabled):
-                return True
-    return False
 
 
 def _find_lasting_triggers(node: NodeState) -> dict[str, TaskResult]:
@@ -142,16 +159,6 @@ def _find_task_with(words: re.Pattern[str], node: NodeState) -> TaskResult | Non
         if words.search(f"{described.module} {described.task.command} {described.path}"):
             return described.task
     return None
-
-
-def find_lasting_ports(node: NodeState, ignore: Sequence[str]) -> set[str]:
-    """Those of the lasting services, and of programs that a task left running outside any."""
-    owners = {*find_lasting_services(node), LOGINS}
-    ports = set()
-    for port, daemon in node.set_up.ports().items():
-        if daemon.unit in owners and not compare.is_excused(daemon.unit, ignore):
-            ports.add(port)
-    return ports - node.blank.ports().keys()
 
 
 def _find_lasting_files(node: NodeState) -> Iterator[tuple[str, TaskResult]]:
