@@ -60,6 +60,11 @@ class System:
     def title(self) -> str:
         return self.name.replace("-", " ").capitalize()
 
+    @property
+    def option(self) -> str:
+        """What a suggested command needs, to get this system."""
+        return "" if self is DEFAULT else f" --os {self.name}"
+
 
 _DEBIAN = ("deb.debian.org", "security.debian.org")
 _UBUNTU = ("archive.ubuntu.com", "security.ubuntu.com", "ports.ubuntu.com")

@@ -12,6 +12,7 @@ from lab.core.i18n import t
 from lab.core.result import Result, carrying
 from lab.core.session import Session
 from lab.core.verdict import Verdict, worst
+from lab.nodes import systems
 from lab.nodes.stand import Stand, locked_stand
 from lab.proof.trial import Trial
 from lab.render import commands, layout
@@ -79,7 +80,7 @@ class Runs(Result):
     def _next_command(self) -> str:
         last = self.scenarios[-1].scenario.name
         if self.verdict is Verdict.MATCH and last in EXPERIMENTS[:-1]:
-            return f"lab {EXPERIMENTS[EXPERIMENTS.index(last) + 1]}"
+            return f"lab {EXPERIMENTS[EXPERIMENTS.index(last) + 1]}{systems.chosen().option}"
         return "lab clean"
 
 

@@ -25,7 +25,9 @@ def test_a_node_never_holds_sys_admin_and_lends_its_helper_no_program(lab, api):
     planted = (
         "/usr/bin/mount /usr/bin/umount /usr/local/lib/cm-lab/prepare_node.py /usr/bin/python3"
     )
-    script = "#!/bin/sh\ntouch /planted-program-ran\n"
+    # The node's own boot may run them, but nothing that holds SYS_ADMIN.
+    is_harmless = f"[ $((0x$(grep CapBnd /proc/self/status | cut -f2) & {SYS_ADMIN})) = 0 ]"
+    script = f"#!/bin/sh\n{is_harmless} || touch /planted-program-ran\n"
     lab.on("node1", f"for p in {planted}; do echo '{script}' | sudo tee $p; done")
     api.stop(node)
     lab("up")

@@ -4,11 +4,9 @@ A test runs each rule's examples, which it must win, and its counterexamples, wh
 """
 
 import re
-import shutil
 from typing import Any
 
 from lab.ansible import console
-from lab.core import processes
 from lab.core.observation import SERVICE_MODULES
 from lab.nodes.systems import SYSTEMS
 from lab.proof.diagnosis import requirements
@@ -145,12 +143,6 @@ def _find_fitting_system(problem: Problem, values: Values) -> Values | None:
     return None
 
 
-def _confirm_missing_here(problem: Problem, values: Values) -> Values | None:
-    is_here = problem.task.on_controller or problem.task.short_module == "synchronize"
-    is_missing = not shutil.which(values["name"], path=processes.search_path())
-    return values if is_here and is_missing else None
-
-
 def _locate_inventory(problem: Problem, _: Values) -> Values:
     tool = "lab exec ansible-inventory"
     return console.locate_inventory(problem.task.message, problem.project.inventories, tool)
@@ -210,11 +202,11 @@ RULES = (
         "limit.program",
         Fault.NOT_INSTALLED,
         words=_NO_PROGRAM,
-        confirm=_confirm_missing_here,
-        examples=[example("synchronize", 'Failed to find required executable "no-rsync"')],
+        when=lambda it: it.task.on_controller or it.task.short_module == "synchronize",
+        examples=[example("synchronize", 'Failed to find required executable "rsync"')],
         counterexamples=[
-            example("git", 'Failed to find required executable "no-git"'),
-            example("synchronize", 'Failed to find required executable "sh"'),
+            example("git", 'Failed to find required executable "git"'),
+            example("synchronize", "bash: line 1: rsync: command not found"),
         ],
     ),
     Rule(

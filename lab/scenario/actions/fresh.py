@@ -76,6 +76,5 @@ class FreshAction(Action, Strict):
     def _manual_command(self) -> str:
         command = "lab up" if self.nodes == DEFAULT_NODES else f"lab up --nodes {self.nodes}"
         command += "" if self.systemd else " --light"
-        system = self.system or systems.chosen()
-        command += "" if self.keep or system is systems.DEFAULT else f" --os {system.name}"
+        command += "" if self.keep else (self.system or systems.chosen()).option
         return command if self.keep else f"lab clean && {command}"
