@@ -14,6 +14,8 @@ until [ -e /dev/cm-lab-prepared ]; do
 done
 cat /proc/sys/kernel/random/uuid > /dev/cm-lab-boot-id
 echo >> /dev/cm-lab-boots # A line for each boot, which a snapshot counts.
+# Docker before 26 gives a container no ::1, and some services will not start without it.
+(echo 0 > /proc/sys/net/ipv6/conf/lo/disable_ipv6) 2> /dev/null || true
 [ -e /dev/cm-lab-kernel-state ] || python3 -ISB /usr/local/lib/cm-lab/kernel_state.py save || true
 
 if [ ! -e /var/lib/cm-lab-booted ]; then

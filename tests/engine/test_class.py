@@ -64,6 +64,7 @@ def greeting(lab):
     return lab
 
 
+@pytest.mark.slow
 def test_a_mixed_class_gets_the_right_table_from_an_exercise_in_a_private_folder(lab):
     for _, files in MIXED_CLASS.values():
         write_files(lab.cwd / "inbox", files)

@@ -6,6 +6,7 @@ from support import playbook
 from lab.proof.diagnosis.problem import Fault
 from lab.proof.diagnosis.rules import RULES
 
+ZIP = {"command": "python3 -m zipfile -c /a.zip /etc/issue"}
 HANDLED = {"handlers": [{"name": "Restart", "ping": None}]}
 # A playbook, the exit code, Ansible's own words, and ours.
 MISTAKES = {
@@ -49,6 +50,19 @@ MISTAKES = {
         "denied",
         "p.yml:5: This task needs root",
     ),
+    "program": (playbook("- command: tre"), 1, "No such file", "p.yml:5: The node has no program"),
+    "archive": (
+        playbook("- unarchive: {src: /a.zip, dest: /srv, remote_src: true}", pre_tasks=[ZIP]),
+        1,
+        "Failed to find handler",
+        "p.yml:6: To unpack this kind of archive, the node needs unzip",
+    ),
+    "facts": (
+        playbook("- ping: {data: '{{ hostvars.node1.ansible_hostname }}'}"),
+        1,
+        "no attribute",
+        "p.yml:5: Another host has no ansible_hostname",
+    ),
     "decimal_mode": (
         playbook("- file:\n    path: /srv\n    mode: 755"),
         0,
@@ -66,6 +80,7 @@ def node(shared_lab):
 
 def test_every_row_is_tried():
     rows = {rule.message for rule in RULES if rule.fault is Fault.PLAYBOOK}
+    rows.remove("mistake.other_group")  # It takes two groups, so it is in test_play.py.
     assert {f"mistake.{name}" for name in MISTAKES} == {*rows, "mistake.decimal_mode"}
 
 

@@ -25,13 +25,14 @@ def findings(document):
 @pytest.mark.parametrize(
     "name",
     [
-        "pass-every-kind",
+        pytest.param("pass-every-kind", marks=pytest.mark.slow),
         "pass-hosts-file-and-greeting",
         "runs-locks-everyone-out",
         "runs-service-dies",
         "survives-only-in-the-kernel",
         "pass-like-a-server",
-        pytest.param("resumes-three-ways", marks=pytest.mark.internals),
+        pytest.param("resumes-three-ways", marks=pytest.mark.slow),
+        pytest.param("resumes-in-the-docs", marks=pytest.mark.internals),
         pytest.param("idempotent-late-write", marks=pytest.mark.internals),
         pytest.param("idempotent-behind-a-limit", marks=pytest.mark.internals),
         pytest.param("pass-second-play-as-another-user", marks=pytest.mark.internals),

@@ -9,10 +9,11 @@ from support import step, unavailable
 from lab.scenario import load
 from lab.scenario.commands import EXPERIMENTS
 
-OTHERS = [name for name in load.built_in("scenarios") if name not in (*EXPERIMENTS, "puppet")]
+LARGE = ("pull", "puppet")  # Each builds an image of its own.
+OTHERS = [name for name in load.built_in("scenarios") if name not in (*EXPERIMENTS, *LARGE)]
 
 
-@pytest.mark.parametrize("name", OTHERS)
+@pytest.mark.parametrize("name", [*OTHERS, pytest.param("pull", marks=pytest.mark.slow)])
 def test_scenario_matches(lab, name):
     """The experiments run in test_screens.py."""
     # With the provider beside it, so that the test asks no registry.

@@ -29,7 +29,7 @@ SCRATCH = (
     *DEBIAN_FAMILY.scratch,
     *("/var/cache/ldconfig", "/var/cache/debconf", "/etc/.pwd.lock", "/run/sudo", "/var/lib/sudo"),
     *("/run/utmp", "/var/log/wtmp", "/var/log/btmp", "/var/log/lastlog", "*/.cache/pip"),
-    "/run/motd.dynamic*",
+    *("/var/log/wtmp.db*", "/var/lib/wtmpdb", "/var/lib/lastlog", "/run/motd.dynamic*"),
     *("*/.git/FETCH_HEAD", "*/.git/ORIG_HEAD", "*/.git/index", "*/.git/logs"),
     *("/run/ufw.lock", "/run/xtables.lock", "/var/lib/aptitude", "/run/lock/aptitude"),
     # The journal and systemd's own records. Its services are compared by their state instead.

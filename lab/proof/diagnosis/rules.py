@@ -39,7 +39,7 @@ _KERNEL_WORDS = (
     r"|cache initialization failed: Operation not permitted|Extension \w+ .*not supported"
     r"|Failed at step (NAMESPACE|CAPABILITIES|LIMITS|NETWORK|SETSCHEDULER|NICE) "
     r"|Cannot raise FD limit|Cannot connect to the Docker daemon"
-    r"|Error while fetching server API version"
+    r"|Error while fetching server API version|::1\b.*Cannot assign requested address"
 )
 _DENIED_WORDS = (
     r"[Pp]ermission denied|not writable|Operation not permitted|are you root|cannot lock /etc"
