@@ -11,6 +11,10 @@ INSTALL := PIP_USE_PEP517=1 $(BIN)/python -m pip install --quiet $(if $(CONSTRAI
 ON_THE_OLDEST := $(MAKE) --no-print-directory PYTHON=$(OLDEST_PYTHON) VENV=.tools/oldest
 EXPERIMENTS := drift converge idempotent check scale
 MARKED_DOCS := docs/guide.md docs/guide.ru.md
+# What the benchmark compares with.
+RELEASED := 3d2443d
+COLLECTIONS := 15.0.0
+SAME_ANSIBLE = $$($(BIN)/python -m pip freeze | grep ^ansible-core==)
 # Where tools/fetch-tofu.sh puts OpenTofu.
 export PATH := $(CURDIR)/.tools/tofu/bin:$(PATH)
 
@@ -79,10 +83,17 @@ docs: setup image ## Measure the numbers in the guides anew; write the README's 
 	$(LAB) lesson update $(MARKED_DOCS)
 	$(BIN)/python -c 'from lab.scenario.model import schema_text; print(schema_text(), end="")' > docs/scenario.schema.json
 
-bench: image .tools/molecule/.installed ## Compare speed with Molecule and with bare Ansible
-	$(BIN)/python bench/compare.py .tools/molecule
+bench: image .tools/molecule/.installed .tools/released/.installed ## Compare speed with Molecule, bare Ansible and the last release
+	$(BIN)/python bench/compare.py .tools/molecule .tools/released $(BENCH)
 
 .tools/molecule/.installed: bench/requirements.txt
-	$(PYTHON) -m venv .tools/molecule
-	.tools/molecule/bin/python -m pip install --quiet --requirement bench/requirements.txt
+	$(BIN)/python -m venv .tools/molecule
+	.tools/molecule/bin/pip install --quiet --requirement bench/requirements.txt $(SAME_ANSIBLE)
+	.tools/molecule/bin/pip install --quiet --no-deps ansible==$(COLLECTIONS)
+	@touch $@
+
+.tools/released/.installed:
+	$(BIN)/python -m venv .tools/released
+	git archive --prefix=released/ --output=.tools/released.tar $(RELEASED)
+	.tools/released/bin/pip install --quiet --constraint constraints.txt .tools/released.tar $(SAME_ANSIBLE)
 	@touch $@

@@ -1,34 +1,43 @@
-"""The lab against Molecule, bare Ansible and itself, in one run: `make bench`."""
+"""The lab against Molecule, bare Ansible and its last release, in one run: `make bench`."""
 
 import argparse
+import contextlib
+import json
 import os
+import shlex
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import defaultdict
 from pathlib import Path
 
+import psutil
 from rival import write_project
 
 from lab.core import processes, versions
 from lab.core.assets import SHIPPED
-from lab.nodes import access, engine, image
+from lab.nodes import access, engine
 from lab.nodes.folder import StandFolder
 from lab.nodes.probes.definition import from_file
 
 BIN = Path(sys.executable).parent
 SITE = ["-i", SHIPPED / "demo/inventory.ini", SHIPPED / "demo/site.yml"]
-SERVICE = Path(__file__).resolve().with_name("service.yml")
+EXERCISE = "first-playbook"
+SOLUTION = (SHIPPED / "demo/exercises" / EXERCISE / "solution/site.yml").read_text()
 MOLECULE = "Molecule create + converge + idempotence"
 WHOLE_MOLECULE = f"{MOLECULE} + destroy"
+GRADE, ISOLATED, CLASS = "lab exercise grade", "lab exercise grade --isolated", "a class of 12"
 # Work, against, whether a lead is shown as "times faster".
 ROWS = [
     ("lab prove", WHOLE_MOLECULE, True),
+    ("lab prove", "the plays of lab prove, bare", False),
     ("lab prove --thorough", "lab prove", False),
-    ("lab prove --thorough, a service", "lab prove, a service", False),
+    (GRADE, f"the plays of {GRADE}, bare", False),
+    *((name, f"{name}, in 0.2.0", True) for name in (GRADE, ISOLATED, CLASS)),
     ("lab idempotent", MOLECULE, True),
     ("lab idempotent", "two bare ansible-playbook runs", False),
     ("lab drift", MOLECULE, True),
@@ -37,17 +46,16 @@ ROWS = [
     ("lab audit -i, 30 nodes", "ansible all -m raw", False),
     ("lab audit, 30 nodes", "ansible all -m raw", False),
     ("lab exercise grade, a tab", "ansible-playbook --syntax-check", False),
-    ("a class of 12", "12 single grades", False),
     ("lab up", "lab up --light", False),
-    ("lab up, 30 nodes", "lab up --light", False),
 ]
 
 
 class Bench:
-    def __init__(self, project, venv):
+    def __init__(self, project, venv, released):
         self.project = project
         self.seconds = defaultdict(list)
-        self.megabytes = defaultdict(int)
+        self.megabytes = 0
+        self.released = released.absolute() / "bin/lab"
         self.folder = StandFolder(project.name)
         # Everyone gets compiled bytecode, and nobody gets the user's Ansible settings.
         unwanted = ("ANSIBLE_", "PYTHONDONTWRITEBYTECODE")
@@ -72,42 +80,79 @@ class Bench:
                     stdout=log,
                     stderr=log,
                 )
-                _, status, usage = os.wait4(process.pid, 0)
+                if argv[0] == BIN / "lab" and name:
+                    threading.Thread(target=self.watch_memory, args=[process.pid]).start()
+                _, status = os.waitpid(process.pid, 0)
+                log.seek(0)
+                output = log.read().decode()
                 if bool(status) != fails:
-                    log.seek(0)
-                    sys.exit(f"{argv} failed:\n{log.read().decode()[-3000:]}")
+                    sys.exit(f"{argv} failed:\n{output[-3000:]}")
         self.seconds[name].append(time.perf_counter() - began)
-        peak = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-        self.megabytes[name] = max(self.megabytes[name], peak)
+        return output
+
+    def watch_memory(self, pid):
+        """Of the lab's own process. What wait4 reports would count Ansible's too."""
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(pid)
+            while process.is_running():
+                self.megabytes = max(self.megabytes, process.memory_info().rss >> 20)
+                time.sleep(0.25)
 
     def lab(self, *arguments, name=None):
-        self.run(name, [BIN / "lab", *arguments])
+        return self.run(name, [BIN / "lab", *arguments])
 
     def rival(self):
         self.run(MOLECULE, [self.molecule, "test", "--destroy", "never"], env=self.rival_env)
         self.destroy_rival("molecule destroy")
         last = self.seconds[MOLECULE][-1] + self.seconds["molecule destroy"][-1]
         self.seconds[WHOLE_MOLECULE].append(last)
-        self.lab("prove", SITE[-1], name="lab prove")
+
+    def prove(self):
+        proof = json.loads(self.lab("prove", SITE[-1], "--json", name="lab prove"))
+        self.lab("up", "--nodes", str(len(proof["hosts"])))
+        # The repairs run with no drift to repair, which only favours the bare side.
+        commands = [run["commands"][0] for run in proof["runs"]]
+        self.run("the plays of lab prove, bare", *map(as_bare_command, commands))
+        self.lab("clean")
+
+    def thorough(self):
         self.lab("prove", SITE[-1], "--thorough", name="lab prove --thorough")
 
-    def service(self):
-        self.lab("prove", SERVICE, name="lab prove, a service")
-        self.lab("prove", SERVICE, "--thorough", name="lab prove --thorough, a service")
+    def grade(self):
+        for program, suffix in ((BIN / "lab", ""), (self.released, ", in 0.2.0")):
+            answer = self.project / f"right{len(suffix)}"
+            self.run(None, [program, "exercise", "start", EXERCISE, answer])
+            (answer / "site.yml").write_text(SOLUTION)
+            command = [program, "exercise", "grade", answer, "--json"]
+            if not self.seconds[ISOLATED + suffix]:  # It builds the images.
+                self.run(None, [*command, "--isolated"])
+            self.run(ISOLATED + suffix, [*command, "--isolated"])
+            output = self.run(GRADE + suffix, command)
+            if not suffix:
+                self.replay_steps(json.loads(output)["scenarios"][0]["steps"], answer)
+
+    def replay_steps(self, steps, answer):
+        """Only the plays are timed. The steps between them give each the same work to do."""
+        self.lab("up", "--light", "--nodes", str(steps[0]["actual"]["run"]["nodes"]))
+        self.seconds["plays"] = []
+        for step in steps:
+            if step["action"] == "play":
+                command = step["commands"][0].replace("site.yml", str(answer / "site.yml"))
+                self.run("plays", as_bare_command(command))
+            elif step["action"] == "shell":
+                self.lab(*shlex.split(step["commands"][0])[1:])
+        self.seconds[f"the plays of {GRADE}, bare"].append(sum(self.seconds["plays"]))
+        self.lab("clean")
 
     def homework(self):
-        """Twelve right answers, all different. Single grades are 12 times a median of three."""
-        inbox, exercise = self.project / "inbox", ("--exercise", "first-playbook")
-        solution = (SHIPPED / "demo/exercises/first-playbook/solution/site.yml").read_text()
-        for number in range(12):
-            (inbox / str(number)).mkdir(parents=True)
-            (inbox / f"{number}/site.yml").write_text(f"# {number}\n{solution}")
-        image.ensure_sandbox(engine.connect(), self.project)
-        self.lab("exercise", "grade", "--class", inbox, *exercise, name="a class of 12")
-        name = "12 single grades"
-        for number in range(3):
-            self.lab("exercise", "grade", inbox / str(number), *exercise, name=name)
-        self.seconds[name] = [12 * statistics.median(self.seconds[name])]
+        """Twelve right answers, all different."""
+        for program, suffix in ((BIN / "lab", ""), (self.released, ", in 0.2.0")):
+            inbox = self.project / f"inbox{len(suffix)}"
+            for number in range(12):
+                (inbox / str(number)).mkdir(parents=True)
+                (inbox / f"{number}/site.yml").write_text(f"# {number}\n{SOLUTION}")
+            options = ["--class", inbox, "--exercise", EXERCISE]
+            self.run(CLASS + suffix, [program, "exercise", "grade", *options])
 
     def destroy_rival(self, name=None):
         self.run(name, [self.molecule, "destroy"], env=self.rival_env)
@@ -126,7 +171,7 @@ class Bench:
         self.lab("clean")
 
     def fleet(self):
-        self.lab("up", "--light", "--nodes", "30", name="lab up, 30 nodes")
+        self.lab("up", "--light", "--nodes", "30")
         ten = ["--probes", SHIPPED / "demo/audit-probes.txt"]
         # Ansible runs the same ten commands, with none of the audit's guards around them.
         same = "; ".join(f"({probe.command})" for probe in from_file(ten[1]).values())
@@ -160,33 +205,42 @@ class Bench:
     def report(self):
         print("| Work | Median | Against | Median | Ratio |\n" + "|---" * 5 + "|")
         for work, against, faster in ROWS:
+            if not (self.seconds[work] and self.seconds[against]):
+                continue
             ours, theirs = (statistics.median(self.seconds[name]) for name in (work, against))
             ratio = f"{ours / theirs:.2f}x the time"
             if faster and ours < theirs:
                 ratio = f"{theirs / ours:.2f}x faster"
             cells = [work, f"{ours:.2f} s", against, f"{theirs:.2f} s", ratio]
             print(f"| {' | '.join(cells)} |")
-        peak = self.megabytes["lab up, 30 nodes"]
-        print(f"\nPeak memory of `lab up`, 30 nodes: {peak} MB.")
+        print(f"\nPeak memory of the lab's own process: {self.megabytes} MB.")
         print(", ".join(versions.describe(engine.describe(engine.connect())).values()))
 
 
+def as_bare_command(printed):
+    return [BIN / "ansible-playbook", *shlex.split(printed)[1:]]
+
+
 def main():
+    each_round = ["rival", "prove", "grade", "lesson", "bare", "start_up", "syntax"]
+    once = ["thorough", "fleet", "homework"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("molecule_venv", type=Path)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("released_venv", type=Path)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=each_round + once, default=each_round + once)
     options = parser.parse_args()
     project = Path(f"/tmp/bench{os.getpid()}")
     project.mkdir(mode=0o700)
-    bench = Bench(project, options.molecule_venv)
-    parts = [bench.rival, bench.lesson, bench.bare, bench.fleet, bench.start_up, bench.syntax]
+    bench = Bench(project, options.molecule_venv, options.released_venv)
+    parts = []
+    for turn in range(options.rounds):
+        parts += each_round[::-1] if turn % 2 else each_round
     try:
-        for turn in range(options.rounds):
-            print(f"round {turn + 1} of {options.rounds}", file=sys.stderr)
-            for part in parts[::-1] if turn % 2 else parts:
-                part()
-        bench.service()
-        bench.homework()
+        for part in parts + once:
+            if part in options.only:
+                print(part, file=sys.stderr)
+                getattr(bench, part)()
     finally:
         bench.lab("clean")
         bench.destroy_rival()

@@ -43,3 +43,7 @@ systemctl mask getty.target console-getty.service \
     dev-hugepages.mount sys-kernel-config.mount sys-kernel-debug.mount sys-kernel-tracing.mount \
     sys-fs-fuse-connections.mount tmp.mount e2scrub_reap.service e2scrub_all.timer fstrim.timer \
     apt-daily.timer apt-daily-upgrade.timer dpkg-db-backup.timer systemd-tmpfiles-clean.timer
+
+# Without these stamps, every node would spend its first boot on what the packages have done already.
+journalctl --update-catalog
+touch /etc/.updated /var/.updated

@@ -195,6 +195,7 @@ def replay(name, monkeypatch):
 
     for kind in ACTIONS:
         monkeypatch.setattr(kind, "perform", perform)
+    monkeypatch.setattr(PlayAction, "warm_up", lambda action, context: None)
     monkeypatch.setattr(running, "stretched", lambda seconds: 0)
 
 

@@ -5,7 +5,7 @@ from importlib import metadata
 
 from support import ROOT
 
-from lab.ansible.runner import CALLBACKS, run_ansible
+from lab.ansible.runner import Ansible, Orders
 from lab.nodes.stand import temporary_stand
 
 FOLDER = ROOT / "tests/data/events"
@@ -15,7 +15,7 @@ DROPPED = ("uuid", "playbook", "playbook_uuid", "play_uuid", "remote_addr", "pid
 with temporary_stand("record") as stand:
     stand.reset(["node1", "node2"])
     environment = stand.environment() | {"ANSIBLE_DIFF_ALWAYS": "True"}
-    run = run_ansible(["site.yml"], FOLDER, environment, callbacks=CALLBACKS)
+    run = Ansible(FOLDER, environment).run(Orders(["site.yml"]))
     scratch = str(stand.folder.path)
 
 lines = [json.dumps({"note": note}) for note in run.notes]

@@ -1,24 +1,25 @@
-"""Runs in the sandbox container: one run of Ansible, from a request to its result as JSON."""
+"""Runs in the sandbox container: one run of Ansible, from a request to its result as JSON.
+
+Its argument is the file in which the request will arrive, once the lab is ready for the run.
+"""
 
 import json
 import os
 import sys
+import time
 from pathlib import Path
 
-from lab.ansible.runner import CALLBACKS, Orders, run_ansible
+from lab.ansible.runner import Ansible, Orders
 from lab.core.errors import LabError
 
 if __name__ == "__main__":
-    arguments, seconds, orders = json.loads(sys.argv[1])
+    ansible, request = Ansible(Path.cwd(), dict(os.environ)), Path(sys.argv[1])
+    while not (request.exists() and request.read_bytes().endswith(b"\n")):
+        time.sleep(0.01)  # If none comes, this ends with the container.
+    orders, seconds = json.loads(request.read_bytes())
     try:
-        run = run_ansible(
-            arguments,
-            Path.cwd(),
-            dict(os.environ),
-            seconds,
-            callbacks=CALLBACKS,
-            orders=Orders(**orders),
-        )
-        print(json.dumps(vars(run)))
+        result = vars(ansible.run(Orders(**orders), seconds))
     except LabError as error:
-        print(json.dumps({"error": error.key, "values": error.values}))
+        result = {"error": error.key, "values": error.values}
+    print(json.dumps(result), flush=True)
+    os._exit(0)

@@ -3,18 +3,21 @@
 import contextlib
 import json
 import shlex
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from lab.ansible import console, events
-from lab.ansible.runner import CALLBACKS, Orders, PlayRun, run_ansible
+from lab.ansible.runner import Ansible, Orders, PlayRun
 from lab.core.errors import BadInput, CannotMeasure, LabError, TooSlow, Unattended
 from lab.core.observation import COUNTERS, IN_RECAP, RUN, Observation, TaskResult
+from lab.core.parallel import Watch
 from lab.core.secrets import Secrets
 from lab.core.terminal import one_line
-from lab.nodes import ssh
+from lab.nodes import engine, ssh
 from lab.nodes.names import hostname
+from lab.nodes.sandbox import Sandbox
 from lab.nodes.stand import Stand
 
 # The errors that in_sandbox.py may report.
@@ -38,47 +41,70 @@ class Invocation:
     skip: Sequence[str] = ()
     fail: dict[str, str] = field(default_factory=dict)
     count_as_changed: Sequence[tuple[str, str]] = ()  # Each with its host.
+    is_timed: bool = False
+    wants_diff: bool = False  # For the lab's own evidence, so it is not in the printed command.
+
+    @property
+    def surroundings(self) -> str:
+        """All that Ansible has to know from its start."""
+        return repr((self.cwd, self.settings))
+
+
+class Sandboxed:
+    """As `Ansible`, for one that runs in the sandbox."""
+
+    def __init__(self, sandbox: Sandbox, cwd: Path, environment: dict[str, str]) -> None:
+        self._sandbox = sandbox
+        self._request = Path(f"/tmp/request-{uuid.uuid4().hex}")
+        argv = ["python3", "-P", "-m", "lab.ansible.in_sandbox", str(self._request)]
+        self._collect = sandbox.start(argv, cwd, environment)
+
+    def run(self, orders: Orders, seconds: float, watch: Watch | None, _: object) -> PlayRun:
+        self._sandbox.send({self._request: f"{json.dumps([vars(orders), seconds])}\n".encode()})
+        # Its own deadline names the task. This one is for an answer that has stopped that.
+        output = self._sandbox.wait(self._collect, "ansible-playbook", seconds + 15, watch)
+        if output.exit:
+            raise CannotMeasure("play.killed", output.stderr[-500:])
+        result = json.loads(output.stdout)
+        if (key := result.get("error")) in _ERRORS:
+            raise _ERRORS[key](key, **result["values"])
+        if key:
+            raise CannotMeasure("play.killed")
+        return PlayRun(**result)
+
+
+def warm_up(stand: Stand, invocation: Invocation) -> None:
+    """Start Ansible ahead of a run like this one. Loading it takes a fifth of a short play."""
+    stand.standing_by.setdefault(invocation.surroundings, []).append(_start(stand, invocation))
+
+
+def _start(stand: Stand, invocation: Invocation) -> Ansible | Sandboxed:
+    environment, password = stand.environment() | invocation.settings, invocation.vault_password
+    if stand.sandbox:
+        return Sandboxed(stand.sandbox, invocation.cwd, environment)
+    passwords = {r"^Vault password.*:\s*$": password} if password else None
+    ansible = Ansible(invocation.cwd, environment, passwords=passwords)
+    stand.at_disconnect.callback(ansible.dismiss)
+    return ansible
 
 
 def run(
-    stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool
+    stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool = False
 ) -> PlayRun:
     orders = Orders(
-        sorted(secrets.values), invocation.skip, invocation.fail, invocation.count_as_changed
+        ["--diff"] * invocation.wants_diff + list(invocation.arguments),
+        sorted(secrets.values),
+        invocation.skip,
+        invocation.fail,
+        invocation.count_as_changed,
+        invocation.is_timed,
     )
-    if stand.sandbox:
-        return _run_in_sandbox(stand, invocation, orders, seconds)
-    password = invocation.vault_password
-    return run_ansible(
-        invocation.arguments,
-        invocation.cwd,
-        stand.environment() | invocation.settings,
-        seconds,
-        watch=stand.verify if stand.nodes else None,
-        stream=secrets if stream else None,
-        callbacks=CALLBACKS,
-        passwords={r"^Vault password.*:\s*$": password} if password else None,
-        orders=orders,
-    )
-
-
-def _run_in_sandbox(
-    stand: Stand, invocation: Invocation, orders: Orders, seconds: float
-) -> PlayRun:
-    request = json.dumps([invocation.arguments, seconds, vars(orders)])
-    argv = ["python3", "-P", "-m", "lab.ansible.in_sandbox", request]
-    # Its own deadline names the task. This one is for an answer that has stopped that.
-    output = stand.run_program(argv, invocation.cwd, invocation.settings, seconds + 15)
-    if output.exit:
-        raise CannotMeasure("play.killed", output.stderr[-500:])
-    result = json.loads(output.stdout)
-    if key := result.get("error"):
-        raise (
-            _ERRORS[key](key, **result["values"])
-            if key in _ERRORS
-            else CannotMeasure("play.killed")
-        )
-    return PlayRun(**result)
+    waiting = stand.standing_by.get(invocation.surroundings)
+    ansible = waiting.pop(0) if waiting else _start(stand, invocation)
+    if not stand.nodes:
+        engine.load_libraries()
+    watch = stand.verify if stand.nodes else None
+    return ansible.run(orders, seconds, watch, secrets if stream else None)
 
 
 def play(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lab.ansible import console, events, runner
 from lab.ansible.events import Event
-from lab.ansible.runner import run_ansible
+from lab.ansible.runner import Ansible, Orders
 from lab.core import processes, terminal
 from lab.core.deadlines import stretched
 from lab.core.errors import BadInput, CannotMeasure
@@ -75,15 +75,10 @@ def read(
             processes.OWNER_VARIABLE: str(folder.path),
         }
         passwords = {r"^BECOME password.*:\s*$": become_password} if become_password else None
-        run = run_ansible(
-            arguments,
-            Path.cwd(),
-            environment,
-            3600,
-            passwords=passwords,
-            silence=batch.host_seconds + 60,
-            program="ansible",
-        )
+        silence = batch.host_seconds + 60
+        ansible = Ansible(Path.cwd(), environment, (), passwords, silence, program="ansible")
+        run = ansible.run(Orders(arguments), 3600)
+        ansible.dismiss()
     if events.recap(run.events) is None:
         raise _explain_error(console.text_outside_tasks(run.events), inventories, limit)
     secrets.add_notes(run.notes)

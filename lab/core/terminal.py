@@ -18,6 +18,8 @@ _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 # Off while another program's output is streamed, which a spinner would tear.
 animate = True
+# What a reader should not have to wait for. It stands under the spinner, and goes with it.
+preview: list[str] = []
 _spinner: Callable[[str], None] | None = None
 
 
@@ -136,7 +138,8 @@ def activity(text: str) -> Iterator[None]:
     from rich.text import Text
 
     def caption(words: str) -> Text:
-        return Text(printable(" ".join(words.split()))[: width() - 4])
+        first = printable(" ".join(words.split()))[: width() - 4]
+        return Text("\n".join([first, *map(printable, preview)]))
 
     with Console(stderr=True).status(caption(text), spinner="line") as status:
         _spinner = lambda now: status.update(caption(f"{text}: {now}"))  # noqa: E731

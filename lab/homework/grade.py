@@ -8,16 +8,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab.ansible import console, runner
-from lab.ansible.plugins import built_ins
-from lab.ansible.readable import require_playbook
-from lab.core import processes, terminal
+from lab.core import terminal
 from lab.core.errors import BadInput, CannotMeasure, LabError, TooSlow, Unattended
 from lab.core.files import read_tree
 from lab.core.i18n import t
 from lab.core.observation import RUN
 from lab.core.session import Session
-from lab.homework import answer, archives, exercise, progress, used_files
+from lab.homework import answer, archives, exercise, progress, syntax, used_files
 from lab.homework.points import Grade, State
 from lab.homework.pool import Pool, Settings, Store
 from lab.homework.report import Report, explain_syntax_error, requirement_lines
@@ -25,7 +22,7 @@ from lab.nodes import access, image, systems
 from lab.nodes.sandbox import Sandbox
 from lab.nodes.snapshot.reading import NoSnapshot
 from lab.nodes.stand import Stand, keepable_stand
-from lab.playbook import ansible_cfg
+from lab.playbook import ansible_cfg, project_files
 from lab.proof.diagnosis import diagnose
 from lab.proof.diagnosis.diagnose import NoNetwork, NotInstalled
 from lab.proof.diagnosis.problem import ProjectPaths
@@ -37,7 +34,6 @@ from lab.scenario.load import Scenario
 from lab.scenario.places import STARTER
 from lab.scenario.result import ScenarioResult, StepResult
 
-SYNTAX_SECONDS = 60
 NO_SUCH_PROGRAM = 127
 
 
@@ -64,6 +60,7 @@ def grade(session: Session, options: Options) -> Report:
         terminal.note(str(warning))
 
     def show(step: StepResult) -> None:
+        terminal.preview = report.cause
         if session.verbose:
             session.show(screen.step_lines(step, terminal.width(), in_full=True))
         elif step.step.expect.is_stated or not step.matches:
@@ -134,9 +131,9 @@ def run_steps(
     stream: bool = False,
 ) -> None:
     """Fills the report in. Raises only where the answer cannot be graded."""
-    scenario = report.run.scenario = _apply(settings, report.run.scenario)
-    folder = scenario.places.workdir
+    folder = report.run.scenario.places.workdir
     config = ansible_cfg.find(folder, is_trusted=not settings.is_isolated)
+    scenario = report.run.scenario = _apply(settings, report.run.scenario, config)
     # The sandbox has no collections from this machine's home folder.
     collections = config.collections_path or (str(folder) if settings.is_isolated else None)
     paths = ProjectPaths([folder], collections)
@@ -146,26 +143,57 @@ def run_steps(
     else:
         running.require_programs(scenario)
     try:
-        if error := _find_syntax_error(stand, scenario, config, settings.timeout):
-            _require_within_limits(diagnose.explain_load_error(error, paths), stand)
-            report.explain = functools.partial(explain_syntax_error, error)
-            return
-        trial = Trial(stand, stream)
-        for step in running.run(trial, scenario, config.sections):
-            report.run.steps.append(step)
-            _require_gradable(report.run.steps, trial, paths)
-            goes_on = report.judge_last_step()
-            on_step(step)
-            if not goes_on or step.step.id == settings.last_step:
-                return
+        _follow_steps(Trial(stand, stream), report, settings, config, paths, on_step)
     except (TooSlow, Unattended, NoSnapshot) as error:
-        if not _blame_the_answer(error, report, stand, settings.timeout):
+        if not _blame_the_answer(error, report, settings.timeout):
             raise
 
 
-def _apply(settings: Settings, scenario: Scenario) -> Scenario:
-    chosen = []
+def _follow_steps(
+    trial: Trial,
+    report: Report,
+    settings: Settings,
+    config: ansible_cfg.Settings,
+    paths: ProjectPaths,
+    on_step: Callable[[StepResult], None],
+) -> None:
+    scenario, stand = report.run.scenario, trial.stand
+
+    def can_be_loaded() -> bool:
+        if error := syntax.find_error(stand, scenario, config, settings.timeout):
+            _require_within_limits(diagnose.explain_load_error(error, paths), stand)
+            report.explain = functools.partial(explain_syntax_error, error)
+        return not error
+
+    # Ansible starts while the nodes boot, and then checks the syntax at once. Broken YAML, the
+    # commonest fault, should not wait for any node.
+    is_checked = not syntax.is_yaml(scenario)
+    if is_checked and not can_be_loaded():
+        return
+    for step in running.run(trial, scenario, config.sections):
+        if not (is_checked or can_be_loaded()):
+            return
+        is_checked = True
+        report.run.steps.append(step)
+        _require_gradable(report.run.steps, trial, paths)
+        goes_on = report.judge_last_step()
+        on_step(step)
+        if not goes_on or step.step.id == settings.last_step:
+            return
+
+
+def is_one_node_enough(scenario: Scenario, config: ansible_cfg.Settings) -> bool:
+    if not exercise.section(scenario).one_node:
+        return False
+    files = [scenario.places.workdir / name for name in exercise.wanted_names(scenario)]
+    return bool(files) and not project_files.tell_hosts_apart(files, config)
+
+
+def _apply(settings: Settings, scenario: Scenario, config: ansible_cfg.Settings) -> Scenario:
+    chosen, is_one_enough = [], is_one_node_enough(scenario, config)
     for step in scenario.definition.steps:
+        if step.fresh and is_one_enough:
+            step = step.model_copy(update={"fresh": step.fresh.model_copy(update={"nodes": 1})})
         if settings.timeout and step.action.uses_answer:
             step = step.model_copy(update={"timeout": settings.timeout})
         if not (step.hidden and settings.skips_hidden):
@@ -189,27 +217,8 @@ def _isolate(stand: Stand, scenario: Scenario) -> None:
     stand.sandbox = Sandbox(stand.containers, stand.folder, files)
     for need in scenario.definition.requires:
         script = " || ".join(f"command -v {shlex.quote(name)}" for name in need.any_of)
-        if stand.run_program(["sh", "-c", script], folder, {}, SYNTAX_SECONDS).exit:
+        if stand.run_program(["sh", "-c", script], folder, {}, syntax.SECONDS).exit:
             raise CannotMeasure("exercise.no_program", detail=" / ".join(need.any_of))
-
-
-def _find_syntax_error(
-    stand: Stand, scenario: Scenario, answer_config: ansible_cfg.Settings, timeout: int | None
-) -> str:
-    places = scenario.places
-    plays = [step.play for step in scenario.definition.steps if step.play and step.play.uses_answer]
-    if not plays:
-        return ""
-    playbook = places.file(plays[0].playbook)
-    require_playbook(playbook)
-    config = access.write_project_config(stand.folder, answer_config.sections)
-    variables = {"ANSIBLE_CONFIG": str(config), built_ins.VARIABLE: "yes"}
-    program = ["python3", "-P", "-m", "lab.ansible.plugins.launcher", "ansible-playbook"]
-    if not stand.sandbox:
-        program, variables = runner.command(), variables | processes.FOR_ANSIBLE
-    argv = [*program, "--syntax-check", places.shown(playbook), *plays[0].args]
-    output = stand.run_program(argv, places.workdir, variables, timeout or SYNTAX_SECONDS)
-    return console.extract_errors(output.stderr or output.stdout) if output.exit else ""
 
 
 def _require_gradable(done: list[StepResult], trial: Trial, paths: ProjectPaths) -> None:
@@ -230,10 +239,10 @@ def _require_gradable(done: list[StepResult], trial: Trial, paths: ProjectPaths)
         raise CannotMeasure("exercise.not_set_up", "\n".join(evidence), step=last.step.title)
 
 
-def _blame_the_answer(error: LabError, report: Report, stand: Stand, timeout: int | None) -> bool:
+def _blame_the_answer(error: LabError, report: Report, timeout: int | None) -> bool:
     """Whether the hang, the prompt or the broken node came in a step that ran the answer."""
     waiting = report.not_reached
-    is_syntax_check = not (report.run.steps or stand.nodes)
+    is_syntax_check = not report.run.steps
     step = next((each for each in waiting if each.action.uses_answer), None)
     if not step or not (is_syntax_check or step is waiting[0]):
         return False

@@ -4,11 +4,11 @@ They go into the zip, into the sandbox, and into the key of a stored grade.
 """
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lab.homework import archives, exercise
+from lab.playbook import project_files
 from lab.scenario import load
 from lab.scenario.fields import WORK_PREFIX
 from lab.scenario.load import Scenario
@@ -20,7 +20,6 @@ _ANSIBLES_FOLDERS = (
     *("group_vars", "host_vars", "roles", "tasks", "vars", "files", "templates", "collections"),
     *("library", "module_utils", "filter_plugins", "lookup_plugins", "action_plugins"),
 )
-_WORD = re.compile(r"[\w./+-]+")
 
 
 def find(scenario: Scenario, with_hidden: bool = True) -> set[Path]:
@@ -50,7 +49,7 @@ def _named_by(scenario: Scenario, steps: Sequence[Step]) -> list[Path]:
         words = " ".join(step.play.args if step.play else [])
         if step.local:
             words = " ".join([step.local.run or "", *step.local.args])
-        names += [word.lstrip("/") for word in _WORD.findall(words)]
+        names += [word.lstrip("/") for word in project_files.WORD.findall(words)]
         for name in names:
             if not name.startswith((WORK_PREFIX, f"{STARTER}/")):
                 paths.append(scenario.folder / name)
@@ -58,32 +57,9 @@ def _named_by(scenario: Scenario, steps: Sequence[Step]) -> list[Path]:
 
 
 def _follow(scenario: Scenario, start: Iterable[Path]) -> set[Path]:
-    """These files, those in these folders, and all that any of them names."""
-    waiting, seen, files = list(start), {scenario.folder / load.FILE_NAME}, set()
-    while waiting:
-        path = Path(os.path.normpath(waiting.pop()))
-        is_around = scenario.folder.is_relative_to(path)
-        if path in seen or is_around or path.is_relative_to(scenario.folder / STARTER):
-            continue
-        seen.add(path)
-        if path.is_dir():
-            waiting += [each for each in path.iterdir() if not archives.is_clutter(each.name)]
-        elif path.is_file():
-            files.add(path)
-            waiting += _named_in(path, scenario.folder)
-    return files
+    def is_left_out(path: Path) -> bool:
+        is_starters = path.is_relative_to(scenario.folder / STARTER)
+        is_scenario = path == scenario.folder / load.FILE_NAME
+        return is_starters or is_scenario or archives.is_clutter("/".join(path.parts[-2:]))
 
-
-def _named_in(path: Path, home: Path) -> list[Path]:
-    content = path.read_bytes()
-    code = "" if b"\0" in content else re.sub(r"(?m)^\s*#.*", "", content.decode(errors="replace"))
-    places = {home, path.parent, *(path.parent / name for name in ("files", "templates", "vars"))}
-    named: list[Path] = []
-    for word in set(_WORD.findall(code)):
-        name = word.lstrip("/")  # As after {{ playbook_dir }}.
-        # A plain word may well be the name of a folder by chance.
-        is_there = os.path.exists if "/" in name else os.path.isfile
-        named += filter(is_there, [place / name for place in places])
-        named += filter(os.path.isfile, [path.parent / f"{name}.py"])
-        named += filter(os.path.isdir, [path.parent / "roles" / name] if name.strip(".") else [])
-    return named
+    return set(project_files.follow(start, scenario.folder, is_left_out=is_left_out))

@@ -52,7 +52,6 @@ class Starter:
         """The wanted nodes and the existing ones. `kind` is for new nodes."""
         existing = self.containers.find()
         new = [name for name in wanted if name not in existing]
-        access.write_settings(self.folder, existing)
         hostnames = [names.hostname(name) for name in [*existing, *new]]
         if not self.containers.gate:  # A closed stand has no use for the proxy's password.
             self.settings = {proxy.APT_SETTINGS: (0o644, proxy.apt_settings(hostnames).encode())}

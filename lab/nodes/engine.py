@@ -1,11 +1,13 @@
 """Finding the container engine, and naming its failures. Only this module imports docker."""
 
+import importlib
 import io
 import os
 import re
 import shutil
 import sys
 import tarfile
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -53,6 +55,12 @@ def _refusal(http_status: int, explanation: str) -> CannotMeasure:
     if "no space left on device" in explanation.lower():
         return DiskFull("stand.engine_disk_full", explanation)
     return EngineRefused(http_status, explanation)
+
+
+def load_libraries() -> None:
+    """In the background, for a command that waits for Ansible before it needs a node."""
+    for name in ("docker", "paramiko"):
+        threading.Thread(target=importlib.import_module, args=[name], daemon=True).start()
 
 
 def local_socket() -> Path:

@@ -5,7 +5,7 @@ in, under the paths that they have here, so that no command has to be rewritten.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lab.core import processes
@@ -46,6 +46,30 @@ class Sandbox:
             "LC_ALL": "C.UTF-8",
         }
 
+    def start(
+        self, argv: Sequence[str], cwd: Path, environment: dict[str, str]
+    ) -> Callable[[], Output]:
+        """Returns the function that waits for its end. If nobody does, the container's ends it."""
+        self.send({})
+        api = self.containers.api
+        with engine_errors():
+            command = api.exec_create(
+                self._id, list(argv), environment=environment, workdir=str(cwd)
+            )
+            output = api.exec_start(command["Id"], stream=True, demux=True)
+
+        def collect() -> Output:
+            streams = (bytearray(), bytearray())
+            with engine_errors():
+                for parts in output:
+                    for stream, part in zip(streams, parts, strict=True):
+                        stream += (part or b"")[: max(0, OUTPUT_LIMIT - len(stream))]
+                while (state := api.exec_inspect(command["Id"]))["Running"]:
+                    time.sleep(0.02)
+            return Output(int(state["ExitCode"]), bytes(streams[0]), bytes(streams[1]))
+
+        return collect
+
     def run(
         self,
         argv: Sequence[str],
@@ -54,35 +78,25 @@ class Sandbox:
         seconds: float,
         watch: Watch | None = None,
     ) -> Output:
-        """As `processes.run`. What is left running ends with the container."""
-        self._send_files()
-        api, streams = self.containers.api, (bytearray(), bytearray())
-        deadline = time.monotonic() + stretched(seconds)
+        """As `processes.run`."""
+        return self.wait(self.start(argv, cwd, environment), argv[0], seconds, watch)
 
-        def execute(_: None) -> int:
-            with engine_errors():
-                command = api.exec_create(
-                    self._id, list(argv), environment=environment, workdir=str(cwd)
-                )
-                for parts in api.exec_start(command["Id"], stream=True, demux=True):
-                    for stream, part in zip(streams, parts, strict=True):
-                        stream += (part or b"")[: max(0, OUTPUT_LIMIT - len(stream))]
-                while (state := api.exec_inspect(command["Id"]))["Running"]:
-                    time.sleep(0.05)
-                return int(state["ExitCode"])
+    def wait(
+        self, collect: Callable[[], Output], name: str, seconds: float, watch: Watch | None
+    ) -> Output:
+        deadline = time.monotonic() + stretched(seconds)
 
         def supervise() -> None:
             if time.monotonic() > deadline:
                 limit = stretched(seconds)
-                raise TooSlow("stand.local_too_slow", command=argv[0], seconds=limit)
+                raise TooSlow("stand.local_too_slow", command=name, seconds=limit)
             if watch:
                 watch()
 
-        (exit_code,) = in_parallel(execute, [None], supervise)
-        return Output(exit_code, bytes(streams[0]), bytes(streams[1]))
+        return in_parallel(lambda _: collect(), [None], supervise)[0]
 
-    def _send_files(self) -> None:
-        """The stand's settings change with its nodes, so they are compared before each command."""
+    def send(self, files: dict[Path, bytes]) -> None:
+        """These files, after those of the stand's settings that have changed with its nodes."""
         folder, settings = self.folder, {}
         for path in (folder.client_key, folder.known_hosts, folder.inventory):
             if path.exists():
@@ -92,9 +106,9 @@ class Sandbox:
         for path, text in access.settings_from_within(folder, self.containers.find()).items():
             settings[path] = text.encode()
         changed = {path: data for path, data in settings.items() if self._sent.get(path) != data}
-        if changed:
+        if changed or files:
             self.containers.put_files(
-                self._id, self._with_modes(self._unsent | changed), _STUDENT_ID
+                self._id, self._with_modes(self._unsent | changed | files), _STUDENT_ID
             )
             self._sent, self._unsent = settings, {}
 

@@ -7,10 +7,10 @@ with locked_stand("lab901") as stand:
 
 import functools
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from lab.core import interrupt, processes, terminal
 from lab.core.errors import BadInput, CannotMeasure
@@ -34,6 +34,10 @@ class Stand:
         self.nodes: dict[str, Node] = {}
         self.megabytes: dict[str, int] = {}  # For new nodes that are not to get the usual memory.
         self.sandbox: Sandbox | None = None  # With one, nothing runs on this machine.
+        # Ansible's processes that wait for their play, by what they were started with.
+        self.standing_by: dict[str, list[Any]] = {}
+        self.at_disconnect = ExitStack()
+        self.while_booting: Callable[[], None] = lambda: None
 
     @property
     def is_temporary(self) -> bool:
@@ -100,9 +104,7 @@ class Stand:
 
     def shut_down(self) -> None:
         """Stop the nodes; the next `grow` boots them again."""
-        for node in self.nodes.values():
-            node.close()
-        processes.end_all(self.folder.path)
+        self.disconnect()
         for container in self.containers.find().values():
             self.containers.stop(container)
 
@@ -136,16 +138,24 @@ class Stand:
         processes.require_ssh()
         return image.ensure(self.containers.api, self.folder.path, addition, system)
 
-    def discard_nodes(self) -> None:
+    def disconnect(self) -> None:
+        """End every connection to the nodes, and every process that was started for them."""
         for node in self.nodes.values():
             node.close()
-        self.nodes = {}
         processes.end_all(self.folder.path)
+        self.standing_by = {}
+        self.at_disconnect.close()
+
+    def discard_nodes(self) -> None:
+        self.disconnect()
+        self.nodes = {}
         self.folder.empty()
         self.containers.remove_all(with_sandbox=not self.sandbox)
 
     def _start(self, nodes: Sequence[str], kind: Kind, tag: str, may_fall_back: bool) -> None:
         self.folder.work.mkdir(exist_ok=True)
+        access.write_settings(self.folder, self.containers.find())
+        self.while_booting()
         starter = Starter(self.containers, self.folder, tag, self.megabytes)
         self.nodes = starter.start(nodes, kind, may_fall_back)
 
@@ -238,7 +248,7 @@ def temporary_stand(beside: str, keep: bool = False, name: str = "") -> Iterator
             if keep and stand.sandbox:
                 stand.containers.remove_sandbox()
             if not keep:
-                processes.end_all(stand.folder.path)
+                stand.disconnect()
                 stand.folder.empty()
                 if engine_is_up and "containers" in vars(stand):
                     stand.containers.remove_all()
@@ -252,9 +262,12 @@ class NamesKeptStand(Protocol):
 
 @contextmanager
 def keepable_stand(session: Session, keep: bool, result: NamesKeptStand) -> Iterator[Stand]:
-    with temporary_stand(session.stand, keep) as stand:
+    with ExitStack() as removal:
+        stand = removal.enter_context(temporary_stand(session.stand, keep))
         try:
             yield stand
+            if not session.json:  # A reader gets the verdict first.
+                session.at_exit.push(removal.pop_all())
         finally:
             if keep and stand.nodes:
                 result.kept_stand = stand.name

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lab.ansible import console, on_stand
@@ -22,7 +22,7 @@ from lab.core.observation import RUN, SUMMARY
 from lab.core.secrets import Secrets
 from lab.nodes import access
 from lab.nodes.stand import Stand
-from lab.playbook import ansible_cfg
+from lab.playbook import ansible_cfg, project_files
 from lab.proof import patterns
 from lab.proof.diagnosis import diagnose
 from lab.proof.diagnosis.problem import ProjectPaths
@@ -125,6 +125,12 @@ class Project:
             lines += layout.wrap(words, terminal.width())
         return lines
 
+    def tells_hosts_apart(self) -> bool:
+        given = [each[1:] for each in self.options.extra_vars if each.startswith("@")]
+        words = " ".join(self.options.extra_vars)
+        files = [self.path, *map(Path, given)]
+        return bool(self.groups) or project_files.tell_hosts_apart(files, self.settings, words)
+
     def require_groups_among(self, nodes: Sequence[str]) -> None:
         for name, members in self.groups.items():
             if not set(members) <= set(nodes):
@@ -138,7 +144,7 @@ class Project:
         invocation = self.invocation(stand, ["--list-hosts"], with_groups=False)
         invocation.settings["LAB_OUTLINE"] = "yes"
         secrets = self.secrets()
-        run = on_stand.run(stand, invocation, secrets, OUTLINE_SECONDS, stream=False)
+        run = on_stand.run(stand, invocation, secrets, OUTLINE_SECONDS)
         secrets.add_notes(run.notes)
         outline = next((note for note in run.notes if "plays" in note), None)
         if run.exit or not outline:
@@ -161,8 +167,7 @@ class Project:
         """The call of ansible-playbook for one phase of a proof."""
         invocation = self.invocation(stand, [*_FLAGS.get(phase, []), *flags, _NOT_IN_A_TEST])
         # A diff costs a round trip a file, and only here does it explain a verdict.
-        invocation.settings["ANSIBLE_DIFF_ALWAYS"] = str(phase is Phase.SECOND)
-        return invocation
+        return replace(invocation, wants_diff=phase is Phase.SECOND)
 
     def invocation(
         self, stand: Stand, flags: Sequence[str], with_groups: bool = True

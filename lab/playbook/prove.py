@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lab.ansible import on_stand
 from lab.core import terminal
 from lab.core.errors import BadInput, CannotMeasure
 from lab.core.i18n import t
@@ -30,6 +31,7 @@ from lab.render import layout
 from lab.render.junit import reporting
 
 MOST_SKIPPED = 10  # Each costs a new start.
+_FOLLOWED = (Phase.DRY_RUN, Phase.FIRST, Phase.SECOND)  # By another play on the same nodes.
 
 
 @dataclass
@@ -37,8 +39,13 @@ class Recorder:
     trial: Trial
     project: Project
     hosts: list[str]
+    is_last_phase: bool = False
+
+    def _warm_up(self) -> None:
+        on_stand.warm_up(self.trial.stand, self.project.invocation(self.trial.stand, []))
 
     def start_blank_nodes(self) -> None:
+        self.trial.stand.while_booting = self._warm_up
         kind = Kind.LIGHT if self.project.options.light else Kind.SYSTEMD
         with terminal.activity(t("stand.starting")):
             self.trial.stand.reset(self.hosts, kind, may_fall_back=True)
@@ -59,6 +66,8 @@ class Recorder:
         self, phase: Phase, before: Snapshots | None, fail_at: list[InjectedFailure] | None = None
     ) -> Run:
         invocation = self.project.invocation_for(self.trial.stand, phase)
+        if phase is Phase.INTERRUPTED or (phase in _FOLLOWED and not self.is_last_phase):
+            self._warm_up()
         failing = {failure.failing.host: failure.failing.source for failure in fail_at or []}
         with terminal.activity(t(f"prove.title_{phase}")):
             seconds = self.project.options.timeout
@@ -66,7 +75,10 @@ class Recorder:
 
     def _repair(self) -> Iterator[Run]:
         invocation = self.project.invocation_for(self.trial.stand, Phase.REPAIR)
-        for drift in self._plan_drift():
+        rounds = self._plan_drift()
+        for drift in rounds:
+            if drift is not rounds[-1]:
+                self._warm_up()
             with terminal.activity(t("prove.title_heals")):
                 run = self.trial.repair(invocation, self.project.options.timeout, drift)
             yield run
@@ -186,7 +198,9 @@ def _choose_hosts(stand: Stand, playbook: Project, options: Options, card: Score
             terminal.note(t("prove.nodes_from_inventory", path=", ".join(playbook.inventories)))
         playbook.require_groups_among(outline.hosts)
         return outline.hosts
-    hosts = node_names(options.nodes or DEFAULT_NODES)
+    # --thorough shares its failures out among the nodes, and with --keep the user may want them.
+    needs_several = options.thorough or options.keep or playbook.tells_hosts_apart()
+    hosts = node_names(options.nodes or (DEFAULT_NODES if needs_several else 1))
     playbook.require_groups_among(hosts)
     names = (*playbook.groups, *node_names(len(hosts) + 3))
     missing_groups = []
@@ -200,7 +214,9 @@ def _choose_hosts(stand: Stand, playbook: Project, options: Options, card: Score
 
 
 def _record_phases(session: Session, recorder: Recorder, card: Scorecard) -> None:
-    for phase in claims.phases_for(card.skip, card.is_thorough):
+    phases = claims.phases_for(card.skip, card.is_thorough)
+    for phase in phases:
+        recorder.is_last_phase = phase is phases[-1]
         for run in recorder.record(phase):
             recorder.project.require_no_obstacle(recorder.trial.runs)
             card.runs.append(run)

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import InstanceOf
 
+from lab.ansible import on_stand
 from lab.core import terminal
 from lab.core.assets import SHIPPED
 from lab.core.errors import BadInput
@@ -63,10 +64,13 @@ class ProjectPlay(PlayAction):
     project: InstanceOf[Project]
     phase: Phase
 
+    def warm_up(self, context: Context) -> None:
+        on_stand.warm_up(context.stand, self.project.invocation(context.stand, []))
+
     def record(self, context: Context, seconds: int, before: Snapshots | None) -> Run:
         project, trial = self.project, context.trial
         invocation = project.invocation_for(context.stand, self.phase, *self.args)
-        invocation.settings["ANSIBLE_DIFF_ALWAYS"] = str(not context.nodes_are_blank)
+        invocation = replace(invocation, wants_diff=not context.nodes_are_blank)
         run = trial.play(invocation, project.options.timeout, self.phase, before)
         project.require_no_obstacle(trial.runs)
         return run

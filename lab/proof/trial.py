@@ -122,7 +122,7 @@ class Trial:
             kind = KINDS[each.kind]
             command = f"timeout {stretched(COMMAND_SECONDS)} {kind.command(each)}"
             commands.setdefault(each.node, []).append(command)
-            paths.setdefault(each.node, []).append(kind.path_to_read(each))
+            paths.setdefault(each.node, []).extend(kind.list_to_read(each))
 
         def cause_drift(node: str) -> None:
             # The exit codes are not read: the snapshot shows what took effect.

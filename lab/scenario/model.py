@@ -144,6 +144,8 @@ class Exercise(Strict):
     """Downloaded once, so that apt on the nodes installs them with no network."""
     network: bool = False
     """Let an isolated answer reach whatever this machine's containers can."""
+    one_node: bool = False
+    """Grade on one node, which is quicker, unless the answer tells its hosts apart."""
     files: list[FileName] = []
     """Further files and folders that the steps use, and do not name in full."""
 

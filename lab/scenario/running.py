@@ -1,5 +1,6 @@
 """Running a scenario: each step acts, and only then is judged."""
 
+import functools
 import shutil
 import time
 from collections.abc import Iterator
@@ -29,9 +30,17 @@ def run(
     trial: Trial, scenario: Scenario, answer_settings: Sections | None = None
 ) -> Iterator[StepResult]:
     """Yields each result as it comes. Only a lost or locked node stops the run."""
-    context = Context(trial, scenario.places, scenario.image, answer_settings or {})
+    is_timed = bool(scenario.definition.timing_bases or scenario.swept_nodes)
+    context = Context(trial, scenario.places, scenario.image, answer_settings or {}, is_timed)
     observations: dict[str, Observation] = {}
-    for step in scenario.definition.steps:
+    for place, step in enumerate(scenario.definition.steps):
+        warm_up = functools.partial(_warm_up_next_play, context, scenario, place)
+        if step.fresh:
+            trial.stand.while_booting = warm_up
+        if step.play:
+            warm_up()
+        else:
+            context.last_snapshot = {}
         deadline = time.monotonic() + stretched(step.probe.wait if step.probe else 0)
         with terminal.activity(str(step.title)):
             while True:
@@ -45,6 +54,16 @@ def run(
             _require_no_obstacle(result)
         yield result
         if result.observation.locked_out:
+            return
+
+
+def _warm_up_next_play(context: Context, scenario: Scenario, place: int) -> None:
+    if context.is_timed:
+        return
+    for step in scenario.definition.steps[place + 1 :]:
+        if step.play:
+            step.play.warm_up(context)
+        if step.play or step.fresh:
             return
 
 

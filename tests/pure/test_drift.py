@@ -330,23 +330,21 @@ def test_the_commands_do_what_they_say_to_an_awkward_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kind", "target", "command", "path_to_read"),
+    ("kind", "target", "command", "to_read"),
     [
         ("owner", "/a b", "chown 65534 '/a b'", "/a b"),
         ("group", "/a b", "chgrp 65534 '/a b'", "/a b"),
         ("user", "anna", "userdel --force anna", "/etc/passwd"),
         ("membership", "anna", "gpasswd --delete anna ''", "/etc/group"),
         ("package", "tree", "dpkg --remove tree", ""),
-        ("stop", "a.service", "systemctl stop a.service", "/etc/passwd"),
-        ("disable", "a.service", "systemctl disable a.service", "/etc/passwd"),
+        ("stop", "a.service", "systemctl stop a.service", "a.service"),
+        ("disable", "a.service", "systemctl disable a.service", "a.service"),
     ],
 )
-def test_the_commands_that_need_a_node(kind, target, command, path_to_read):
+def test_the_commands_that_need_a_node(kind, target, command, to_read):
     drift = Drift(kind, "", target, None, new="65534")
-    assert (KINDS[kind].command(drift), KINDS[kind].path_to_read(drift)) == (
-        command,
-        path_to_read,
-    )
+    assert KINDS[kind].command(drift) == command
+    assert to_read in KINDS[kind].list_to_read(drift)
 
 
 @pytest.mark.parametrize(

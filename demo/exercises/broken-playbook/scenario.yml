@@ -2,6 +2,7 @@ format: 1
 order: 20
 title: {en: Find and fix four errors, ru: Найти и исправить четыре ошибки}
 exercise:
+  one_node: true
   task:
     en: |
       `site.yml` has four errors, each of another kind. Fix them, so that on every node of the group `web`:
@@ -28,7 +29,7 @@ exercise:
       ru: Четвёртая видна только при втором запуске. Опишите файл, а не дописывайте в него.
 steps:
   - id: fresh
-    title: {en: Start three blank nodes on a temporary stand, ru: Поднимаем три чистых узла на временном стенде}
+    title: {en: Start from blank nodes, ru: Начинаем с чистых узлов}
     fresh: {nodes: 3}
 
   - id: apply

@@ -2,6 +2,7 @@ format: 1
 order: 10
 title: {en: "A directory, a file and one line, with tags", ru: "Каталог, файл и одна строка, с тегами"}
 exercise:
+  one_node: true
   task:
     en: |
       Write the tasks in `site.yml`. On every node of the group `web`:
@@ -30,13 +31,15 @@ exercise:
       ru: Без regexp модуль lineinfile добавит свою строку и оставит старую. tags пишется вровень с name, а не внутри модуля.
 steps:
   - id: fresh
-    title: {en: Start three blank nodes on a temporary stand, ru: Поднимаем три чистых узла на временном стенде}
+    title: {en: Start from blank nodes, ru: Начинаем с чистых узлов}
     fresh: {nodes: 3}
 
   - id: prepare
     title: {en: Give each node its own limits file, ru: Кладём на каждый узел свой файл с лимитами}
     shell:
-      all: printf 'host=%s\nmax_clients=50\nidle=9\n' "$(hostname)" | sudo tee /etc/shop-limits.conf
+      all: |
+        od -An -N4 -tx4 /dev/urandom | sed 's/ */id=/' > ~/.shop-id
+        printf '%s\nmax_clients=50\nidle=9\n' "$(cat ~/.shop-id)" | sudo tee /etc/shop-limits.conf
 
   - id: dry-run
     title: {en: A dry run passes and touches nothing, ru: Пробный прогон проходит и ничего не трогает}
@@ -78,14 +81,16 @@ steps:
           command: sudo grep ^max_clients= /etc/shop-limits.conf | paste -sd ' '
           label: {en: limit, ru: лимит}
         others:
-          command: sudo grep -v ^max_clients= /etc/shop-limits.conf | paste -sd ' '
+          command: sudo grep -v ^max_clients= /etc/shop-limits.conf | sed "s/^$(cat ~/.shop-id)$/id=(its own)/" | paste -sd ' '
           label: {en: other lines, ru: прочие строки}
     expect:
       equals:
-        all: {directory: 750, config: currency=EUR, mode: 640, limit: max_clients=200}
-        node1: {others: host=node1 idle=9}
-        node2: {others: host=node2 idle=9}
-        node3: {others: host=node3 idle=9}
+        all:
+          directory: 750
+          config: currency=EUR
+          mode: 640
+          limit: max_clients=200
+          others: id=(its own) idle=9
     advice:
       en: Compare the marked lines with TASK.md.
       ru: Сверьте отмеченные строки с TASK.md.

@@ -5,16 +5,27 @@ which is too early for a callback. Each adds JSON lines to the file in LAB_NOTES
 holds the lab's orders.
 """
 
-import gc
 import json
 import os
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
 from lab.ansible.plugins import built_ins, workers
 from lab.ansible.plugins.workers import note
 from lab.core.secrets import Secrets
+
+
+def wait_for_orders(notes: Path) -> Any:
+    """The lab may start this process ahead of its play. It waits only as long as the lab lives."""
+    began, lab = time.monotonic(), os.getppid()
+    while not (line := notes.read_bytes()).endswith(b"\n"):
+        if os.getppid() != lab:
+            sys.exit(1)
+        time.sleep(0.01)
+    note(waited_for_orders=time.monotonic() - began)
+    return json.loads(line)
 
 
 def note_what_vaults_hold(secrets: Secrets) -> None:
@@ -90,7 +101,6 @@ def note_the_outline() -> None:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(100_000)  # Collecting garbage less often saves a twentieth of a play.
     # Ansible looks beside this name for ssh's password helper.
     sys.argv = sys.argv[1:]
     if Path(sys.argv[0]).name == "ansible":
@@ -99,7 +109,8 @@ if __name__ == "__main__":
         from ansible.cli.playbook import main
 
     if notes := os.environ.get("LAB_NOTES"):
-        orders = json.loads(Path(notes).read_text("utf-8"))
+        orders = wait_for_orders(Path(notes))
+        sys.argv += orders["arguments"]
         secrets = Secrets(set(orders["secrets"]))
         try:
             note_what_vaults_hold(secrets)
@@ -115,5 +126,8 @@ if __name__ == "__main__":
         note_the_outline()
     try:
         main()
-    finally:
-        gc.freeze()  # Nothing is worth collecting on the way out.
+    except SystemExit as end:
+        if notes and not orders["is_timed"]:  # The lab need not wait for Python to shut down.
+            sys.stderr.flush()
+            print(notes, end.code or 0, flush=True)
+        raise

@@ -1,6 +1,6 @@
 """Runs on a node, as root, sent over SSH: prints its state as JSON. It writes nothing.
 
-With paths as arguments it reads only those, instead of the whole file system.
+With paths and units as arguments it reads only those.
 
 Hashing the whole image would take seconds. A write always moves a file's ctime, which a user
 cannot set, so contents are read only where it has moved since the node started, and in /etc.
@@ -27,6 +27,9 @@ HOSTS_LABEL = "security.selinux"
 LISTENING = {"tcp": "0A", "udp": "07"}
 BOOTS = "/dev/cm-lab-boots"
 LIST_TRIGGERS = "systemctl list-units --plain --no-legend --state=active --type=timer,socket,path"
+# systemd takes 4 ms to show a unit, so those that are no service of anybody's are left out.
+LIST_SERVICES = """systemctl list-units --plain --no-legend --all --type=service | awk '
+$3 != "inactive" || $2 == "loaded" && $1 !~ /^(systemd-|initrd-|modprobe@)/ { print $1 }'"""
 LIST_FIREWALL = """nft --stateless list ruleset
 [ -z "$(cat /proc/net/ip_tables_names)" ] || iptables-legacy-save
 [ -z "$(cat /proc/net/ip6_tables_names)" ] || ip6tables-legacy-save"""
@@ -180,14 +183,17 @@ def state_of_this_boot() -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    show = f"systemctl show --all --timestamp=us+utc --property={UNIT_PROPERTIES} '*.service'"
+    paths = [each for each in sys.argv[1:] if each.startswith("/")]
+    os.environ["NAMES"] = "\n".join(each for each in sys.argv[1:] if each not in paths)
+    listing = 'printf %s "$NAMES"' if paths else LIST_SERVICES
+    show = f"systemctl show --all --timestamp=us+utc --property={UNIT_PROPERTIES} --"
     # systemd answers while the files are read.
-    with os.popen(f"[ -d /run/systemd/system ] && {show}") as units:
+    with os.popen(f"[ -d /run/systemd/system ] && {listing} | xargs -rd '\\n' {show}") as units:
         state: dict[str, object] = {
             "daemons": daemons(),
-            "entries": entries(sys.argv[1:]),
+            "entries": entries(paths),
             "units": units.read(),
         }
-    if os.path.exists(BOOTS) and not sys.argv[1:]:
+    if os.path.exists(BOOTS) and not paths:
         state["boot"] = state_of_this_boot()
     print(json.dumps(state))

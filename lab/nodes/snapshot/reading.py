@@ -1,9 +1,11 @@
 """Taking a snapshot."""
 
+import functools
 import json
 import re
 import shlex
 import stat
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -46,6 +48,10 @@ class Entry(NamedTuple):
     @property
     def uid(self) -> int:
         return int(self.owner.partition(":")[0])
+
+
+# Nearly all files are the same in every snapshot, and a proof keeps a dozen snapshots.
+_shared_entry = functools.lru_cache(maxsize=30_000)(Entry)
 
 
 class Daemon(NamedTuple):
@@ -119,7 +125,7 @@ Snapshots = dict[str, Snapshot]
 
 
 def take(stand: Stand, only: Mapping[str, Sequence[str]] | None = None) -> Snapshots:
-    """Of every node, or of `only` these paths on these nodes."""
+    """Of every node, or of `only` these paths and units on these nodes."""
     paths = only or dict.fromkeys(stand.nodes, ())
     with stand.watched():
         taken = in_parallel(lambda name: _read(stand.nodes[name], paths[name]), paths, stand.verify)
@@ -137,7 +143,9 @@ def _read(node: Node, paths: Sequence[str]) -> Snapshot:
     clock = float(node.run("date +%s.%N", SNAPSHOT_SECONDS).stdout)
     # The node read its clock between our two readings; if ours fits there, they are one clock.
     offset = min(max(clock, asked), time.time()) - clock
-    entries = {path: Entry(*entry) for path, entry in state["entries"].items()}
+    entries = {}
+    for path, fields in state["entries"].items():
+        entries[sys.intern(path)] = _shared_entry(*fields)
     daemons = {key: Daemon(*daemon) for key, daemon in state["daemons"].items()}
     return Snapshot(
         entries, offset, units.parse(state["units"]), daemons, BootState(**state.get("boot", {}))

@@ -76,8 +76,9 @@ class Kind(ABC):
         """The message for a module that did not repair it."""
         return "prove.cure_once"
 
-    def path_to_read(self, drift: Drift) -> str:
-        return drift.target if drift.target.startswith("/") else ACCOUNTS
+    def list_to_read(self, drift: Drift) -> list[str]:
+        """The paths and units that show whether it is repaired."""
+        return [drift.target if drift.target.startswith("/") else ACCOUNTS]
 
     def _drift(self, described: Described, target: str, old: str = "", new: str = "") -> Drift:
         return Drift(self.name, described.node.name, target, described.task, old, new)
@@ -266,8 +267,8 @@ class Membership(Kind):
     def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
         return drift.target in now.members(drift.old)
 
-    def path_to_read(self, drift: Drift) -> str:
-        return GROUPS
+    def list_to_read(self, drift: Drift) -> list[str]:
+        return [GROUPS]
 
 
 class _Entry(Kind):
@@ -335,8 +336,8 @@ class Package(Kind):
     def is_restored(self, drift: Drift, set_up: Snapshot, now: Snapshot) -> bool:
         return drift.old in now.entries
 
-    def path_to_read(self, drift: Drift) -> str:
-        return drift.old
+    def list_to_read(self, drift: Drift) -> list[str]:
+        return [drift.old]
 
 
 class _Service(Kind):
@@ -356,6 +357,9 @@ class _Service(Kind):
 
     def command(self, drift: Drift) -> str:
         return shlex.join(["systemctl", self.name, drift.target])
+
+    def list_to_read(self, drift: Drift) -> list[str]:
+        return [ACCOUNTS, drift.target]
 
     def cure(self, drift: Drift) -> str:
         is_plain_task = any(each.get("state") == "started" for each in drift.task.arguments)

@@ -1,5 +1,7 @@
 """The action `play`."""
 
+from dataclasses import replace
+
 from lab.ansible import on_stand
 from lab.ansible.on_stand import Invocation
 from lab.ansible.readable import require_inventory, require_playbook
@@ -63,21 +65,27 @@ class PlayAction(Action, Strict):
         if context.is_on_this_machine(self.playbook):
             require_playbook(playbook)
         arguments += [context.places.shown(playbook), *self.args]
+        return replace(self._surroundings(context), arguments=arguments)
+
+    def _surroundings(self, context: Context) -> Invocation:
         settings = context.guard
         if context.answer_settings and self.uses_answer:
             config = access.write_project_config(context.stand.folder, context.answer_settings)
             settings["ANSIBLE_CONFIG"] = str(config)
-        return Invocation(arguments, context.places.workdir, settings)
+        return Invocation([], context.places.workdir, settings, is_timed=context.is_timed)
+
+    def warm_up(self, context: Context) -> None:
+        on_stand.warm_up(context.stand, self._surroundings(context))
 
     def perform(self, context: Context, seconds: int) -> Observation:
-        run = self.record(context, seconds, context.trial.snapshot() if self.snapshot else None)
-        context.nodes_are_blank = False
+        before = (context.last_snapshot or context.trial.snapshot()) if self.snapshot else None
+        run = self.record(context, seconds, before)
+        context.nodes_are_blank, context.last_snapshot = False, run.after
         return run.observation
 
     def record(self, context: Context, seconds: int, before: Snapshots | None) -> Run:
-        invocation = self.invocation(context)
         # On blank nodes a diff tells nothing, and would be charged to Ansible in a timing.
-        invocation.settings["ANSIBLE_DIFF_ALWAYS"] = str(not context.nodes_are_blank)
+        invocation = replace(self.invocation(context), wants_diff=not context.nodes_are_blank)
         context.trial.ignore = self.ignore
         phase = Phase.PLAY if {"--check", "-C"} & set(self.args) else Phase.STEP
         return context.trial.play(invocation, seconds, phase, before)
