@@ -21,7 +21,7 @@ from lab.nodes.names import node_names
 from lab.nodes.snapshot import compare
 from lab.nodes.stand import temporary_stand
 from lab.playbook.project import Options, Project
-from lab.playbook.prove import Recorder, record_within_limits
+from lab.playbook.prove import make_recorder, record_within_limits
 from lab.playbook.scorecard import Scorecard
 from lab.proof.diagnosis.diagnose import LimitAtTask
 from lab.proof.record import Phase, Run, tasks_of
@@ -119,7 +119,7 @@ def record(name):
     card = Scorecard(CASES[name], skip=options.skip, is_thorough=options.thorough)
     with temporary_stand("record") as stand:
         trial = Trial(stand, secrets=card.secrets, ignore=options.ignore)
-        recorder = Recorder(trial, project, node_names(options.nodes))
+        recorder = make_recorder(trial, project, node_names(options.nodes))
         if CASES[name].parent.name == "limits":  # The run that meets the limit, and no other.
             recorder.start_blank_nodes()
             list(recorder.record(Phase.FIRST))

@@ -27,15 +27,14 @@ _STATS_KEYS = {"failed": "failures", "unreachable": "dark"}
 
 def recap(events: Iterable[Event]) -> Table | None:
     """Counters by host, zeros included. None when Ansible never got as far as a recap."""
-    for event in events:
-        if event["event"] == "playbook_on_stats":
-            stats = event["event_data"]
-            counters: Table = {}
-            for host, name in product(stats.get("processed") or {}, COUNTERS):
-                by_host = stats.get(_STATS_KEYS.get(name, name)) or {}
-                counters.setdefault(host, {})[name] = by_host.get(host, 0)
-            return counters
-    return None
+    recaps = [each["event_data"] for each in events if each["event"] == "playbook_on_stats"]
+    counters: Table = {}
+    for stats in recaps:  # Ad-hoc commands have one each.
+        for host, name in product(stats.get("processed") or {}, COUNTERS):
+            by_host = stats.get(_STATS_KEYS.get(name, name)) or {}
+            row = counters.setdefault(host, {})
+            row[name] = int(row.get(name) or 0) + by_host.get(host, 0)
+    return counters if recaps else None
 
 
 @dataclass

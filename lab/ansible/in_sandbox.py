@@ -1,6 +1,6 @@
 """Runs in the sandbox container: one run of Ansible, from a request to its result as JSON.
 
-Its argument is the file in which the request will arrive, once the lab is ready for the run.
+Its arguments are the program, and the file in which the request will arrive.
 """
 
 import json
@@ -13,7 +13,7 @@ from lab.ansible.runner import Ansible, Orders
 from lab.core.errors import LabError
 
 if __name__ == "__main__":
-    ansible, request = Ansible(Path.cwd(), dict(os.environ)), Path(sys.argv[1])
+    ansible, request = Ansible(Path.cwd(), dict(os.environ), program=sys.argv[1]), Path(sys.argv[2])
     while not (request.exists() and request.read_bytes().endswith(b"\n")):
         time.sleep(0.01)  # If none comes, this ends with the container.
     orders, seconds = json.loads(request.read_bytes())

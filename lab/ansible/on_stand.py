@@ -2,10 +2,11 @@
 
 import contextlib
 import json
+import os
 import shlex
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lab.ansible import console, events
@@ -14,7 +15,7 @@ from lab.core.errors import BadInput, CannotMeasure, LabError, TooSlow, Unattend
 from lab.core.observation import COUNTERS, IN_RECAP, RUN, Observation, TaskResult
 from lab.core.parallel import Watch
 from lab.core.secrets import Secrets
-from lab.core.terminal import one_line
+from lab.core.terminal import one_line, without_colour
 from lab.nodes import engine, ssh
 from lab.nodes.names import hostname
 from lab.nodes.sandbox import Sandbox
@@ -41,22 +42,30 @@ class Invocation:
     skip: Sequence[str] = ()
     fail: dict[str, str] = field(default_factory=dict)
     count_as_changed: Sequence[tuple[str, str]] = ()  # Each with its host.
+    # In place of a playbook: the arguments of several calls of `ansible`, by their source.
+    ad_hoc: dict[str, list[str]] | None = None
     is_timed: bool = False
     wants_diff: bool = False  # For the lab's own evidence, so it is not in the printed command.
 
     @property
+    def program(self) -> str:
+        return "ansible-playbook" if self.ad_hoc is None else "ansible"
+
+    @property
     def surroundings(self) -> str:
         """All that Ansible has to know from its start."""
-        return repr((self.cwd, self.settings))
+        return repr((self.program, self.cwd, self.settings))
 
 
 class Sandboxed:
     """As `Ansible`, for one that runs in the sandbox."""
 
-    def __init__(self, sandbox: Sandbox, cwd: Path, environment: dict[str, str]) -> None:
+    def __init__(
+        self, sandbox: Sandbox, cwd: Path, environment: dict[str, str], program: str
+    ) -> None:
         self._sandbox = sandbox
         self._request = Path(f"/tmp/request-{uuid.uuid4().hex}")
-        argv = ["python3", "-P", "-m", "lab.ansible.in_sandbox", str(self._request)]
+        argv = ["python3", "-P", "-m", "lab.ansible.in_sandbox", program, str(self._request)]
         self._collect = sandbox.start(argv, cwd, environment)
 
     def run(self, orders: Orders, seconds: float, watch: Watch | None, _: object) -> PlayRun:
@@ -81,9 +90,9 @@ def warm_up(stand: Stand, invocation: Invocation) -> None:
 def _start(stand: Stand, invocation: Invocation) -> Ansible | Sandboxed:
     environment, password = stand.environment() | invocation.settings, invocation.vault_password
     if stand.sandbox:
-        return Sandboxed(stand.sandbox, invocation.cwd, environment)
+        return Sandboxed(stand.sandbox, invocation.cwd, environment, invocation.program)
     passwords = {r"^Vault password.*:\s*$": password} if password else None
-    ansible = Ansible(invocation.cwd, environment, passwords=passwords)
+    ansible = Ansible(invocation.cwd, environment, passwords=passwords, program=invocation.program)
     stand.at_disconnect.callback(ansible.dismiss)
     return ansible
 
@@ -107,12 +116,39 @@ def run(
     return ansible.run(orders, seconds, watch, secrets if stream else None)
 
 
+def _run_ad_hoc(
+    stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool
+) -> PlayRun:
+    """As one play, which ends at the first command that fails."""
+    whole, commands = PlayRun(0, 0, [], []), invocation.ad_hoc or {}
+    for place, (source, arguments) in enumerate(commands.items(), 1):
+        if place < len(commands):
+            warm_up(stand, invocation)
+        call = replace(invocation, arguments=[*arguments, *invocation.arguments])
+        part = run(stand, call, secrets, seconds, stream)
+        for event in part.events:
+            event.get("event_data", {})["task_path"] = source
+        if events.recap(part.events) is None and part.exit:  # Ansible refused its options.
+            part.events.append({"event": "verbose", "stdout": os.path.relpath(source)})
+            return part
+        whole = PlayRun(
+            part.exit,
+            whole.seconds + part.seconds,
+            whole.events + part.events,
+            whole.notes + part.notes,
+        )
+        if part.exit:
+            break
+    return whole
+
+
 def play(
     stand: Stand, invocation: Invocation, secrets: Secrets, seconds: float, stream: bool = False
 ) -> Observation:
     shown = [_mask_argument(argument, secrets) for argument in invocation.arguments]
     with stand.watched():
-        result = run(stand, invocation, secrets, seconds, stream)
+        start = run if invocation.ad_hoc is None else _run_ad_hoc
+        result = start(stand, invocation, secrets, seconds, stream)
         tasks = events.task_results(result.events, result.notes, secrets)
         _name_delegates(stand, tasks)
         _require_reachable(stand, tasks)
@@ -129,6 +165,12 @@ def play(
         "evaluated": "yes" if any(task.is_evaluated for task in tasks) else "no",
     }
     observation.commands = [shlex.join(["ansible-playbook", *shown])]
+    if invocation.ad_hoc is not None:
+        lines = [shlex.join(["ansible", *each, *shown]) for each in invocation.ad_hoc.values()]
+        observation.commands = list(map(secrets.mask, lines))
+    observation.console = without_colour(
+        "\n".join(each.get("stdout", "") for each in result.events)
+    )
     for name, pattern in events.plays_without_hosts(result.events, result.notes):
         observation.plays_without_hosts.append(name)
         observation.patterns_without_hosts.append(pattern)

@@ -23,7 +23,7 @@ from lab.core.verdict import Verdict
 SECTIONS = {
     "experiments": "drift converge idempotent check scale clean list run init",
     "stand": "up status ssh play exec forward doctor",
-    "practice": "prove audit exercise",
+    "practice": "learn exercise prove audit",
     "instructor": "lesson new",
 }
 # A command is in the module of its own name, unless it shares one of these.

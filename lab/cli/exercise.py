@@ -14,8 +14,10 @@ from lab.core.session import Session
 @command("list")
 def _list(session: Session) -> Result:
     from lab.homework.progress import list_all
+    from lab.learn import commands
 
-    return list_all()
+    course = commands.find(Path())
+    return commands.Listing(course) if course else list_all()
 
 
 @command("start")
@@ -31,8 +33,35 @@ def _start(session: Session, name: str, folder: Path | None) -> Result:
 @click.argument("folder", metavar="[DIR]", type=Path, default=".")
 def _hint(session: Session, folder: Path) -> Result:
     from lab.homework.progress import hint
+    from lab.learn import commands
 
+    if found := commands.find_own_exercise(folder):
+        return found[0].take_hint(found[1])
     return hint(folder)
+
+
+@command("next")
+@click.argument("folder", metavar="[DIR]", type=Path, default=".")
+def _next(session: Session, folder: Path) -> Result:
+    from lab.learn.commands import go_on
+
+    return go_on(folder)
+
+
+@command("reset")
+@click.argument("folder", metavar="[DIR]", type=Path, default=".")
+def _reset(session: Session, folder: Path) -> Result:
+    from lab.learn.commands import reset
+
+    return reset(folder)
+
+
+@command("solution")
+@click.argument("folder", metavar="[DIR]", type=Path, default=".")
+def _solution(session: Session, folder: Path) -> Result:
+    from lab.learn.commands import show_solution
+
+    return show_solution(session, folder)
 
 
 @command("grade")
@@ -57,6 +86,7 @@ def _hint(session: Session, folder: Path) -> Result:
 @os_option
 def _grade(session: Session, exercise: str | None, timeout: int | None, **given: Any) -> Result:
     from lab.homework import classroom, grade
+    from lab.learn import commands
 
     of_one = {name: given.pop(name) for name in ("folder", "keep", "junit")}
     is_isolated = given.pop("isolated")  # A class always is.
@@ -65,6 +95,8 @@ def _grade(session: Session, exercise: str | None, timeout: int | None, **given:
             raise BadInput("cli.only_with", name=f"--{name}", other="--class")
         of_one["folder"] = of_one["folder"] or Path()
         options = grade.Options(exercise=exercise, isolated=is_isolated, timeout=timeout, **of_one)
+        if not exercise and (found := commands.find_own_exercise(options.folder)):
+            return commands.grade_once(session, *found, options)
         return grade.grade(session, options)
     for name in filter(of_one.get, of_one):
         raise BadInput("exercise.not_for_class", name="DIR" if name == "folder" else f"--{name}")
@@ -98,10 +130,15 @@ def _pack(session: Session, name: str, path: Path) -> Result:
 @os_option
 def _try(session: Session, folder: Path) -> Result:
     from lab.homework.trying import prepare
+    from lab.learn import commands
 
+    if found := commands.find_own_exercise(folder):
+        folder = found[0].folder / found[1]
     return prepare(session, folder)
 
 
 exercise_command = Group(
-    "exercise", [_list, _start, _try, _hint, _grade, _test, _pack], params=shared_options()
+    "exercise",
+    [_list, _start, _try, _hint, _grade, _next, _reset, _solution, _test, _pack],
+    params=shared_options(),
 )

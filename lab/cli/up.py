@@ -50,9 +50,9 @@ class Status(Result):
         rows = [t("stand.columns").split("|")]
         for name, container in self.nodes.items():
             address = f"{ssh.USER}@{ssh.ADDRESS}:{container.port}" if container.port else "-"
-            rows.append(
-                [name, container.state, t(f"stand.kind_{container.kind}"), address, container.name]
-            )
+            is_known = container.state in ("running", "paused")
+            state = t(f"stand.state_{container.state}") if is_known else t("stand.state_stopped")
+            rows.append([name, state, t(f"stand.kind_{container.kind}"), address, container.name])
         is_whole = all(each.state == "running" for each in self.nodes.values())
         hint = t(
             "stand.reach" if is_whole else "stand.revive",

@@ -182,8 +182,10 @@ class Observation:
     patterns_without_hosts: list[str] = field(default_factory=list)
     error_output: str = ""  # Of a play that failed: what Ansible said outside any task.
     locked_out: list[str] = field(default_factory=list)  # Nodes that accept no new login.
-    # Names of tasks, each with its host, that a `meta: end_play` or the like kept from running.
+    # All that a play printed, for matching and never to show.
+    console: str | None = field(default=None, repr=False)
     left_out: list[str] = field(default_factory=list)  # The hosts outside --limit.
+    # Names of tasks, each with its host, that a `meta: end_play` or the like kept from running.
     cut_off: list[tuple[str, str]] = field(default_factory=list)
     dead_services: list[DeadService] = field(default_factory=list)
 

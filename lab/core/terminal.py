@@ -105,6 +105,12 @@ def note(text: str) -> None:
     print(_fitted(text) if sys.stderr.isatty() else printable(text), file=sys.stderr, flush=True)
 
 
+def send_progress_to(listener: Callable[[str], None]) -> None:
+    """For a process whose screen another one draws."""
+    global _spinner
+    _spinner = listener
+
+
 def progress(text: str) -> None:
     """Say what the current activity is doing now. Only a terminal sees it."""
     if _spinner:

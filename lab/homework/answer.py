@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from lab.core import i18n
 from lab.core.errors import BadInput
 from lab.core.i18n import some_of, t
 from lab.homework import archives, exercise
@@ -99,9 +100,11 @@ def _find_candidates(files: Files, scenario: Scenario) -> list[str]:
 
     starter = exercise.read_starter(scenario)
     given = [name for name in [*starter, *exercise.wanted_names(scenario)] if name != main]
+    with i18n.speaking("ru"):
+        untouched = [*starter.values(), *exercise.translate(scenario, starter).values()]
     rivals = []
     for name in others:
-        is_given = files[name] in starter.values() or any(
+        is_given = files[name] in untouched or any(
             f"/{name}".endswith(f"/{each}") for each in given
         )
         if not (name in topmost or is_given or _NOT_ANSWERS & set(name.split("/"))):
@@ -193,11 +196,23 @@ def written(files: Files) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="cm-lab-") as scratch:
         folder = Path(scratch).resolve() / "answer"
         folder.mkdir()
-        for name, content in files.items():
-            try:
+        rewrite(folder, files)
+        yield folder
+
+
+def rewrite(folder: Path, files: Files) -> None:
+    """Make a folder of the lab's own hold these files. Those that it has stay untouched."""
+    for path in sorted(folder.rglob("*"), reverse=True):
+        name = path.relative_to(folder).as_posix()
+        if path.is_dir() and not any(path.iterdir()):
+            path.rmdir()
+        elif path.is_file() and path.read_bytes() != files.get(name):
+            path.unlink()
+    for name, content in files.items():
+        try:
+            if not (folder / name).is_file():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
-            except (FileExistsError, NotADirectoryError, IsADirectoryError) as error:
-                raise BadInput("exercise.escapes", name=name) from error
-            (folder / name).chmod(0o755 if content.startswith(b"#!") else 0o644)
-        yield folder
+        except (FileExistsError, NotADirectoryError, IsADirectoryError) as error:
+            raise BadInput("exercise.escapes", name=name) from error
+        (folder / name).chmod(0o755 if content.startswith(b"#!") else 0o644)

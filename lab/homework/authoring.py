@@ -15,11 +15,11 @@ from lab.core import terminal
 from lab.core.errors import BadInput, CannotMeasure
 from lab.core.files import read_tree, require_writable, write_atomically
 from lab.core.i18n import some_of, t
-from lab.core.result import Result
+from lab.core.result import Result, carrying
 from lab.core.session import Session
 from lab.core.verdict import Verdict
 from lab.homework import archives, exercise, used_files
-from lab.homework.exercise import SOLUTION, WRONG
+from lab.homework.exercise import ALSO_RIGHT, SOLUTION, WRONG
 from lab.homework.points import Grade, Scale
 from lab.homework.pool import Job, Pool, Settings
 from lab.render import layout
@@ -59,14 +59,40 @@ class Tested(Result):
         return lines
 
 
+def _find_all(name: str) -> dict[str, Scenario]:
+    """One exercise, or those of a course, each with what the names of its files start with."""
+    course = [] if name in load.built_in("exercises") else exercise.load_course(Path(name))
+    return {f"{each.name}/": each for each in course} or {"": exercise.find(name)}
+
+
 def test(session: Session, name: str) -> Tested:
-    scenario = exercise.find(name)
-    for warning in scenario.warnings:
-        raise warning
-    jobs = list_jobs(scenario)
-    session.show(screen.title(scenario, terminal.width()))
-    Pool(session, scenario).grade_all(jobs, t("exercise.grading"))
-    return judge(scenario, jobs)
+    scenarios, tested = _find_all(name), Tested()
+    for scenario in scenarios.values():
+        for warning in scenario.warnings:
+            raise warning
+    jobs = {start: list_jobs(scenario) for start, scenario in scenarios.items()}
+    with carrying(tested):
+        for start, scenario in scenarios.items():
+            session.show(screen.title(scenario, terminal.width()))
+            Pool(session, scenario).grade_all(jobs[start], t("exercise.grading"))
+            for case in judge(scenario, jobs[start]).cases:
+                tested.cases.append(replace(case, name=start + case.name))
+    return tested
+
+
+def _read_answer(scenario: Scenario, path: Path) -> archives.Files:
+    """A folder, or one file that stands for the main one."""
+    if path.is_dir():
+        return exercise.read_folder(path)
+    return {exercise.main_file(scenario): archives.clean(path.read_bytes())}
+
+
+def _list_also_right(scenario: Scenario, solution: archives.Files) -> list[Path]:
+    """The folder is one answer like solution/, unless it shares no name with that."""
+    folder = scenario.folder / ALSO_RIGHT
+    entries = sorted(folder.glob("[!.]*"))
+    tops = {name.partition("/")[0] for name in solution}
+    return [folder] if any(each.name in tops for each in entries) else entries
 
 
 def list_jobs(scenario: Scenario) -> list[Job]:
@@ -76,6 +102,9 @@ def list_jobs(scenario: Scenario) -> list[Job]:
         raise BadInput("exercise.no_solution", path=scenario.folder / SOLUTION)
     jobs = [Job(STARTER, exercise.read_starter(scenario).copy, settings)]
     jobs.append(Job(SOLUTION, solution.copy, settings))
+    for path in _list_also_right(scenario, solution):
+        files = exercise.read_starter(scenario) | _read_answer(scenario, path)
+        jobs.append(Job(path.relative_to(scenario.folder).as_posix(), files.copy, settings))
     if any(step.hidden for step in scenario.definition.steps):
         jobs.append(Job(f"{SOLUTION} (zip)", solution.copy, replace(settings, skips_hidden=True)))
     ids = [step.id for step in scenario.definition.graded_steps]
@@ -83,10 +112,7 @@ def list_jobs(scenario: Scenario) -> list[Job]:
         named = [each for each in ids if re.match(rf"{re.escape(each)}($|[-_.])", path.name)]
         if not named:
             raise BadInput("exercise.wrong_name", path=path, names=", ".join(ids))
-        if path.is_dir():
-            files = solution | exercise.read_folder(path)
-        else:
-            files = solution | {exercise.main_file(scenario): archives.clean(path.read_bytes())}
+        files = solution | _read_answer(scenario, path)
         must_fail = replace(settings, last_step=max(named, key=len))
         jobs.append(Job(f"{WRONG}/{path.name}", files.copy, must_fail))
     return jobs
@@ -134,6 +160,7 @@ def _judge_starter(starter: Grade, scenario: Scenario) -> tuple[bool, str]:
 class Packed(Result):
     path: Path
     names: list[str]
+    is_course: bool
 
     def fields(self) -> dict[str, Any]:
         return {"path": str(self.path), "files": self.names}
@@ -141,31 +168,38 @@ class Packed(Result):
     def lines(self, width: int) -> list[str]:
         lines = layout.wrap(t("exercise.packed", path=self.path), width)
         lines += [f"  {name}" for name in self.names]
-        command = f"  lab exercise start {shlex.quote(self.path.name)}"
+        start = "lab learn --course" if self.is_course else "lab exercise start"
+        command = f"  {start} {shlex.quote(self.path.name)}"
         return [*lines, t("exercise.packed_start"), command]
 
 
 def pack(name: str, path: Path) -> Packed:
-    scenario = exercise.find(name)
+    scenarios = _find_all(name)
     require_writable(path)
     if path.suffix.lower() != ".zip" or (path.exists() and not _is_packed(path)):
         raise BadInput("exercise.pack_over", path=path)
-    files = {load.FILE_NAME: _without_hidden_steps(scenario)}
-    for file_name, content in read_tree(scenario.folder / STARTER).items():
-        if not archives.is_clutter(file_name):
-            files[f"{STARTER}/{file_name}"] = content
-    for used in sorted(used_files.find(scenario, with_hidden=False) - {path.resolve()}):
-        file_name = os.path.relpath(used, scenario.folder)
-        if file_name.partition("/")[0] in (SOLUTION, WRONG, ".."):
-            raise BadInput("exercise.pack_needs", name=file_name)
-        files[file_name] = used.read_bytes()
-    buffer = io.BytesIO()
+    buffer, names = io.BytesIO(), []
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for file_name, content in files.items():
-            archive.writestr(f"{scenario.name}/{file_name}", content)
+        for start, scenario in scenarios.items():
+            for file_name, content in _read_for_students(scenario, path).items():
+                archive.writestr(f"{scenario.name}/{file_name}", content)
+                names.append(start + file_name)
     archives.read_all(archives.list_zip(buffer.getvalue(), str(path)))  # As `start` will.
     write_atomically({path: buffer.getvalue()})
-    return Packed(path, list(files))
+    return Packed(path, names, is_course="" not in scenarios)
+
+
+def _read_for_students(scenario: Scenario, own_zip: Path) -> archives.Files:
+    files = {load.FILE_NAME: _without_hidden_steps(scenario)}
+    for name, content in read_tree(scenario.folder / STARTER).items():
+        if not archives.is_clutter(name):
+            files[f"{STARTER}/{name}"] = content
+    for used in sorted(used_files.find(scenario, with_hidden=False) - {own_zip.resolve()}):
+        name = os.path.relpath(used, scenario.folder)
+        if name.partition("/")[0] in (*exercise.ANSWERS, ".."):
+            raise BadInput("exercise.pack_needs", name=name)
+        files[name] = used.read_bytes()
+    return files
 
 
 def _without_hidden_steps(scenario: Scenario) -> bytes:

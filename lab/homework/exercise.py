@@ -3,6 +3,7 @@
 import os
 import posixpath
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from lab.core import assets
@@ -10,22 +11,40 @@ from lab.core.errors import BadInput
 from lab.core.files import read_tree, write_new
 from lab.homework import archives
 from lab.homework.archives import Files
+from lab.nodes.names import natural_order
 from lab.scenario import load
 from lab.scenario.load import Scenario
 from lab.scenario.model import Exercise
 from lab.scenario.places import STARTER, Places
 
-SOLUTION, WRONG = "solution", "wrong"
+SOLUTION, ALSO_RIGHT, WRONG = ANSWERS = "solution", "also-right", "wrong"
 BUILT_IN = assets.SHIPPED / "demo/exercises"
 
 
 def find(name: str) -> Scenario:
-    if name.lower().endswith(".zip") and Path(name).is_file():
-        name = str(_unpack(Path(name)))
+    path = Path(name)
+    if name.lower().endswith(".zip") and path.is_file():
+        path = unpack(path)
+        name = str(path)
+    if name not in load.built_in("exercises") and list_course(path):
+        raise BadInput("exercise.is_a_course")
     scenario = load.find(name, "exercises")
     if not scenario.definition.exercise:
         raise BadInput("exercise.not_one", name=name)
     return scenario
+
+
+def list_course(folder: Path) -> list[Path]:
+    """The exercises' folders, if this is a folder of them and not one itself."""
+    if not os.path.isdir(folder) or (folder / load.FILE_NAME).exists():  # noqa: PTH112 (never raises)
+        return []
+    return [path.parent for path in sorted(folder.glob(f"[!.]*/{load.FILE_NAME}"))]
+
+
+def load_course(folder: Path) -> list[Scenario]:
+    """By their `order`, and then by name."""
+    scenarios = [find(str(path.absolute())) for path in list_course(folder)]
+    return sorted(scenarios, key=lambda each: (each.definition.order, natural_order(each.name)))
 
 
 def section(scenario: Scenario) -> Exercise:
@@ -37,13 +56,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cm-lab"
 
 
-def _unpack(path: Path) -> Path:
+def unpack(path: Path) -> Path:
     """Once for each content, where every later command finds it."""
     files = archives.read_all(archives.list_zip(path, str(path)))
     tops = [name for name in files if posixpath.basename(name) == load.FILE_NAME]
     if not tops:
         raise BadInput("exercise.not_packed", path=path)
-    top = posixpath.dirname(min(tops, key=len))
+    top = posixpath.commonpath(map(posixpath.dirname, tops))  # Of a course, the folder above them.
     home = cache_folder() / archives.digest(files) / ("" if top else path.stem)
     write_new(home, files)
     return home / top
@@ -96,3 +115,13 @@ def read_solution(scenario: Scenario) -> Files:
     if not (scenario.folder / SOLUTION).is_dir():
         return {}
     return read_starter(scenario) | read_folder(scenario.folder / SOLUTION)
+
+
+def translate(scenario: Scenario, files: Files) -> Files:
+    """With the exercise's `wording` in the reader's language."""
+    phrases = sorted(section(scenario).wording, key=lambda each: -len(each.en))
+    translated = dict(files)
+    for name, phrase in product(files, phrases):
+        if phrase.en and b"\0" not in files[name]:
+            translated[name] = translated[name].replace(phrase.en.encode(), str(phrase).encode())
+    return translated

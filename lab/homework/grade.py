@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import os
 import shlex
 from collections.abc import Callable, Iterator
@@ -17,7 +18,7 @@ from lab.core.session import Session
 from lab.homework import answer, archives, exercise, progress, syntax, used_files
 from lab.homework.points import Grade, State
 from lab.homework.pool import Pool, Settings, Store
-from lab.homework.report import Report, explain_syntax_error, requirement_lines
+from lab.homework.report import Report, explain_syntax_error, give_reason, requirement_lines
 from lab.nodes import access, image, systems
 from lab.nodes.sandbox import Sandbox
 from lab.nodes.snapshot.reading import NoSnapshot
@@ -40,11 +41,11 @@ NO_SUCH_PROGRAM = 127
 @dataclass(frozen=True)
 class Options:
     folder: Path
-    exercise: str | None
-    keep: bool
-    junit: Path | None
-    isolated: bool
-    timeout: int | None
+    exercise: str | None = None
+    keep: bool = False
+    junit: Path | None = None
+    isolated: bool = False
+    timeout: int | None = None
 
 
 def grade(session: Session, options: Options) -> Report:
@@ -66,6 +67,8 @@ def grade(session: Session, options: Options) -> Report:
         elif step.step.expect.is_stated or not step.matches:
             state: State = "met" if step.matches else "unmet"
             session.show(requirement_lines(state, step.step, terminal.width()))
+            if not step.matches and step.step is not report.failed_step:
+                session.show(give_reason(step, terminal.width()))
 
     report = Report(ScenarioResult(scenario), is_isolated=settings.is_isolated)
     with reporting(report, options.junit and options.junit.absolute(), report.junit):
@@ -129,8 +132,12 @@ def run_steps(
     settings: Settings,
     on_step: Callable[[StepResult], None] = lambda _: None,
     stream: bool = False,
+    wait_for_answer: Callable[[], None] | None = None,
 ) -> None:
-    """Fills the report in. Raises only where the answer cannot be graded."""
+    """Fills the report in. Raises only where the answer cannot be graded.
+
+    With `wait_for_answer`, the nodes are prepared first, and the answer is read once it returns.
+    """
     folder = report.run.scenario.places.workdir
     config = ansible_cfg.find(folder, is_trusted=not settings.is_isolated)
     scenario = report.run.scenario = _apply(settings, report.run.scenario, config)
@@ -142,44 +149,41 @@ def run_steps(
         _isolate(stand, scenario)
     else:
         running.require_programs(scenario)
+    trial = Trial(stand, stream)
+    results = running.run(trial, scenario, config.sections)
+
+    # Ansible starts while the nodes boot, and then checks the syntax at once. Broken YAML, the
+    # commonest fault, should not wait for any node.
+    ahead = _count_preparing_steps(scenario) if wait_for_answer else int(syntax.is_yaml(scenario))
+    prepared = list(itertools.islice(results, ahead))
+    if stand.nodes:  # The check takes the Ansible that stands by for the first play.
+        syntax.warm_up(stand, scenario, config)
+    if wait_for_answer:
+        wait_for_answer()
     try:
-        _follow_steps(Trial(stand, stream), report, settings, config, paths, on_step)
+        if error := syntax.find_error(stand, scenario, config, settings.timeout):
+            _require_within_limits(diagnose.explain_load_error(error, paths), stand)
+            report.explain = functools.partial(explain_syntax_error, error)
+            return
+        for step in itertools.chain(prepared, results):
+            report.run.steps.append(step)
+            _require_gradable(report.run.steps, trial, paths)
+            goes_on = report.judge_last_step()
+            on_step(step)
+            is_enough = step.step.id == settings.last_step or (
+                settings.stops_early and report.explain
+            )
+            if is_enough or not goes_on:
+                return
     except (TooSlow, Unattended, NoSnapshot) as error:
         if not _blame_the_answer(error, report, settings.timeout):
             raise
 
 
-def _follow_steps(
-    trial: Trial,
-    report: Report,
-    settings: Settings,
-    config: ansible_cfg.Settings,
-    paths: ProjectPaths,
-    on_step: Callable[[StepResult], None],
-) -> None:
-    scenario, stand = report.run.scenario, trial.stand
-
-    def can_be_loaded() -> bool:
-        if error := syntax.find_error(stand, scenario, config, settings.timeout):
-            _require_within_limits(diagnose.explain_load_error(error, paths), stand)
-            report.explain = functools.partial(explain_syntax_error, error)
-        return not error
-
-    # Ansible starts while the nodes boot, and then checks the syntax at once. Broken YAML, the
-    # commonest fault, should not wait for any node.
-    is_checked = not syntax.is_yaml(scenario)
-    if is_checked and not can_be_loaded():
-        return
-    for step in running.run(trial, scenario, config.sections):
-        if not (is_checked or can_be_loaded()):
-            return
-        is_checked = True
-        report.run.steps.append(step)
-        _require_gradable(report.run.steps, trial, paths)
-        goes_on = report.judge_last_step()
-        on_step(step)
-        if not goes_on or step.step.id == settings.last_step:
-            return
+def _count_preparing_steps(scenario: Scenario) -> int:
+    """A local program can read the answer without naming it."""
+    steps = scenario.definition.steps
+    return len(list(itertools.takewhile(lambda s: not (s.local or s.action.uses_answer), steps)))
 
 
 def is_one_node_enough(scenario: Scenario, config: ansible_cfg.Settings) -> bool:
@@ -204,7 +208,7 @@ def _apply(settings: Settings, scenario: Scenario, config: ansible_cfg.Settings)
 def _isolate(stand: Stand, scenario: Scenario) -> None:
     """The sandbox gets the answer and the files that the steps use, but not what is expected."""
     folder, files = scenario.places.workdir, {}
-    authors = [scenario.folder / name for name in (exercise.SOLUTION, exercise.WRONG)]
+    authors = [scenario.folder / name for name in exercise.ANSWERS]
     for path, content in used_files.read(scenario).items():
         if not any(map(path.is_relative_to, authors)):
             files[path] = content
@@ -226,8 +230,8 @@ def _require_gradable(done: list[StepResult], trial: Trial, paths: ProjectPaths)
     last, local = done[-1], done[-1].step.local
     if last.matches:
         return
-    if last.step.play and (last.has_crashed or last.observation.dead_services):
-        _require_within_limits(diagnose.find_obstacle(trial.runs, paths), trial.stand)
+    if last.step.play and (last.has_crashed or last.observation.dead_services or last.proof):
+        _require_within_limits(diagnose.find_obstacle(last.proof or trial.runs, paths), trial.stand)
     if local and trial.stand.sandbox and last.observation.get(RUN, "exit") == NO_SUCH_PROGRAM:
         if not (local.script or "").startswith(f"{STARTER}/"):
             raise CannotMeasure("exercise.no_program", last.observation.problems[RUN]["exit"])

@@ -42,6 +42,7 @@ class Settings:
     is_isolated: bool = False
     timeout: int | None = None  # For each step that runs the answer.
     last_step: str | None = None
+    stops_early: bool = False  # At the first unmet requirement, so the points are not counted.
     hides_values: bool = False  # Those of hidden steps, from the cause.
     skips_hidden: bool = False  # As the zip does.
 

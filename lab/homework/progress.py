@@ -16,7 +16,7 @@ from lab.core.i18n import t
 from lab.core.result import Result
 from lab.core.saved import read_saved, write_saved
 from lab.homework import archives, exercise
-from lab.render import layout
+from lab.render import layout, markdown
 from lab.scenario import load
 from lab.scenario.commands import Listing
 from lab.scenario.load import Scenario
@@ -27,13 +27,14 @@ PROGRESS_FILE = ".lab-exercise.json"
 TASK_FILE = "TASK.md"
 # In a folder started from a zip, it holds the exercise.
 PACKED_FOLDER = ".lab-exercise"
+PACKED_COURSE = ".lab-course"  # The same, in a course's folder.
 
 
 class Progress(BaseModel):
     """A stored format."""
 
     format: Literal[1]
-    exercise: str  # A built-in name, an absolute path, or a path in PACKED_FOLDER.
+    exercise: str  # A built-in name, an absolute path, or a path to a packed one.
     hints_shown: NonNegativeInt = 0
 
 
@@ -45,7 +46,7 @@ class Started(Scaffold):
         return {"task": self.task, **super().fields()}
 
     def lines(self, width: int) -> list[str]:
-        return [*layout.fit(self.task.splitlines(), width), "", *super().lines(width)]
+        return [*markdown.reflow(self.task, width), "", *super().lines(width)]
 
 
 @dataclass
@@ -70,11 +71,11 @@ class Hints(Result):
 
 def _locate(folder: Path, reference: str) -> str:
     """What `exercise.find` takes, for the exercise that a folder's progress file names."""
-    is_packed = reference.startswith(f"{PACKED_FOLDER}/") and ".." not in reference
+    is_packed = reference.rpartition("/")[0] in (PACKED_FOLDER, f"../{PACKED_COURSE}")
     return str(folder / reference) if is_packed else reference
 
 
-def _read_progress(folder: Path) -> Progress:
+def read_progress(folder: Path) -> Progress:
     return read_saved(folder / PROGRESS_FILE, Progress, "lab exercise start")
 
 
@@ -102,7 +103,7 @@ def is_own(folder: Path) -> bool:
     return (folder / PROGRESS_FILE).is_file() and _record_of(folder).exists()
 
 
-def _record_as_own(folder: Path) -> None:
+def record_as_own(folder: Path) -> None:
     record = _record_of(folder)
     write_new(record.parent, {record.name: b""})
 
@@ -117,7 +118,7 @@ def find_exercise(source: Path, chosen: str | None) -> Scenario:
         if lesson_folders_own and lesson_folders_own.is_relative_to(source):
             chosen = str(exercise.BUILT_IN / chosen)  # The answer poses as a lesson folder.
     elif is_own(source):
-        chosen = _locate(source, _read_progress(source).exercise)
+        chosen = _locate(source, read_progress(source).exercise)
     else:
         chosen = _find_built_in_named_by(source)
     return exercise.with_answer(exercise.find(chosen), source)
@@ -127,7 +128,7 @@ def _find_built_in_named_by(source: Path) -> str:
     """Any other exercise could run programs on this machine, or build an image."""
     named = set()
     if source.is_dir():
-        named.add(_read_progress(source).exercise)
+        named.add(read_progress(source).exercise)
     else:
         for name, content in archives.read_clean(source).items():
             with contextlib.suppress(ValueError):
@@ -149,29 +150,36 @@ def start(name: str, folder: Path | None) -> Started:
     if folder.resolve() == scenario.folder:
         raise BadInput("exercise.own_folder", path=folder)
     reference = name if name in load.built_in("exercises") else str(scenario.folder)
-    contents = read_tree(scenario.folder / STARTER)
+    contents = read_new_files(scenario, t("exercise.how"))
     if scenario.folder.is_relative_to(exercise.cache_folder().resolve()):  # It came as a zip.
         reference = f"{PACKED_FOLDER}/{scenario.name}"
         for file_name, content in read_tree(scenario.folder).items():
             contents[f"{reference}/{file_name}"] = content
     if (folder / PROGRESS_FILE).exists():
-        other = _read_progress(folder).exercise
+        other = read_progress(folder).exercise
         if other != reference:
             raise BadInput("exercise.other", path=folder, name=other)
-    title, task = scenario.definition.title, exercise.section(scenario).task
-    text = f"# {title}\n\n{task}\n\n{t('exercise.how')}\n"
     progress = Progress(format=1, exercise=reference).model_dump_json(indent=2)
-    contents |= {TASK_FILE: text.encode(), PROGRESS_FILE: progress.encode()}
+    contents[PROGRESS_FILE] = progress.encode()
     written, kept = write_new(folder, contents)
-    _record_as_own(folder)
-    return Started(
-        folder, written, kept, f"cd {shlex.quote(str(folder))} && lab exercise try", text
-    )
+    record_as_own(folder)
+    next_step = f"cd {shlex.quote(str(folder))} && lab exercise try"
+    return Started(folder, written, kept, next_step, contents[TASK_FILE].decode())
+
+
+def write_task(scenario: Scenario) -> str:
+    return f"# {scenario.definition.title}\n\n{exercise.section(scenario).task}\n"
+
+
+def read_new_files(scenario: Scenario, how: str) -> archives.Files:
+    """The starter and the task, in the reader's language."""
+    starter = exercise.translate(scenario, read_tree(scenario.folder / STARTER))
+    return starter | {TASK_FILE: f"{write_task(scenario)}\n{how}\n".encode()}
 
 
 def hint(folder: Path) -> Hints:
     folder = _enclosing(folder)
-    progress, was_own = _read_progress(folder), is_own(folder)
+    progress, was_own = read_progress(folder), is_own(folder)
     scenario = exercise.find(_locate(folder, progress.exercise))
     hints = [str(each) for each in exercise.section(scenario).hints]
     is_new = progress.hints_shown < len(hints)
@@ -179,5 +187,5 @@ def hint(folder: Path) -> Hints:
         progress.hints_shown += 1
         write_saved(folder / PROGRESS_FILE, progress.model_dump())
         if was_own:
-            _record_as_own(folder)
+            record_as_own(folder)
     return Hints(hints[: progress.hints_shown], len(hints), is_new)

@@ -1,14 +1,17 @@
 """One answer's grade: on the screen, as JSON and as a JUnit report."""
 
 import functools
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from lab.core import i18n, terminal
 from lab.core.i18n import t
-from lab.core.observation import RUN
+from lab.core.observation import RUN, TaskResult
 from lab.core.result import Result
+from lab.core.terminal import Styled
 from lab.core.verdict import Verdict
 from lab.homework import exercise
 from lab.homework.points import Grade, Scale, State
@@ -40,7 +43,7 @@ class Report(Result):
         step = self.run.steps[-1]
         if not (step.matches or self.explain):
             self.explain = functools.partial(explain_step, step, list(self.run.steps))
-        return not (step.step.play and step.has_crashed)
+        return not (step.step.play and (step.has_crashed or (step.proof and not step.matches)))
 
     def hide_private_values(self) -> None:
         """Once a hidden step has run, the evidence of any failure may hold its values."""
@@ -91,7 +94,7 @@ class Report(Result):
             with i18n.speaking(language):
                 if self.explain:
                     lines = [
-                        *layout.wrap(self._heading(), STORED_WIDTH),
+                        *layout.wrap(self.heading(), STORED_WIDTH),
                         *self.explain(STORED_WIDTH),
                     ]
                     words[language] = "\n".join(lines)
@@ -119,7 +122,7 @@ class Report(Result):
         }
         return fields | ({"stand": self.kept_stand} if self.kept_stand else {})
 
-    def _heading(self) -> str:
+    def heading(self) -> str:
         step = self.failed_step
         return t("exercise.mismatch", title=step.title) if step else t("exercise.not_loaded")
 
@@ -128,11 +131,13 @@ class Report(Result):
         for step in self.not_reached:
             if step.id in states:
                 lines += requirement_lines(states[step.id], step, width)
+            if states.get(step.id) == "unmet" and step is not self.failed_step:
+                lines.append(Styled(f"  {t('exercise.run_before_failed')}", "dim"))
         points, most = self._points()
         lines += [t("exercise.points", points=points, most=most), ""]
         if not self.explain:
             return [*lines, *layout.verdict(self.verdict, t("exercise.match"), width)]
-        return [*lines, *layout.wrap(self._heading(), width, style="bold red"), *self.cause]
+        return [*lines, *layout.wrap(self.heading(), width, style="bold red"), *self.cause]
 
     def junit(self, error: str) -> bytes:
         """A case for each requirement, and one for a failure that belongs to none."""
@@ -141,7 +146,7 @@ class Report(Result):
         points, cases = Scale(definition, self.starter).worth, []
         if self.explain and "unmet" not in states.values():
             name = self.failed_step.id if self.failed_step else "syntax"
-            cases.append(junit.Case(name, Verdict.MISMATCH, self._heading(), detail))
+            cases.append(junit.Case(name, Verdict.MISMATCH, self.heading(), detail))
         for step in definition.graded_steps:
             verdict, summary = Verdict.of(states[step.id] == "met"), str(step.title)
             if states[step.id] == "not_reached":
@@ -157,9 +162,9 @@ class Report(Result):
         return junit.report(self.run.scenario.name, cases)
 
 
-def requirement_lines(state: State, step: Step, width: int) -> list[str]:
+def requirement_lines(state: State, step: Step, width: int, is_waiting: bool = False) -> list[str]:
     words = {name: t(f"exercise.{name}") for name in _STYLES}
-    start = layout.pad(words[state], layout.widest(words.values()) + 2)
+    start = layout.pad("..." if is_waiting else words[state], layout.widest(words.values()) + 2)
     return layout.wrap(str(step.title), width, start, _STYLES[state])
 
 
@@ -170,13 +175,17 @@ def explain_syntax_error(error: str, width: int) -> list[str]:
 
 def explain_step(unmet: StepResult, done: Sequence[StepResult], width: int) -> list[str]:
     observation = unmet.observation
-    advice = str(unmet.step.advice or t("exercise.see_task"))
-    if RUN in observation.problems and unmet.step.play:
+    advice, play = _choose_advice(unmet), unmet.step.play
+    if RUN in observation.problems and play:
+        if play.commands or play.requirements:
+            return _cause(observation.error_output.splitlines(), advice, width)
         return explain_syntax_error(observation.error_output, width)
     if observation.locked_out:
         return screen.closing(unmet, width)
     if claim := unmet.failed_claim:
-        return _cause(screen.evidence(unmet, width), claim.cure, width)
+        # The cures of a proof name options that grading lacks.
+        cure = advice if unmet.proof and (unmet.step.advice or not claim.cure) else claim.cure
+        return _cause(screen.evidence(unmet, width), cure, width)
     if unmet.has_crashed and observation.fatal_tasks:
         first = observation.fatal_tasks[0]
         same = [task for task in observation.fatal_tasks if task.key == first.key]
@@ -189,9 +198,40 @@ def explain_step(unmet: StepResult, done: Sequence[StepResult], width: int) -> l
         tasks += step.observation.tasks
     if unmet.step.probe and (modes := find_decimal_modes(tasks)):
         return _cause(evidence, modes[0], width)
-    if place := _place(unmet):
+    if place := _place(unmet) or _place_of_subject(unmet, tasks):
         advice = f"{place}: {advice}"
     return _cause(evidence, advice, width)
+
+
+def give_reason(unmet: StepResult, width: int) -> list[str]:
+    """One line, for a requirement that is not the first unmet one."""
+    lines = explain_step(unmet, [unmet], 1000)
+    reason = " ".join(" ".join(lines[: lines.index("")] if "" in lines else lines).split())
+    return [Styled(layout.shorten(f"  {reason}", width), "dim")]
+
+
+def _choose_advice(unmet: StepResult) -> str:
+    readings = unmet.step.probe.read if unmet.step.probe else {}
+    for name in readings:  # In the author's order, which puts a cause before its effects.
+        if any(check.name == name for check in unmet.mismatches):
+            return str(readings[name].advice or unmet.step.advice or t("exercise.see_task"))
+    return str(unmet.step.advice or t("exercise.see_task"))
+
+
+def _place_of_subject(unmet: StepResult, tasks: Sequence[TaskResult]) -> str:
+    """Of the answer's last task that names what the first wrong probe reads."""
+    readings, answer = (
+        unmet.step.probe.read if unmet.step.probe else {},
+        unmet.scenario.places.answer,
+    )
+    wrong = [name for name in readings if any(check.name == name for check in unmet.mismatches)]
+    words = re.findall(r"[\w./@-]+", readings[wrong[0]].shell_line) if wrong else []
+    for task in reversed(tasks):
+        names = [str(each.get("name")) for each in task.arguments]
+        is_students = answer and Path(task.source).absolute().is_relative_to(answer)
+        if is_students and set(words) & {*task.paths, *names}:
+            return task.place
+    return ""
 
 
 def _evidence(unmet: StepResult, width: int) -> list[str]:
@@ -201,12 +241,19 @@ def _evidence(unmet: StepResult, width: int) -> list[str]:
     if unmet.step.play and observation.get(RUN, "evaluated") == "no":
         return [t("exercise.nothing_ran" if not observation.tasks else "exercise.nothing_real")]
     details = screen.evidence(unmet, width)
-    return details if unmet.step.play and details else screen.unmet_checks(unmet) + details
+    is_about_text = unmet.mismatches[0].kind in ("contains", "lacks")
+    if unmet.step.play and details and not is_about_text:
+        return details
+    return screen.unmet_checks(unmet) + ([] if unmet.step.play else details)
 
 
 def _place(unmet: StepResult) -> str:
     """Of the first task that changed something, where that is the fault."""
     observation = unmet.observation
+    for check in unmet.mismatches[:1]:
+        if check.kind in ("contains", "lacks"):
+            named = [task for task in observation.tasks if f"[{task.name}]" in str(check.actual)]
+            return named[0].place if named else ""
     writers = {change.task for change in observation.changes if change.is_hidden}
     for task in observation.tasks:
         if task.name in writers or (task.changed and not writers):

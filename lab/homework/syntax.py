@@ -18,7 +18,9 @@ SECONDS = 60
 
 def _first_play(scenario: Scenario) -> PlayAction | None:
     plays = [step.play for step in scenario.definition.steps if step.play]
-    return next((play for play in plays if play.uses_answer), None)
+    first = next((play for play in plays if play.uses_answer), None)
+    # A role that is not installed yet would look like an error.
+    return first if first and first.playbook and not first.requirements else None
 
 
 def is_yaml(scenario: Scenario) -> bool:
@@ -32,21 +34,27 @@ def is_yaml(scenario: Scenario) -> bool:
     return True
 
 
-def find_error(stand: Stand, scenario: Scenario, config: Settings, timeout: int | None) -> str:
-    play, places = _first_play(scenario), scenario.places
-    if not play:
-        return ""
-    playbook = places.file(play.playbook)
-    require_playbook(playbook)
-    variables = {built_ins.VARIABLE: "yes"}
+def _plan(stand: Stand, scenario: Scenario, config: Settings, play: PlayAction) -> Invocation:
+    places, variables = scenario.places, {built_ins.VARIABLE: "yes"}
     if config.sections:
         variables["ANSIBLE_CONFIG"] = str(
             access.write_project_config(stand.folder, config.sections)
         )
-    arguments = ["--syntax-check", places.shown(playbook), *play.args]
-    check, secrets = Invocation(arguments, places.workdir, variables), Secrets()
-    if stand.nodes:  # The check takes the Ansible that stands by for the first play.
-        on_stand.warm_up(stand, check)
+    arguments = ["--syntax-check", places.shown(places.file(play.playbook)), *play.args]
+    return Invocation(arguments, places.workdir, variables)
+
+
+def warm_up(stand: Stand, scenario: Scenario, config: Settings) -> None:
+    if play := _first_play(scenario):
+        on_stand.warm_up(stand, _plan(stand, scenario, config, play))
+
+
+def find_error(stand: Stand, scenario: Scenario, config: Settings, timeout: int | None) -> str:
+    play = _first_play(scenario)
+    if not play:
+        return ""
+    require_playbook(scenario.places.file(play.playbook))
+    check, secrets = _plan(stand, scenario, config, play), Secrets()
     run = on_stand.run(stand, check, secrets, timeout or SECONDS)
     secrets.add_notes(run.notes)
     error = console.extract_errors(console.text_outside_tasks(run.events))

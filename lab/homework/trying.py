@@ -62,7 +62,12 @@ def prepare(session: Session, folder: Path) -> Prepared:
 
 def _how_to_play(session: Session, scenario: Scenario) -> str:
     for step in scenario.definition.steps:
-        if step.play and step.play.uses_answer:
+        if (
+            step.play
+            and step.play.uses_answer
+            and step.play.playbook
+            and not step.play.requirements
+        ):
             # The student has a copy of the playbook, even where grading takes the original.
             answer = scenario.places.workdir
             words = [os.path.relpath(answer / step.play.playbook.removeprefix("starter/"))]

@@ -1,8 +1,11 @@
 """Grades one answer in a process of its own, and prints the grade as JSON. pool.py starts it."""
 
+import contextlib
+import functools
 import json
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from lab.core import i18n, interrupt
@@ -16,17 +19,27 @@ from lab.scenario import load
 from lab.scenario.result import ScenarioResult
 
 
-def grade_current_folder(exercise_folder: str, stand_name: str, settings: Settings) -> Report:
-    scenario = exercise.with_answer(load.load(Path(exercise_folder)), Path.cwd())
-    report = Report(ScenarioResult(scenario))
+def new_report(exercise_folder: str) -> Report:
+    return Report(
+        ScenarioResult(exercise.with_answer(load.load(Path(exercise_folder)), Path.cwd()))
+    )
+
+
+@contextlib.contextmanager
+def blaming_unusable_files(report: Report) -> Iterator[None]:
+    """An answer whose files cannot be used is graded like any other."""
     try:
-        with temporary_stand("", name=stand_name) as stand:
-            grade.run_steps(stand, report, settings)
+        yield
     except BadInput as error:
         if not _is_about_the_answer(error):
             raise
-        unusable = error
-        report.explain = report.explain or (lambda width: _explain(unusable, width))
+        report.explain = report.explain or functools.partial(_explain, error)
+
+
+def grade_current_folder(exercise_folder: str, stand_name: str, settings: Settings) -> Report:
+    report = new_report(exercise_folder)
+    with blaming_unusable_files(report), temporary_stand("", name=stand_name) as stand:
+        grade.run_steps(stand, report, settings)
     if settings.hides_values:
         report.hide_private_values()
     return report

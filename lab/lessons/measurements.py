@@ -152,7 +152,8 @@ def fingerprints(scenario: Scenario) -> dict[str, str]:
     for step in scenario.definition.steps:
         action = step.action
         assert isinstance(action, BaseModel)
-        keys = action.model_dump(exclude_defaults=True, exclude={"read": {"__all__": {"label"}}})
+        words = {"read": {"__all__": {"label", "advice"}}}
+        keys = action.model_dump(exclude_defaults=True, exclude=words)
         digest = hashlib.sha256(json.dumps(keys, sort_keys=True).encode())
         for name in action.files:
             if not name.startswith(WORK_PREFIX):

@@ -4,7 +4,8 @@ FROM ${BASE}
 
 # The exercise is copied to the path that it has on the grader's machine, which may be in /root.
 RUN rm /etc/sudoers.d/student && chmod 755 /root && apt-get update \
-    && apt-get install -y --no-install-recommends python3-venv rsync && rm -rf /var/lib/apt/lists/*
+    && apt-get install -y --no-install-recommends python3-venv rsync git \
+    && rm -rf /var/lib/apt/lists/*
 
 ARG PIP_INDEX_URL
 COPY requirements.txt authorities.pem /tmp/

@@ -108,6 +108,14 @@ class Stand:
         for container in self.containers.find().values():
             self.containers.stop(container)
 
+    def switch_off(self, names: Sequence[str]) -> None:
+        """They stay in the inventory, and the lab no longer reads or watches them."""
+        for name, container in self.containers.find().items():
+            if name in names:
+                self.nodes.pop(name).close()
+                self.containers.stop(container)
+        access.write_settings(self.folder, self.containers.find())
+
     def fill(self, wanted: int | Sequence[str] | None, light: bool) -> None:
         """The user's own stand: at least this many nodes, or these hosts of an inventory."""
         with _starting():

@@ -1,143 +1,32 @@
 """`lab prove`: record a run for each phase that the claims need, and have them judged."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from lab.ansible import on_stand
 from lab.core import terminal
-from lab.core.errors import BadInput, CannotMeasure
+from lab.core.errors import BadInput
 from lab.core.i18n import t
 from lab.core.limits import DEFAULT_NODES
-from lab.core.parallel import in_parallel
 from lab.core.result import carrying
 from lab.core.session import Session
 from lab.core.verdict import Verdict
 from lab.nodes import access
 from lab.nodes.container_options import Kind
 from lab.nodes.names import node_names
-from lab.nodes.snapshot.reading import Snapshots
 from lab.nodes.stand import Stand, keepable_stand
 from lab.playbook import project, screen
 from lab.playbook.project import Project
 from lab.playbook.scorecard import Scorecard
-from lab.proof import claims, patterns, resume
-from lab.proof.described import NodeState
+from lab.proof import claims, patterns
 from lab.proof.diagnosis.diagnose import LimitAtTask
-from lab.proof.drift import planning, repairs
-from lab.proof.record import Drift, InjectedFailure, Phase, Run, in_phase, set_up_state
+from lab.proof.recorder import Recorder
 from lab.proof.trial import Trial
 from lab.render import layout
 from lab.render.junit import reporting
 
 MOST_SKIPPED = 10  # Each costs a new start.
-_FOLLOWED = (Phase.DRY_RUN, Phase.FIRST, Phase.SECOND)  # By another play on the same nodes.
-
-
-@dataclass
-class Recorder:
-    trial: Trial
-    project: Project
-    hosts: list[str]
-    is_last_phase: bool = False
-
-    def _warm_up(self) -> None:
-        on_stand.warm_up(self.trial.stand, self.project.invocation(self.trial.stand, []))
-
-    def start_blank_nodes(self) -> None:
-        self.trial.stand.while_booting = self._warm_up
-        kind = Kind.LIGHT if self.project.options.light else Kind.SYSTEMD
-        with terminal.activity(t("stand.starting")):
-            self.trial.stand.reset(self.hosts, kind, may_fall_back=True)
-
-    def record(self, phase: Phase) -> Iterator[Run]:
-        if phase is Phase.REPAIR:
-            yield from self._repair()
-        elif phase is Phase.RESTART:
-            yield from self._restart()
-        elif phase is Phase.RESUMED:
-            yield from self._interrupt_and_resume()
-        else:
-            # Nothing happens between two runs, so one snapshot serves both.
-            runs = self.trial.runs
-            yield self._play(phase, runs[-1].after if runs else self.trial.snapshot())
-
-    def _play(
-        self, phase: Phase, before: Snapshots | None, fail_at: list[InjectedFailure] | None = None
-    ) -> Run:
-        invocation = self.project.invocation_for(self.trial.stand, phase)
-        if phase is Phase.INTERRUPTED or (phase in _FOLLOWED and not self.is_last_phase):
-            self._warm_up()
-        failing = {failure.failing.host: failure.failing.source for failure in fail_at or []}
-        with terminal.activity(t(f"prove.title_{phase}")):
-            seconds = self.project.options.timeout
-            return self.trial.play(replace(invocation, fail=failing), seconds, phase, before)
-
-    def _repair(self) -> Iterator[Run]:
-        invocation = self.project.invocation_for(self.trial.stand, Phase.REPAIR)
-        rounds = self._plan_drift()
-        for drift in rounds:
-            if drift is not rounds[-1]:
-                self._warm_up()
-            with terminal.activity(t("prove.title_heals")):
-                run = self.trial.repair(invocation, self.project.options.timeout, drift)
-            yield run
-
-    def _plan_drift(self) -> list[list[Drift]]:
-        trial = self.trial
-        blank, set_up = trial.runs[0].before, set_up_state(trial.runs)
-        tasks = in_phase(trial.runs, Phase.FIRST)[0].observation.tasks
-
-        def plan_node(name: str) -> list[Drift]:
-            planned = planning.plan(NodeState(name, blank[name], set_up[name], tasks), trial.ignore)
-            for drift in planned:
-                if trial.secrets.covers(drift.target, set_up[name].text(drift.target)):
-                    trial.secrets.paths.add(drift.target)
-            removable = trial.find_removable_packages(name, planning.packages_to_remove(planned))
-            planned = planning.keep_one_package_a_task(planned, removable)
-            packaged_files = trial.find_packaged_files(name, planning.paths_to_remove(planned))
-            return planning.keep_safe_removals(planned, set_up[name], packaged_files)
-
-        return planning.split_into_runs(in_parallel(plan_node, self.hosts, trial.stand.verify))
-
-    def _restart(self) -> Iterator[Run]:
-        for report in self.trial.runs[-1].nodes.values():
-            if report.no_systemd:
-                raise CannotMeasure("prove.survives_no_systemd", reason=report.no_systemd)
-            if report.is_light:
-                return
-        # What the lab's own changes have left behind must not be taken for the restart's doing.
-        outcomes = [outcome for _, outcome in repairs.find_repairs(self.trial.runs)]
-        if any(outcome != "healed" for outcome in outcomes):
-            yield from self._set_up_new_nodes()
-        with terminal.activity(t("prove.title_survives")):
-            run = self.trial.restart()
-        yield run
-
-    def _set_up_new_nodes(self) -> Iterator[Run]:
-        self.start_blank_nodes()
-        run = self._play(Phase.UNDISTURBED, {})
-        self.project.require_no_obstacle(self.trial.runs)
-        for task in run.observation.fatal_tasks:
-            raise CannotMeasure("prove.unsteady", task.message[-300:], task=task.name)
-        yield run
-
-    def _interrupt_and_resume(self) -> Iterator[Run]:
-        tasks = in_phase(self.trial.runs, Phase.FIRST)[0].observation.tasks
-        for planned in resume.split_into_runs(self.hosts, tasks):
-            self.start_blank_nodes()
-            interrupted = self._play(Phase.INTERRUPTED, None, planned)
-            interrupted.injected_failures = resume.keep_reached(
-                planned, interrupted.observation.tasks
-            )
-            yield interrupted
-            if interrupted.observation.locked_out:
-                continue
-            resumed = self._play(Phase.RESUMED, {})
-            resumed.injected_failures = interrupted.injected_failures
-            yield resumed
-        if resume.may_be_chance(resume.find_differences(self.trial.runs)):
-            yield from self._set_up_new_nodes()
 
 
 @dataclass(frozen=True)
@@ -162,12 +51,23 @@ def prove(session: Session, project_options: project.Options, options: Options) 
                 card.hosts = _choose_hosts(stand, playbook, options, card)
             card.skip, card.secrets = options.skip, playbook.secrets()
             trial = Trial(stand, session.verbose, card.secrets, options.ignore)
-            record_within_limits(session, Recorder(trial, playbook, card.hosts), card)
+            record_within_limits(session, make_recorder(trial, playbook, card.hosts), card)
             session.show([""])
     if card.verdict is Verdict.UNMEASURED:
         with carrying(card, is_whole=True):
             raise card.explain_limits()
     return card
+
+
+def make_recorder(trial: Trial, playbook: Project, hosts: Sequence[str]) -> Recorder:
+    kind = Kind.LIGHT if playbook.options.light else Kind.SYSTEMD
+    return Recorder(
+        trial,
+        functools.partial(playbook.invocation_for, trial.stand),
+        playbook.options.timeout,
+        functools.partial(trial.stand.reset, hosts, kind, may_fall_back=True),
+        playbook.require_no_obstacle,
+    )
 
 
 def record_within_limits(session: Session, recorder: Recorder, card: Scorecard) -> None:
@@ -218,7 +118,7 @@ def _record_phases(session: Session, recorder: Recorder, card: Scorecard) -> Non
     for phase in phases:
         recorder.is_last_phase = phase is phases[-1]
         for run in recorder.record(phase):
-            recorder.project.require_no_obstacle(recorder.trial.runs)
+            recorder.require_no_obstacle(recorder.trial.runs)
             card.runs.append(run)
             session.show(screen.run_lines(card.runs, card.secrets, terminal.width()))
             if claims.ends_the_proof(run, card.skip):

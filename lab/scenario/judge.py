@@ -1,21 +1,30 @@
 """Expected against actual. Pure: observations in, checks out."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product, takewhile
 from typing import Any, Literal
 
 from lab.core.observation import LOGIN, RUN, SUMMARY, Observation, Value
 from lab.core.secrets import Secrets
 from lab.core.verdict import Verdict
-from lab.proof.claims import STEP_CLAIMS
+from lab.proof.claims import CLAIMS, STEP_CLAIMS
 from lab.proof.claims.claim import Judgement
 from lab.proof.record import Phase, Run
 from lab.scenario.fields import ALL, ANY_EXIT
 from lab.scenario.model import Step
 
 Kind = Literal[
-    "equals", "contains", "same_as", "differs_from", "slower_than", "readable", "module", "claim"
+    "equals",
+    "contains",
+    "lacks",
+    "same_as",
+    "differs_from",
+    "slower_than",
+    "readable",
+    "module",
+    "claim",
 ]
 
 
@@ -58,14 +67,21 @@ def named_cells(names: Sequence[str], rows: Mapping[str, Collection[str]]) -> li
     return cells
 
 
-def judge(step: Step, observation: Observation, earlier: Mapping[str, Observation]) -> list[Check]:
+def judge(
+    step: Step,
+    observation: Observation,
+    earlier: Mapping[str, Observation],
+    secrets: Secrets | None = None,
+) -> list[Check]:
     if observation.locked_out:  # Nothing else about such a node can be read, or matters.
         return [_compare("equals", node, LOGIN, "yes", "no") for node in observation.locked_out]
     checks = []
     for row, values in _expected_values(step, observation).items():
         for name, expected in values.items():
             checks.append(_compare("equals", row, name, expected, observation.get(row, name)))
-    checks += _check_contains(step, observation) + _check_modules(step, observation)
+    checks += _check_texts(step, observation, secrets or Secrets()) + _check_modules(
+        step, observation
+    )
     for kind in ("same_as", "differs_from"):
         if since := getattr(step.expect, kind):
             for row, name in named_cells(since.values, observation.values):
@@ -102,17 +118,58 @@ def judge_claims(
     return failed
 
 
-def _check_contains(step: Step, observation: Observation) -> list[Check]:
-    stated, checks = step.expect.contains, []
-    for row in [*observation.nodes, RUN]:
-        wanted = (stated.get(ALL, {}) if row != RUN else {}) | stated.get(row, {})
+def judge_proof(step: Step, runs: Sequence[Run], secrets: Secrets) -> dict[str, Judgement]:
+    """As `judge_claims`, for those that took runs of their own."""
+    failed = {}
+    for name in step.expect.proof_claims:
+        judgement = CLAIMS[name].judge(runs, secrets)
+        # An answer that gave the lab nothing to change has not shown that it repairs anything.
+        is_untried = name == "heals" and judgement.verdict is Verdict.SKIPPED
+        if judgement.verdict is Verdict.MISMATCH or is_untried:
+            failed[name] = judgement
+    return failed
+
+
+def check_proof(step: Step, runs: Sequence[Run]) -> list[Check]:
+    failed, checks = judge_proof(step, runs, Secrets()), []
+    for name in step.expect.proof_claims:
+        checks.append(_compare("claim", RUN, name, "yes", "no" if name in failed else "yes"))
+    return checks
+
+
+def _check_texts(step: Step, observation: Observation, secrets: Secrets) -> list[Check]:
+    checks = []
+    kinds: tuple[Kind, ...] = ("contains", "lacks")
+    for kind, row in product(
+        kinds, _list_rows(observation, step.expect.contains, step.expect.lacks)
+    ):
+        stated = getattr(step.expect, kind)
+        wanted = (stated.get(ALL, {}) if row in observation.nodes else {}) | stated.get(row, {})
         for name, pieces in wanted.items():
-            actual = observation.get(row, name)
+            is_console = bool(step.play) and name == "output"
+            actual = observation.console if is_console else observation.get(row, name)
             listed = [pieces] if isinstance(pieces, str) else pieces
             for piece in listed:
-                verdict = Verdict.UNMEASURED if actual is None else Verdict.of(piece in str(actual))
-                checks.append(Check("contains", row, name, piece, actual, verdict))
+                holds = (piece in str(actual)) == (kind == "contains")
+                verdict = Verdict.UNMEASURED if actual is None else Verdict.of(holds)
+                check = Check(kind, row, name, piece, actual, verdict)
+                if is_console and actual is not None:  # It may hold secrets, so it is never shown.
+                    heading = secrets.mask(_find_heading_above(piece, str(actual)))
+                    check = replace(check, expected=secrets.mask(piece), actual=heading)
+                checks.append(check)
     return checks
+
+
+def _find_heading_above(piece: str, console: str) -> str:
+    above, found, _ = console.partition(piece)
+    headings = re.findall(r"^((?:TASK|RUNNING HANDLER|PLAY) \[.*\]) \*+$", above, re.MULTILINE)
+    return headings[-1] if found and headings else ""
+
+
+def _list_rows(observation: Observation, *stated: Collection[str]) -> list[str]:
+    """The nodes, those that are down and named, and the rows that belong to no node."""
+    down = [row for rows in stated for row in rows if row not in (ALL, SUMMARY, RUN)]
+    return list(dict.fromkeys([*observation.nodes, *down, SUMMARY, RUN]))
 
 
 def _check_modules(step: Step, observation: Observation) -> list[Check]:
@@ -142,7 +199,7 @@ def _expected_values(step: Step, observation: Observation) -> dict[str, dict[str
     """The values that the step states, on top of those that its action implies."""
     stated, implied = step.expect.equals, step.action.implied(observation)
     expected = {}
-    for row in [*observation.nodes, SUMMARY, RUN]:
+    for row in _list_rows(observation, stated):
         values = implied.get(row, {})
         if row in observation.nodes:
             values = values | stated.get(ALL, {})

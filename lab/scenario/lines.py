@@ -93,13 +93,14 @@ def plain(view: View, checks: Iterable[Check]) -> None:
 
 
 def contained(view: View) -> None:
-    for check in view.checks("contains"):
+    for check in [*view.checks("contains"), *view.checks("lacks")]:
         start = f"{view.title(check.row, check.name)} "
-        text = properties.brief(check.expected)
-        wanted = t("result.has", text=text)
-        outcome = wanted if check.matches else t("result.lacks", text=text)
-        view.add([start + wanted], [start + outcome])
-        if not (check.matches or view.result.step.show):
+        keys = ("result.has", "result.lacks")
+        if check.kind == "lacks":
+            keys = ("result.is_without", "result.is_with")
+        wanted, unwanted = (t(key, text=properties.brief(check.expected)) for key in keys)
+        view.add([start + wanted], [start + (wanted if check.matches else unwanted)])
+        if not (check.matches or view.result.step.show) and check.actual != "":
             view.add([], layout.indent(_named("", check.actual)[1:] or [str(check.actual)], 2))
 
 
@@ -268,7 +269,7 @@ def timing(view: View) -> None:
 
 def sides(result: StepResult, width: int, write: Write = as_measured) -> View:
     view, step = View(result, width, write), result.step
-    on_nodes = view.checks("equals", result.observation.nodes)
+    on_nodes = view.checks("equals", set(result.observation.values) - {RUN, SUMMARY})
     if step.expect.slower_than or step.id in result.scenario.definition.timing_bases:
         timing(view)
         on_nodes = on_nodes if mismatches(on_nodes) else []

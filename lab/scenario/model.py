@@ -8,7 +8,7 @@ from pydantic import Field, WithJsonSchema, model_validator
 
 from lab.core.limits import PLAY_SECONDS
 from lab.nodes.names import node_names
-from lab.proof.claims import STEP_CLAIMS
+from lab.proof.claims import CLAIMS, STEP_CLAIMS
 from lab.scenario.actions.action import Action
 from lab.scenario.actions.fresh import FreshAction
 from lab.scenario.actions.local import LocalAction
@@ -41,12 +41,14 @@ class Modules(Strict):
 
 
 class Expect(Strict):
-    claims: list[Annotated[str, WithJsonSchema({"enum": list(STEP_CLAIMS)})]] = []
+    claims: list[Annotated[str, WithJsonSchema({"enum": list(CLAIMS)})]] = []
     """Claims of lab prove that this play must meet."""
     equals: dict[str, dict[str, Scalar]] = {}
     """Values by row: a node's name, all, run or summary."""
     contains: dict[str, dict[str, list[Command] | Command]] = {}
     """The same rows, with a piece of text or a list of pieces that the value must hold."""
+    lacks: dict[str, dict[str, list[Command] | Command]] = {}
+    """As contains, with text that the value must not hold."""
     modules: Modules = Modules()
     same_as: SinceStep | None = None
     differs_from: SinceStep | None = None
@@ -55,11 +57,19 @@ class Expect(Strict):
     @model_validator(mode="after")
     def _add_values_of_claims(self) -> Self:
         for name in self.claims:
-            if name not in STEP_CLAIMS:
+            if name not in CLAIMS:
                 raise fault("scenario.unknown_claim")
-            for row, values in STEP_CLAIMS[name].requires.items():
-                self.equals[row] = {**values, **self.equals.get(row, {})}
+            if name in STEP_CLAIMS:
+                for row, values in STEP_CLAIMS[name].requires.items():
+                    self.equals[row] = {**values, **self.equals.get(row, {})}
+        if self.proof_claims and (self.equals or self.model_fields_set != {"claims"}):
+            raise fault("scenario.proof_stands_alone")
         return self
+
+    @property
+    def proof_claims(self) -> list[str]:
+        """Those that take runs of their own, in the order of a proof."""
+        return [name for name in CLAIMS if name in self.claims and name not in STEP_CLAIMS]
 
     @property
     def comparisons(self) -> dict[str, SinceStep | SlowerThan]:
@@ -68,8 +78,8 @@ class Expect(Strict):
 
     @property
     def is_stated(self) -> bool:
-        has_values = any(self.equals.values()) or any(self.contains.values())
-        return has_values or bool(self.comparisons) or self.modules != Modules()
+        has_values = any([*self.equals.values(), *self.contains.values(), *self.lacks.values()])
+        return has_values or bool(self.comparisons or self.claims) or self.modules != Modules()
 
     def within(self, steps: Container[str]) -> Self:
         """Without the comparisons that name any other step."""
@@ -144,6 +154,8 @@ class Exercise(Strict):
     """Downloaded once, so that apt on the nodes installs them with no network."""
     network: bool = False
     """Let an isolated answer reach whatever this machine's containers can."""
+    wording: list[Text] = []
+    """Phrases of the starter, such as names of tasks, which a student gets in their language."""
     one_node: bool = False
     """Grade on one node, which is quicker, unless the answer tells its hosts apart."""
     files: list[FileName] = []
@@ -183,12 +195,27 @@ class Definition(Strict):
     def most_nodes(self) -> int:
         return max(step.fresh.nodes for step in self.steps if step.fresh)
 
+    def steps_to_first_run(self, step: Step) -> list[Step]:
+        """From the last blank nodes to the first run of this step's play. Empty if none ran."""
+        steps: list[Step] = []
+        is_found = False
+        for each in self.steps[: self.steps.index(step)]:
+            if each.fresh and not each.fresh.keep:
+                steps, is_found = [], False
+            if not is_found:
+                steps.append(each)
+                is_found = bool(each.play and step.play and each.play.is_like(step.play))
+        return steps if is_found else []
+
     def nodes_by_step(self) -> dict[str, list[str]]:
-        count, nodes = 0, {}
+        """Only a play has rows for the nodes that are down."""
+        count, down, nodes = 0, [], {}
         for step in self.steps:
             if step.fresh:
                 count = max(step.fresh.nodes, count if step.fresh.keep else 0)
-            nodes[step.id] = node_names(count)
+                down = step.fresh.down
+            names = node_names(count)
+            nodes[step.id] = [n for n in names if step.fresh or step.play or n not in down]
         return nodes
 
 

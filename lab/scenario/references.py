@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from lab.core.errors import BadLine
-from lab.core.observation import SUMMARY
+from lab.core.observation import RUN, SUMMARY
 from lab.core.suggest import suggest_if_close
 from lab.scenario.actions.action import Shape
 from lab.scenario.document import Document, Location
@@ -28,7 +28,9 @@ def check(source: Document, definition: Definition) -> None:
         for place, node in step.action.named_nodes():
             _require(source, (*here, step.action_name, *place), node, nodes, "scenario.unknown_row")
         _check_equals(source, (*here, "expect", "equals"), step, _add_row_all(shape, nodes))
-        _check_contains(source, (*here, "expect", "contains"), step, _add_row_all(shape, nodes))
+        _check_texts(source, (*here, "expect"), step, _add_row_all(shape, nodes))
+        if step.expect.proof_claims:
+            _check_proof(source, (*here, "expect", "claims"), step, definition)
         _check_comparisons(source, (*here, "expect"), step, shape, earlier)
         earlier[step.id] = shape
     for index, name in enumerate(definition.takeaway):
@@ -100,14 +102,30 @@ def _check_equals(source: Document, here: Location, step: Step, shape: Shape) ->
                 raise source.error(cell, message, name=name)
 
 
-def _check_contains(source: Document, here: Location, step: Step, shape: Shape) -> None:
+def _check_texts(source: Document, here: Location, step: Step, shape: Shape) -> None:
     rows = [row for row in shape if row != SUMMARY]
-    for row, values in step.expect.contains.items():
-        _require(source, (*here, row), row, rows, "scenario.unknown_row")
-        for name, pieces in values.items():
-            _require(source, (*here, row, name), name, shape[row], "scenario.unknown_property")
-            if not pieces:
-                raise source.error((*here, row, name), "scenario.need_something", name=name)
+    if step.play:
+        shape = shape | {RUN: (*shape[RUN], "output")}
+    for kind in ("contains", "lacks"):
+        for row, values in getattr(step.expect, kind).items():
+            _require(source, (*here, kind, row), row, rows, "scenario.unknown_row")
+            for name, pieces in values.items():
+                cell = (*here, kind, row, name)
+                _require(source, cell, name, shape[row], "scenario.unknown_property")
+                if not pieces:
+                    raise source.error(cell, "scenario.need_something", name=name)
+
+
+def _check_proof(source: Document, here: Location, step: Step, definition: Definition) -> None:
+    if not definition.exercise:  # A lesson's saved measurements could not hold its runs.
+        raise source.error(here, "scenario.proof_needs_exercise")
+    steps = definition.steps_to_first_run(step)
+    if not (steps and steps[-1].play and steps[-1].play.snapshot and steps[-1].play.playbook):
+        raise source.error(here, "scenario.proof_needs_first_run")
+    if steps[-1].hidden and not step.hidden:
+        raise source.error(here, "scenario.needs_hidden")
+    if "survives" in step.expect.claims and not (steps[0].fresh and steps[0].fresh.systemd):
+        raise source.error(here, "scenario.survives_needs_systemd")
 
 
 def _check_comparisons(

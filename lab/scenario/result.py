@@ -8,7 +8,8 @@ from lab.core.observation import RUN, Observation
 from lab.core.secrets import Secrets
 from lab.core.verdict import Verdict, worst
 from lab.proof.claims.claim import Judgement
-from lab.scenario.judge import Check, judge, judge_claims
+from lab.proof.record import Run
+from lab.scenario.judge import Check, check_proof, judge, judge_claims, judge_proof
 from lab.scenario.load import Scenario
 from lab.scenario.model import Step
 
@@ -20,6 +21,7 @@ class StepResult:
     observations: Mapping[str, Observation]  # This step's, and those before it.
     checks: list[Check]
     secrets: Secrets = field(default_factory=Secrets)
+    proof: Sequence[Run] = ()  # The runs behind `heals`, `survives` or `resumes`.
 
     @property
     def observation(self) -> Observation:
@@ -40,8 +42,10 @@ class StepResult:
     @property
     def failed_claim(self) -> Judgement | None:
         """The first, where every value of the step is as expected."""
-        if not any(check.kind == "claim" for check in self.checks):
+        if not any(check.kind == "claim" for check in self.mismatches):
             return None
+        if self.proof:
+            return next(iter(judge_proof(self.step, self.proof, self.secrets).values()))
         failed = judge_claims(self.step, self.observation, self.observations, self.secrets)
         return next(iter(failed.values()))
 
@@ -94,9 +98,19 @@ class ScenarioResult:
         }
 
 
-def judged(scenario: Scenario, step: Step, observations: Mapping[str, Observation]) -> StepResult:
-    checks = judge(step, observations[step.id], observations)
-    return StepResult(scenario, step, dict(observations), checks)
+def judged(
+    scenario: Scenario,
+    step: Step,
+    observations: Mapping[str, Observation],
+    secrets: Secrets | None = None,
+    proof: Sequence[Run] = (),
+) -> StepResult:
+    secrets = secrets or Secrets()
+    if proof:
+        checks = check_proof(step, proof)
+    else:
+        checks = judge(step, observations[step.id], observations, secrets)
+    return StepResult(scenario, step, dict(observations), checks, secrets, proof)
 
 
 def first_fault(steps: Sequence[StepResult]) -> Verdict:

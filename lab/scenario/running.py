@@ -4,7 +4,6 @@ import functools
 import shutil
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 
 from lab.core import processes, terminal
 from lab.core.deadlines import stretched
@@ -14,6 +13,7 @@ from lab.nodes.access import Sections
 from lab.proof.trial import Trial
 from lab.scenario.actions.action import Context
 from lab.scenario.load import Scenario
+from lab.scenario.proving import Prover
 from lab.scenario.result import StepResult, judged
 
 
@@ -32,6 +32,7 @@ def run(
     """Yields each result as it comes. Only a lost or locked node stops the run."""
     is_timed = bool(scenario.definition.timing_bases or scenario.swept_nodes)
     context = Context(trial, scenario.places, scenario.image, answer_settings or {}, is_timed)
+    prover = Prover(context, scenario.definition)
     observations: dict[str, Observation] = {}
     for place, step in enumerate(scenario.definition.steps):
         warm_up = functools.partial(_warm_up_next_play, context, scenario, place)
@@ -44,12 +45,17 @@ def run(
         deadline = time.monotonic() + stretched(step.probe.wait if step.probe else 0)
         with terminal.activity(str(step.title)):
             while True:
-                observations[step.id] = step.action.perform(context, step.timeout)
-                result = replace(judged(scenario, step, observations), secrets=trial.secrets)
+                proof = prover.record(step) if step.expect.proof_claims else []
+                observations[step.id] = (
+                    proof[-1].observation if proof else step.action.perform(context, step.timeout)
+                )
+                result = judged(scenario, step, observations, trial.secrets, proof)
                 if result.matches or time.monotonic() >= deadline:
                     break
                 # A slow reading must leave the processor to what it is waiting for.
                 time.sleep(min(3, max(0.5, 3 * result.observation.seconds)))
+        if step.play and not proof:
+            prover.runs_by_step[step.id] = trial.runs[-1]
         if not result.matches:
             _require_no_obstacle(result)
         yield result
@@ -61,7 +67,7 @@ def _warm_up_next_play(context: Context, scenario: Scenario, place: int) -> None
     if context.is_timed:
         return
     for step in scenario.definition.steps[place + 1 :]:
-        if step.play:
+        if step.play and step.expect.proof_claims[:1] in ([], ["heals"]):  # The others boot first.
             step.play.warm_up(context)
         if step.play or step.fresh:
             return

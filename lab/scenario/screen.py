@@ -9,7 +9,7 @@ from lab.core.i18n import some_of, t
 from lab.core.observation import RUN, SUMMARY, Observation
 from lab.core.terminal import Styled
 from lab.render import commands, layout, plays, properties
-from lab.scenario.lines import View, sides
+from lab.scenario.lines import View, as_measured, contained, sides
 from lab.scenario.load import Scenario
 from lab.scenario.result import ScenarioResult, StepResult
 
@@ -112,7 +112,7 @@ def unmet_checks(result: StepResult) -> list[str]:
     view = sides(result, 100)
     rows_by_line: dict[str, list[str]] = {}
     for check in result.mismatches:
-        if check.kind in ("module", "claim"):  # The evidence says it in a sentence.
+        if check.kind in ("module", "claim", "contains", "lacks"):  # These get a sentence.
             continue
         actual, expected = properties.brief(check.actual), properties.brief(check.expected)
         if check.kind == "differs_from":
@@ -123,7 +123,9 @@ def unmet_checks(result: StepResult) -> list[str]:
     lines = []
     for line, rows in rows_by_line.items():
         lines.append(line if rows == [RUN] else f"{some_of(rows)}: {line}")
-    return lines
+    texts = View(replace(result, checks=result.mismatches), 100, as_measured)
+    contained(texts)
+    return lines + list(dict.fromkeys(texts.actual))
 
 
 def _side_by_side(both: View, width: int) -> list[str]:
@@ -192,6 +194,8 @@ def evidence(result: StepResult, width: int, shows_debug: bool = False) -> list[
     if step.probe:
         return properties.unread(observation, step.probe.labels)
     if claim := result.failed_claim:
+        if result.proof:
+            return list(claim.evidence) or [claim.summary]
         return [t("result.claim_failed", summary=claim.summary), *claim.evidence]
     if modules := _wrong_modules(result):
         return modules

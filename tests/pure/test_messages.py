@@ -12,6 +12,7 @@ from lab import cli
 from lab.cli import doctor
 from lab.core import agreement, i18n, observation
 from lab.homework.points import State
+from lab.learn import course
 from lab.lessons import names
 from lab.lessons.sweep import SIDES
 from lab.nodes.container_options import Kind, Way
@@ -87,6 +88,7 @@ def families():
         "exercise.{}": get_args(State),
         "help.{}": [path.replace(" ", "_") for path in paths],
         "help.section_{}": cli.SECTIONS,
+        "learn.state_{}": get_args(course.State),
         "lesson.kind_{}": set(get_args(names.Kind)) - {"text"},
         "proof.note_{}": get_args(notes.NoteKind),
         "proof.{}_title": PROOFS,
@@ -106,6 +108,7 @@ def families():
         "prove.drift_{}": kinds.KINDS,
         "prove.outcome_{}": get_args(kinds.Outcome),
         "stand.kind_{}": Kind,
+        "stand.state_{}": ["running", "paused"],
         "sweep.{}": SIDES,
     }
 

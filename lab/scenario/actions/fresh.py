@@ -29,6 +29,8 @@ class FreshAction(Action, Strict):
     """The system of the new nodes, whatever --os says."""
     restart: bool = False
     """With keep: restart the existing nodes first."""
+    down: list[str] = []
+    """Nodes to switch off. A later fresh with keep switches them on again."""
     memory: dict[str, Annotated[int, Field(ge=128, le=4096)]] = {}
     """Megabytes by node, for a new node that needs another limit than the usual."""
 
@@ -36,16 +38,19 @@ class FreshAction(Action, Strict):
     def _restarts_only_what_it_keeps(self) -> Self:
         if self.restart and not self.keep:
             raise fault("scenario.restart_needs_keep")
+        if set(self.down) >= set(self.names()):
+            raise fault("scenario.all_down")
         return self
 
     def measures(self, nodes: list[str]) -> Shape:
         return {RUN: ("nodes",)}
 
     def implied(self, observation: Observation) -> dict[str, dict[str, str]]:
-        return {} if self.keep else {RUN: {"nodes": str(self.nodes)}}
+        return {} if self.keep else {RUN: {"nodes": str(len({*self.names()} - {*self.down}))}}
 
     def named_nodes(self) -> list[tuple[Location, str]]:
-        return [(("memory",), node) for node in self.memory]
+        named: list[tuple[Location, str]] = [(("memory",), node) for node in self.memory]
+        return named + [(("down",), node) for node in self.down]
 
     def names(self) -> list[str]:
         return node_names(self.nodes)
@@ -65,10 +70,12 @@ class FreshAction(Action, Strict):
         if self.restart:
             stand.shut_down()
         self.start(context, Kind.SYSTEMD if self.systemd else Kind.LIGHT)
+        if self.down:
+            stand.switch_off(self.down)
         context.nodes_are_blank = not self.keep
         observation = Observation({RUN: {"nodes": len(stand.nodes)}}, [], time.monotonic() - began)
         # `lab up` knows only the standard image, and would reset the wrong stand.
-        is_usual = context.image == Addition() and not self.memory
+        is_usual = context.image == Addition() and not (self.memory or self.down)
         if is_usual and not (stand.is_temporary or self.restart):
             observation.commands = [self._manual_command()]
         return observation

@@ -29,6 +29,8 @@ class Reading(Strict):
     get: str | None = None
     """Which property of the subject, such as mode, is_enabled or status."""
     label: Text | None = None
+    advice: Text | None = None
+    """In an exercise, what to try when this value is the first wrong one."""
     varies: bool = False
     """The value differs from run to run, like a timestamp."""
 

@@ -1,0 +1,127 @@
+"""The runs that each phase of a proof takes. `lab prove` and an exercise's steps both use it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from lab.ansible import on_stand
+from lab.ansible.on_stand import Invocation
+from lab.core import terminal
+from lab.core.errors import CannotMeasure
+from lab.core.i18n import t
+from lab.core.parallel import in_parallel
+from lab.nodes.snapshot.reading import Snapshots
+from lab.proof import resume
+from lab.proof.described import NodeState
+from lab.proof.drift import planning, repairs
+from lab.proof.record import Drift, InjectedFailure, Phase, Run, in_phase, set_up_state
+from lab.proof.trial import Trial
+
+_FOLLOWED = (Phase.DRY_RUN, Phase.FIRST, Phase.SECOND)  # By another play on the same nodes.
+
+
+@dataclass
+class Recorder:
+    trial: Trial
+    invocation_for: Callable[[Phase], Invocation]
+    seconds: int
+    replace_nodes: Callable[[], None]  # With such as the playbook is first run on.
+    require_no_obstacle: Callable[[Sequence[Run]], None]
+    is_last_phase: bool = False
+
+    def _warm_up(self) -> None:
+        on_stand.warm_up(self.trial.stand, self.invocation_for(Phase.FIRST))
+
+    def start_blank_nodes(self) -> None:
+        self.trial.stand.while_booting = self._warm_up
+        with terminal.activity(t("stand.starting")):
+            self.replace_nodes()
+
+    def record(self, phase: Phase) -> Iterator[Run]:
+        if phase is Phase.REPAIR:
+            yield from self._repair()
+        elif phase is Phase.RESTART:
+            yield from self._restart()
+        elif phase is Phase.RESUMED:
+            yield from self._interrupt_and_resume()
+        else:
+            # Nothing happens between two runs, so one snapshot serves both.
+            runs = self.trial.runs
+            yield self._play(phase, runs[-1].after if runs else self.trial.snapshot())
+
+    def _play(
+        self, phase: Phase, before: Snapshots | None, fail_at: list[InjectedFailure] | None = None
+    ) -> Run:
+        invocation = self.invocation_for(phase)
+        if phase is Phase.INTERRUPTED or (phase in _FOLLOWED and not self.is_last_phase):
+            self._warm_up()
+        failing = {failure.failing.host: failure.failing.source for failure in fail_at or []}
+        with terminal.activity(t(f"prove.title_{phase}")):
+            return self.trial.play(replace(invocation, fail=failing), self.seconds, phase, before)
+
+    def _repair(self) -> Iterator[Run]:
+        invocation = self.invocation_for(Phase.REPAIR)
+        rounds = self._plan_drift()
+        for drift in rounds:
+            if drift is not rounds[-1]:
+                self._warm_up()
+            with terminal.activity(t("prove.title_heals")):
+                run = self.trial.repair(invocation, self.seconds, drift)
+            yield run
+
+    def _plan_drift(self) -> list[list[Drift]]:
+        trial = self.trial
+        blank, set_up = trial.runs[0].before, set_up_state(trial.runs)
+        tasks = in_phase(trial.runs, Phase.FIRST)[0].observation.tasks
+
+        def plan_node(name: str) -> list[Drift]:
+            planned = planning.plan(NodeState(name, blank[name], set_up[name], tasks), trial.ignore)
+            for drift in planned:
+                if trial.secrets.covers(drift.target, set_up[name].text(drift.target)):
+                    trial.secrets.paths.add(drift.target)
+            removable = trial.find_removable_packages(name, planning.packages_to_remove(planned))
+            planned = planning.keep_one_package_a_task(planned, removable)
+            packaged_files = trial.find_packaged_files(name, planning.paths_to_remove(planned))
+            return planning.keep_safe_removals(planned, set_up[name], packaged_files)
+
+        return planning.split_into_runs(
+            in_parallel(plan_node, trial.stand.nodes, trial.stand.verify)
+        )
+
+    def _restart(self) -> Iterator[Run]:
+        for report in self.trial.runs[-1].nodes.values():
+            if report.no_systemd:
+                raise CannotMeasure("prove.survives_no_systemd", reason=report.no_systemd)
+            if report.is_light:
+                return
+        # What the lab's own changes have left behind must not be taken for the restart's doing.
+        outcomes = [outcome for _, outcome in repairs.find_repairs(self.trial.runs)]
+        if any(outcome != "healed" for outcome in outcomes):
+            yield from self._set_up_new_nodes()
+        with terminal.activity(t("prove.title_survives")):
+            run = self.trial.restart()
+        yield run
+
+    def _set_up_new_nodes(self) -> Iterator[Run]:
+        self.start_blank_nodes()
+        run = self._play(Phase.UNDISTURBED, {})
+        self.require_no_obstacle(self.trial.runs)
+        for task in run.observation.fatal_tasks:
+            raise CannotMeasure("prove.unsteady", task.message[-300:], task=task.name)
+        yield run
+
+    def _interrupt_and_resume(self) -> Iterator[Run]:
+        tasks = in_phase(self.trial.runs, Phase.FIRST)[0].observation.tasks
+        for planned in resume.split_into_runs(list(self.trial.stand.nodes), tasks):
+            self.start_blank_nodes()
+            interrupted = self._play(Phase.INTERRUPTED, None, planned)
+            interrupted.injected_failures = resume.keep_reached(
+                planned, interrupted.observation.tasks
+            )
+            yield interrupted
+            if interrupted.observation.locked_out:
+                continue
+            resumed = self._play(Phase.RESUMED, {})
+            resumed.injected_failures = interrupted.injected_failures
+            yield resumed
+        if resume.may_be_chance(resume.find_differences(self.trial.runs)):
+            yield from self._set_up_new_nodes()
