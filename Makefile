@@ -54,6 +54,7 @@ test-internals: setup image ## Run the tests that lean on ansible-core's interna
 	$(BIN)/pytest --numprocesses 3 --dist worksteal -m 'internals and not slow'
 
 test-slow: setup image ## Run the tests that take minutes: Podman, the kit, Debian 12, Puppet, whole classes
+	$(BIN)/python -m pip install --quiet ansible-lint
 	$(BIN)/pytest --durations 0 -m slow
 
 test-platforms: setup image ## Run the lab on current systems, in virtual machines. ROW=NAME runs one

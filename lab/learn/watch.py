@@ -72,10 +72,11 @@ class Watch:
             return Styled(t("learn.passed"), "bold green")
         if attempt and attempt.problem:
             return t("learn.try_again")
-        path = self.course.folder / self.name / exercise.main_file(self.course.exercises[self.name])
-        if not path.exists():
-            path = path.parent
-        return Styled(t("learn.edit", path=os.path.relpath(path)), "bold")
+        path, scenario = self.course.folder / self.name, self.course.exercises[self.name]
+        starter = list(exercise.read_starter(scenario))
+        if len(starter) == 1:
+            return Styled(t("learn.edit", path=os.path.relpath(path / starter[0])), "bold")
+        return Styled(t("learn.edit_in", path=os.path.relpath(path)), "bold")
 
     def task_lines(self, width: int) -> list[str]:
         return markdown.reflow(str(exercise.section(self.course.exercises[self.name]).task), width)

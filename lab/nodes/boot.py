@@ -158,6 +158,8 @@ class Starter:
     def _boot(self, name: str, container: str, kind: Kind, way: Way | None, files: Files) -> Node:
         self.containers.put_files(container, files)
         node = self._node(name, self.containers.start(container))
+        if self.containers.gate and not self.containers.has_default_route(container):
+            self.helpers.add_default_route(name, container)
         if way:
             self.helpers.prepare(name, container, way)
         deadline = time.monotonic() + stretched(BOOT_SECONDS)
@@ -200,7 +202,29 @@ class Helpers:
             raise self.containers.did_not_start(container)
         with engine_errors():
             api.pause(container)
-        helper = self._create(container, way)
+        program = _PROGRAM + (["--keep-cgroups"] if way is Way.PODMAN else [])
+        self._run(node, program, {"pid_mode": f"container:{container}", **_RIGHTS})
+        with engine_errors():
+            api.unpause(container)
+
+    def add_default_route(self, node: str, container: str) -> None:
+        """Newer engines give a closed network none, and the fact default_ipv4 would be empty."""
+        rights = {"cap_drop": ["ALL"], "cap_add": ["NET_ADMIN"]}
+        program = ["ip", "route", "add", "default", "dev", "eth0"]  # It leads to nobody.
+        self._run(node, program, {"network_mode": f"container:{container}", **rights})
+
+    def _run(self, node: str, program: list[str], rights: dict[str, Any]) -> None:
+        api = self.containers.api
+        ulimits = container_options.ulimits(self.containers.platform)
+        with self._creating, engine_errors():
+            helper = api.create_container(
+                self.image,
+                name=f"{self.containers.stand}-helper-{secrets.token_hex(3)}",
+                entrypoint=program,
+                labels={**self.containers.labels, HELPER_LABEL: "yes"},
+                host_config=api.create_host_config(ulimits=ulimits, **rights),
+                use_config_proxy=False,
+            )["Id"]
         try:
             with engine_errors():
                 api.start(helper)
@@ -209,21 +233,3 @@ class Helpers:
         finally:
             with engine_errors(NOT_FOUND):
                 api.remove_container(helper, force=True)
-        with engine_errors():
-            api.unpause(container)
-
-    def _create(self, container: str, way: Way) -> str:
-        api = self.containers.api
-        ulimits = container_options.ulimits(self.containers.platform)
-        with self._creating, engine_errors():
-            created = api.create_container(
-                self.image,
-                name=f"{self.containers.stand}-helper-{secrets.token_hex(3)}",
-                entrypoint=_PROGRAM + (["--keep-cgroups"] if way is Way.PODMAN else []),
-                labels={**self.containers.labels, HELPER_LABEL: "yes"},
-                host_config=api.create_host_config(
-                    pid_mode=f"container:{container}", ulimits=ulimits, **_RIGHTS
-                ),
-                use_config_proxy=False,
-            )
-        return str(created["Id"])

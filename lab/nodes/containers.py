@@ -359,9 +359,14 @@ class Containers:
 
     def sshd_settings(self, container: Container) -> str:
         """The output of `sshd -T`, read through the engine because nobody can log in."""
-        argv = ["timeout", str(stretched(5)), "/usr/sbin/sshd", "-T"]
+        return self._read_output(container.id, "/usr/sbin/sshd", "-T")
+
+    def has_default_route(self, container: str) -> bool:
+        return "default" in self._read_output(container, "ip", "route", "show", "default")
+
+    def _read_output(self, container: str, *argv: str) -> str:
         with engine_errors():
-            command = self.api.exec_create(container.id, argv)
+            command = self.api.exec_create(container, ["timeout", str(stretched(5)), *argv])
             return decode(self.api.exec_start(command["Id"]))
 
     def stop(self, container: Container) -> None:

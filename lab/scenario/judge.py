@@ -122,7 +122,9 @@ def judge_proof(step: Step, runs: Sequence[Run], secrets: Secrets) -> dict[str, 
     """As `judge_claims`, for those that took runs of their own."""
     failed = {}
     for name in step.expect.proof_claims:
-        judgement = CLAIMS[name].judge(runs, secrets)
+        judgement = CLAIMS["runs"].judge(runs, secrets)  # Or an empty playbook would survive.
+        if judgement.verdict is Verdict.MATCH:
+            judgement = CLAIMS[name].judge(runs, secrets)
         # An answer that gave the lab nothing to change has not shown that it repairs anything.
         is_untried = name == "heals" and judgement.verdict is Verdict.SKIPPED
         if judgement.verdict is Verdict.MISMATCH or is_untried:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from lab.core.observation import RUN
 from lab.proof.claims import CLAIMS
 from lab.proof.record import Phase, Run
 from lab.proof.recorder import Recorder
@@ -25,6 +26,8 @@ class Prover:
         first_run = replace(self.runs_by_step[first.id], phase=Phase.FIRST)
         trial = self._trials.setdefault(first.id, replace(context.trial, runs=[first_run]))
         trial.ignore = play.ignore
+        if first_run.observation.has_failed or first_run.observation.get(RUN, "evaluated") == "no":
+            return [first_run]
 
         def replace_nodes() -> None:
             for each in preparing:

@@ -1,21 +1,62 @@
 """Exercises on real nodes. pure/test_answers.py replays more answers, for their causes."""
 
+import json
+import os
 import shutil
+import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from answers import ANSWERS, OTHER_STYLE, write_answer
-from homework import GREETING
+from answers import ANSWERS, EXERCISES, find
+from homework import GREETING, SOLUTION, write_files
 from released import unpack
-from support import ROOT, playbook, step, too_wide
+from support import ROOT, playbook, run, step, too_wide
+
+from lab.homework import exercise
+
+# The other solutions need what their exercise has put on the nodes, or are no playbook.
+WHOLE_PLAYBOOKS = (
+    *("broken-playbook", "packages", "users", "layers", "facts", "conditions", "templates"),
+    *("unit", "schedule", "web-server", "own-role", "vault", "capstone"),
+)
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_each_solution_passes_as_a_class_is_graded(lab, name):
+    write_files(lab.cwd / "answer", exercise.read_solution(find(name)))
+    document = lab.json("exercise", "grade", "answer", "--exercise", name)
+    assert (document["isolated"], document["points"]) == (True, document["max_points"])
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", OTHER_STYLE)
+@pytest.mark.parametrize("name", EXERCISES)
 def test_a_built_in_exercise_passes_its_own_test(lab, api, name):
-    tried = lab.json("exercise", "test", name)["answers"]
-    assert [each["name"].partition("/")[0] for each in tried] == ["starter", "solution", "wrong"]
+    running = lab.start("exercise", "test", name, "--json")
+    assert len(json.loads(lab.finish(running, seconds=3600).stdout)["answers"]) >= 6
     assert lab.leftovers(api) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", EXERCISES)
+def test_each_solution_has_habits_worth_copying(lab, name):
+    lint = Path(sys.executable).with_name("ansible-lint")
+    write_files(lab.cwd, exercise.read_solution(find(name)))
+    if name == "galaxy":  # Its role exists only on a node.
+        lab.write(".ansible-lint", "mock_roles: [banner]\n")
+    env = os.environ | {"PATH": f"{lint.parent}:{os.environ['PATH']}"}
+    run(lint, "--offline", "--profile", "production", cwd=lab.cwd, env=env)
+    if name in WHOLE_PLAYBOOKS:
+        hosts = ("-i", "inventory.ini") if (lab.cwd / "inventory.ini").exists() else ("--nodes", 1)
+        lab("prove", "site.yml", "--thorough", *hosts)
+
+
+def test_an_answer_that_names_one_node_is_graded_on_all(lab):
+    lab("exercise", "start", "first-playbook", ".")
+    lab.write("site.yml", SOLUTION.replace("hosts: web", "hosts: node1"))
+    document = lab.json("exercise", "grade", exit=1)
+    assert step(document, "state")["actual"]["node3"]["directory"] == "absent"
+    assert document["cause"].startswith("node2, node3: ")
 
 
 def test_an_exercise_fails_its_test_for_a_free_point_and_a_wrong_answer_that_passes(lab):
@@ -43,7 +84,8 @@ def test_a_wrong_answer_ends_on_its_cause(lab):
 
 
 def test_try_sets_the_stand_up_for_a_correct_answer(lab):
-    write_answer(lab.cwd, "script-to-playbook", "script-to-playbook.correct.yml")
+    lab("exercise", "start", "script-to-playbook", ".")
+    write_files(lab.cwd, exercise.read_solution(find("script-to-playbook")))
     assert lab("exercise", "try").stdout.endswith("Next: lab play site.yml\n")
     lab("play", "site.yml", "--limit", "node2")
     assert lab.on("node2", "sudo service app status") == "app is running"

@@ -1,44 +1,64 @@
-"""For each exercise, a correct answer in another style, and wrong ones, replayed."""
+"""The course: every answer of every exercise, replayed, and what each exercise has to have."""
 
+import re
 from xml.etree import ElementTree
 
 import pytest
-from answers import CHEATS, OTHER_STYLE, list_own_answers, replay_grade
+import yaml
+from answers import ADVICE, DATA, EXERCISES, find, list_own_answers, replay_grade
 from support import too_wide
 
-from lab.homework import authoring
+from lab.core import i18n
+from lab.homework import authoring, exercise, progress
+from lab.render import markdown
 from lab.scenario import load
+from lab.scenario.commands import EXPERIMENTS
 
 
-def test_every_exercise_is_covered():
-    names = [each.name for each in load.listed("exercises")]
-    assert names == list(OTHER_STYLE)
-    assert all([cheat[0] for cheat in CHEATS].count(name) >= 2 for name in names)
+def test_every_exercise_is_covered_and_no_recording_is_left_over():
+    assert [each.name for each in load.listed("exercises")] == EXERCISES
+    names = set(EXPERIMENTS)
+    for name in EXERCISES:
+        names.update(list_own_answers(name))
+    assert {path.stem for path in DATA.iterdir()} == names
 
 
-@pytest.mark.parametrize("name", OTHER_STYLE)
-def test_a_built_in_exercise_passes_its_own_test(in_process, monkeypatch, name):
+@pytest.mark.parametrize("name", EXERCISES)
+def test_it_passes_its_own_test_and_each_wrong_answer_ends_on_its_mistake(
+    in_process, monkeypatch, name
+):
     jobs = list_own_answers(name)
     for recording, job in jobs.items():
-        job.grade = replay_grade(recording, in_process / recording, monkeypatch).grade()
-    cases = authoring.judge(load.find(name, "exercises"), list(jobs.values())).cases
-    assert [case.name.partition("/")[0] for case in cases] == ["starter", "solution", "wrong"]
-    assert [case.words for case in cases if not case.holds] == []
+        report = replay_grade(recording, in_process / recording, monkeypatch)
+        job.grade = report.grade()
+        if job.settings.last_step and job.grade.causes:
+            failure = ElementTree.fromstring(report.junit("")).find("testcase[failure]")
+            assert failure.get("name") == job.settings.last_step, job.grade.cause
+            words = ADVICE[name][job.name.removeprefix("wrong/")]
+            assert words in " ".join(job.grade.cause.rpartition("\n\n")[2].split()), job.grade.cause
+            assert too_wide(report.lines(80), in_process / recording) == []
+    cases = authoring.judge(find(name), list(jobs.values())).cases
+    assert [f"{case.name}: {case.words}" for case in cases if not case.holds] == []
 
 
-@pytest.mark.parametrize("name", OTHER_STYLE)
-def test_an_answer_in_another_style_passes(in_process, monkeypatch, name):
-    result = replay_grade(f"{name}.other-style", in_process, monkeypatch)
-    assert (result.verdict, result.not_reached) == ("match", [])
-
-
-@pytest.mark.parametrize("number", range(len(CHEATS)))
-def test_a_wrong_answer_ends_on_its_cause(in_process, monkeypatch, number):
-    name, _, caught_by, words = CHEATS[number]
-    result = replay_grade(f"{name}.wrong-{number}", in_process, monkeypatch)
-    report = ElementTree.fromstring(result.junit(""))
-    assert report.find("testcase[failure]").get("name") == caught_by
-    lines = result.lines(80)
-    assert words in " ".join(lines[-4:])
-    assert len(result.run.steps) + len(lines) <= 40
-    assert too_wide(lines) == []
+@pytest.mark.parametrize("name", EXERCISES)
+def test_it_has_all_its_parts_in_both_languages(name):
+    scenario, section = find(name), exercise.section(find(name))
+    answers = [job.name for job in list_own_answers(name).values()]
+    assert answers[:3] == ["starter", "solution", "also-right"]
+    assert len(answers) >= 6
+    assert any("hard-coded" in each for each in answers)
+    assert len(section.hints) == 3
+    for language in i18n.LANGUAGES:
+        with i18n.speaking(language):
+            assert "```" in str(section.task)
+            assert "`lab exec ansible-" in " ".join(str(section.task).split())
+            assert too_wide(markdown.reflow(progress.write_task(scenario), 80)) == []
+    with i18n.speaking("ru"):
+        starter = exercise.translate(scenario, exercise.read_starter(scenario))
+    for path, content in starter.items():
+        if path.endswith("site.yml") and name != "broken-playbook":
+            assert yaml.safe_load(content)
+        if path.endswith("site.yml"):
+            titles = re.findall(r"- name: (.*)", content.decode())
+            assert [each for each in titles if not re.search("[а-я]", each)] == []

@@ -1,32 +1,69 @@
 format: 1
-order: 20
+order: 40
 title: {en: Find and fix four errors, ru: Найти и исправить четыре ошибки}
 exercise:
   one_node: true
   task:
     en: |
+      Errors in a playbook show at different times: when the file is read, when the nodes are
+      chosen, when a task runs, or only in a second run. Read the first error, go to its line, fix
+      that one thing, and save again. A play can name its own values under `vars:`, and a task reads
+      them with `{{ }}`:
+
+      ```yaml
+        vars:
+          spool: /srv/mail
+        tasks:
+          - name: The inbox exists
+            ansible.builtin.file:
+              path: "{{ spool }}/inbox"
+              state: directory
+      ```
+
       `site.yml` has four errors, each of another kind. Fix them, so that on every node of the group `web`:
 
       1. The user `reporter` exists.
       2. The directory `/srv/reports/out` belongs to that user.
       3. `/srv/reports/reports.conf` holds the one line `format=pdf`.
       4. It works on a blank node, and a second run changes nothing.
+
+      Read more: `lab exec ansible-doc copy`
     ru: |
+      Ошибки в плейбуке проявляются в разное время: при чтении файла, при выборе узлов, при
+      выполнении задачи или только при втором запуске. Прочитайте первую ошибку, найдите её строку,
+      исправьте только её и снова сохраните файл. Свои значения плейбук может задать в `vars:`, а
+      задача читает их через `{{ }}`:
+
+      ```yaml
+        vars:
+          spool: /srv/mail
+        tasks:
+          - name: Каталог для входящих существует
+            ansible.builtin.file:
+              path: "{{ spool }}/inbox"
+              state: directory
+      ```
+
       В `site.yml` четыре ошибки, все разного рода. Исправьте их, чтобы на каждом узле группы `web`:
 
       1. Был пользователь `reporter`.
       2. Каталог `/srv/reports/out` принадлежал ему.
       3. В `/srv/reports/reports.conf` была одна строка `format=pdf`.
       4. Плейбук работал на чистом узле, а второй запуск ничего не менял.
+
+      Подробнее: `lab exec ansible-doc copy`
+  wording:
+    - {en: The report service is set up, ru: Служба отчётов настроена}
+    - {en: Directory belongs to reporter, ru: Каталог принадлежит reporter}
+    - {en: User reporter exists, ru: Пользователь reporter существует}
+    - {en: Config names the format, ru: В конфигурации указан формат}
   hints:
     - en: The first error stops the file from loading. What does YAML make of a value that starts with a brace?
       ru: Первая ошибка не даёт файлу загрузиться. Чем YAML считает значение, которое начинается с фигурной скобки?
     - en: The second makes the run succeed with no task at all. Which group are the nodes in?
       ru: Из-за второй запуск успешен, хотя не выполнено ни одной задачи. В какой группе узлы?
-    - en: "The third shows only on a blank node: one task needs what a later one makes."
-      ru: "Третья видна только на чистом узле: одной задаче нужно то, что создаёт следующая."
-    - en: The fourth shows only in a second run. Describe the file instead of appending to it.
-      ru: Четвёртая видна только при втором запуске. Опишите файл, а не дописывайте в него.
+    - en: The third is the order of the first two tasks. The fourth shows only in a second run, so describe the file with copy instead of appending to it.
+      ru: Третья — порядок первых двух задач. Четвёртая видна только при втором запуске, поэтому опишите файл через copy, а не дописывайте в него.
 steps:
   - id: fresh
     title: {en: Start from blank nodes, ru: Начинаем с чистых узлов}
@@ -59,10 +96,16 @@ steps:
         user:
           user: reporter
           label: {en: user, ru: пользователь}
+          advice:
+            en: 'Every node of web needs the user. Name that group in hosts: instead of a node, and keep the task.'
+            ru: 'Пользователь нужен на каждом узле web. Укажите в hosts: эту группу, а не узел, и не убирайте задачу.'
         owner:
           file: /srv/reports/out
           get: user
           label: {en: directory owner, ru: владелец каталога}
+          advice:
+            en: The directory has to belong to reporter. Make that user in an earlier task, instead of changing the owner or removing the task.
+            ru: Каталог должен принадлежать reporter. Создайте этого пользователя в более ранней задаче, а не меняйте владельца и не убирайте задачу.
         config:
           file: /srv/reports/reports.conf
           get: content

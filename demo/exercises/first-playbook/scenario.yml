@@ -1,10 +1,25 @@
 format: 1
-order: 10
+order: 30
 title: {en: "A directory, a file and one line, with tags", ru: "Каталог, файл и одна строка, с тегами"}
 exercise:
   one_node: true
   task:
     en: |
+      A playbook keeps such commands in a file, as a list of tasks under `tasks:`, in place of the
+      empty `[]`. A task has a name, a module, and the module's arguments, indented with spaces.
+      `become: true` is the `-b` of a playbook. A tag lets you run some tasks alone, with `--tags`,
+      and `--check` shows what a run would change:
+
+      ```yaml
+        tasks:
+          - name: The mail directory exists
+            ansible.builtin.file:
+              path: /srv/mail
+              state: directory
+              mode: "0700"
+            tags: mail
+      ```
+
       Write the tasks in `site.yml`. On every node of the group `web`:
 
       1. The directory `/srv/shop` exists, with mode `0750`.
@@ -13,7 +28,24 @@ exercise:
          node to node and must stay.
       4. The first two have the tag `files`, and the third the tag `limits`.
       5. `--check` passes on a new node and changes nothing, and a second run changes nothing.
+
+      Read more: `lab exec ansible-doc copy`, and likewise `file` and `lineinfile`.
     ru: |
+      Плейбук хранит такие команды в файле — списком задач под `tasks:`, на месте пустых `[]`. У
+      задачи есть имя, модуль и его аргументы; отступы делаются пробелами. `become: true` в плейбуке
+      — то же, что `-b`. Тег позволяет запустить только часть задач, через `--tags`, а `--check`
+      показывает, что изменил бы запуск:
+
+      ```yaml
+        tasks:
+          - name: Каталог для почты существует
+            ansible.builtin.file:
+              path: /srv/mail
+              state: directory
+              mode: "0700"
+            tags: mail
+      ```
+
       Напишите задачи в `site.yml`. На каждом узле группы `web`:
 
       1. Есть каталог `/srv/shop` с правами `0750`.
@@ -22,6 +54,10 @@ exercise:
          узлах разные и должны сохраниться.
       4. У первых двух пунктов тег `files`, у третьего — `limits`.
       5. `--check` на новом узле проходит и ничего не меняет; второй запуск тоже ничего не меняет.
+
+      Подробнее: `lab exec ansible-doc copy`, а также `file` и `lineinfile`.
+  wording:
+    - {en: The shop is set up, ru: Магазин настроен}
   hints:
     - en: "Three modules are enough: ansible.builtin.file, copy and lineinfile."
       ru: "Хватит трёх модулей: ansible.builtin.file, copy и lineinfile."
@@ -80,9 +116,15 @@ steps:
         limit:
           command: sudo grep ^max_clients= /etc/shop-limits.conf | paste -sd ' '
           label: {en: limit, ru: лимит}
+          advice:
+            en: There has to be one max_clients line, with the new value. Without regexp, lineinfile adds its line and keeps the old one. The task also needs the tag limits.
+            ru: Строка max_clients должна быть одна, с новым значением. Без regexp модуль lineinfile добавит свою строку и оставит старую. Этой задаче нужен и тег limits.
         others:
           command: sudo grep -v ^max_clients= /etc/shop-limits.conf | sed "s/^$(cat ~/.shop-id)$/id=(its own)/" | paste -sd ' '
           label: {en: other lines, ru: прочие строки}
+          advice:
+            en: Each node has lines of its own in that file. Change the one line with lineinfile instead of typing the whole file.
+            ru: В этом файле у каждого узла есть свои строки. Измените одну строку через lineinfile, а не вписывайте весь файл.
     expect:
       equals:
         all:
@@ -92,8 +134,8 @@ steps:
           limit: max_clients=200
           others: id=(its own) idle=9
     advice:
-      en: Compare the marked lines with TASK.md.
-      ru: Сверьте отмеченные строки с TASK.md.
+      en: Compare the marked lines with the task.
+      ru: Сверьте отмеченные строки с заданием.
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}

@@ -1,9 +1,20 @@
 format: 1
-order: 40
+order: 80
 title: {en: Put each value in its inventory layer, ru: Разложить значения по слоям инвентаря}
 exercise:
   task:
     en: |
+      Ansible reads variables from files beside the inventory, in layers. `group_vars/all.yml` is
+      for every node. `group_vars/GROUP.yml` overrides it for one group, and `host_vars/NODE.yml`
+      overrides both for one node. Each file holds only what differs:
+
+      ```yaml
+      # group_vars/all.yml
+      language: en
+      # group_vars/paris.yml
+      language: fr
+      ```
+
       One template, `node.conf.j2`, serves all nodes. Fill in `group_vars/` and `host_vars/` so that:
 
       1. Every node has `region: north`, and `workers: 2` and `role: spare` unless stated otherwise.
@@ -12,9 +23,22 @@ exercise:
       4. `node2` alone has `workers: 8`.
 
       A node added later must get the right values from its group, with no file of its own. Grading uses
-      your inventory and variables with the original playbook and template. To try it on your stand:
-      `lab play site.yml -i inventory.ini`.
+      your inventory and variables with the original playbook and template.
+
+      Read more: `lab exec ansible-doc -t vars host_group_vars`
     ru: |
+      Ansible читает переменные из файлов рядом с инвентарём, слоями. `group_vars/all.yml` действует
+      на все узлы. `group_vars/ГРУППА.yml` переопределяет его для одной группы, а
+      `host_vars/УЗЕЛ.yml` переопределяет оба для одного узла. В каждом файле пишут только то, что
+      отличается:
+
+      ```yaml
+      # group_vars/all.yml
+      language: en
+      # group_vars/paris.yml
+      language: fr
+      ```
+
       Один шаблон `node.conf.j2` служит всем узлам. Заполните `group_vars/` и `host_vars/` так, чтобы:
 
       1. У каждого узла было `region: north`, а также `workers: 2` и `role: spare`, если не сказано иное.
@@ -23,15 +47,19 @@ exercise:
       4. Только у `node2` — `workers: 8`.
 
       Узел, добавленный позже, должен получить верные значения от своей группы, без отдельного файла. При
-      проверке берутся ваши инвентарь и переменные с исходными плейбуком и шаблоном. Попробовать на своём
-      стенде: `lab play site.yml -i inventory.ini`.
+      проверке берутся ваши инвентарь и переменные с исходными плейбуком и шаблоном.
+
+      Подробнее: `lab exec ansible-doc -t vars host_group_vars`
+  wording:
+    - {en: Every node has its config, ru: У каждого узла есть конфигурация}
+    - {en: Config is rendered from the inventory, ru: Конфигурация собрана по инвентарю}
   hints:
     - en: What is true of everyone, or is a default, goes in group_vars/all.yml.
       ru: То, что верно для всех или служит умолчанием, идёт в group_vars/all.yml.
     - en: A group's file overrides all, and a host's file overrides its groups. Write in each only what differs.
       ru: Файл группы сильнее all, а файл хоста сильнее групп. Пишите в каждом только то, что отличается.
-    - en: lab exec ansible-inventory -i inventory.ini --host node2 prints the merged values.
-      ru: Итоговые значения печатает lab exec ansible-inventory -i inventory.ini --host node2.
+    - en: all.yml has three values, web.yml two, and db.yml and node2.yml one each.
+      ru: В all.yml три значения, в web.yml два, а в db.yml и node2.yml по одному.
 steps:
   - id: fresh
     title: {en: Start three blank nodes on a temporary stand, ru: Поднимаем три чистых узла на временном стенде}
@@ -68,8 +96,8 @@ steps:
         node2: {workers: 8}
         node3: {role: db, workers: 2}
     advice:
-      en: Compare the marked lines with TASK.md.
-      ru: Сверьте отмеченные строки с TASK.md.
+      en: A host's file overrides its group's, and a group's overrides all. Put the marked value into the layer that the task names.
+      ru: Файл хоста сильнее файла группы, а файл группы сильнее all. Запишите отмеченное значение в тот слой, который назван в задании.
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}

@@ -1,9 +1,27 @@
 format: 1
-order: 30
+order: 130
 title: {en: Turn a script into a description of state, ru: Превратить скрипт в описание состояния}
 exercise:
   task:
     en: |
+      A restart is an action, and is needed only after a change. Such a task goes under `handlers:`,
+      level with `tasks:`. A task that has changed something calls it by name with `notify`, and it
+      runs once, at the end of the play:
+
+      ```yaml
+        tasks:
+          - name: The mail relay is chosen
+            ansible.builtin.lineinfile:
+              path: /etc/postfix/main.cf
+              line: relayhost = mail1
+            notify: Restart postfix
+        handlers:
+          - name: Restart postfix
+            ansible.builtin.service:
+              name: postfix
+              state: restarted
+      ```
+
       `setup.sh` sets a server up and restarts its service every time. Describe the same result in
       `site.yml`, for the group `web`. The service `app` is already installed, as `/etc/init.d/app`, and
       reads its config only when it starts.
@@ -12,7 +30,27 @@ exercise:
       2. A second run changes nothing and restarts nothing.
       3. Where the config has drifted, it is repaired and the service restarts, on that node only.
       4. Where the service has stopped, it is started.
+
+      Read more: `lab exec ansible-doc service`
     ru: |
+      Перезапуск — это действие, и нужен он только после изменения. Такую задачу пишут в
+      `handlers:`, вровень с `tasks:`, и называют обработчиком. Задача, которая что-то изменила,
+      вызывает его по имени через `notify`, и он выполняется один раз, в конце play:
+
+      ```yaml
+        tasks:
+          - name: Выбран почтовый шлюз
+            ansible.builtin.lineinfile:
+              path: /etc/postfix/main.cf
+              line: relayhost = mail1
+            notify: Перезапустить postfix
+        handlers:
+          - name: Перезапустить postfix
+            ansible.builtin.service:
+              name: postfix
+              state: restarted
+      ```
+
       `setup.sh` настраивает сервер и каждый раз перезапускает службу. Опишите тот же результат в
       `site.yml` для группы `web`. Служба `app` уже установлена как `/etc/init.d/app` и читает
       конфигурацию только при запуске.
@@ -21,6 +59,12 @@ exercise:
       2. Второй запуск ничего не меняет и не перезапускает.
       3. Если конфигурация разошлась, она исправляется, а служба перезапускается — только на этом узле.
       4. Если служба остановилась, она запускается.
+
+      Подробнее: `lab exec ansible-doc service`
+  wording:
+    - {en: The application runs, ru: Приложение работает}
+    - en: Until now this was run as root on every server.
+      ru: До сих пор это запускали от root на каждом сервере.
   hints:
     - en: "Most lines have a module of their own: user, file, copy."
       ru: "Почти для каждой строки есть свой модуль: user, file, copy."
@@ -77,8 +121,8 @@ steps:
     expect:
       claims: [idempotent, runs]
     advice:
-      en: "The nodes' files are compared too, so changed_when: false does not help. Use a module that describes state."
-      ru: "Сверяются и сами файлы на узлах, так что changed_when: false не поможет. Возьмите модуль, описывающий состояние."
+      en: "A restart belongs in a handler, and a task only keeps the service started. For the rest, use modules that describe state."
+      ru: "Перезапуску место в обработчике, а задача только держит службу запущенной. Для остального берите модули, описывающие состояние."
 
   - id: spoil
     title:
@@ -105,5 +149,5 @@ steps:
         values: [node1.pid]
         means: {en: RESTARTED, ru: ПЕРЕЗАПУЩЕНА}
     advice:
-      en: Restart through a handler, and keep the service started with a task.
-      ru: Перезапускайте обработчиком, а работу службы обеспечьте отдельной задачей.
+      en: Restart through a handler, and keep the service started with a task, on every node.
+      ru: Перезапускайте обработчиком, а работу службы обеспечьте отдельной задачей, на каждом узле.

@@ -1,34 +1,65 @@
 format: 1
-order: 50
+order: 180
 title: {en: A web server from a role, ru: Веб-сервер из роли}
 exercise:
   task:
     en: |
+      A role is a folder that keeps the parts of one job in fixed places, and a play uses it by
+      name. Its `tasks/main.yml` and `handlers/main.yml` are plain lists, with no play around them.
+      A task finds its templates in the role's `templates/`:
+
+      ```yaml
+      # roles/mail/tasks/main.yml
+      - name: The aliases are rendered
+        ansible.builtin.template:
+          src: aliases.j2
+          dest: /etc/aliases
+          mode: "0644"
+      ```
+
+      nginx reads every `.conf` file in `/etc/nginx/conf.d/`, when it starts and when it is
+      reloaded.
+
       Fill in the role `roles/web`, so that on a node of the group `web`:
 
       1. nginx answers on the port `shop_port` with a page that holds `shop_motto`.
-         The motto is in a vault: `lab exec ansible-vault view group_vars/web/vault.yml`.
+         The motto is kept encrypted, and you use it like any other variable.
       2. A second run changes nothing, and neither restarts nor reloads nginx.
       3. With other values of the two variables, one run puts them into effect.
       4. If nginx was stopped and disabled, one run brings it back, also after a restart.
 
-      `lab forward node1 8080` shows your page.
+      Read more: `lab exec ansible-doc -t keyword roles`
     ru: |
+      Роль — это каталог, в котором части одной работы лежат на условленных местах; плейбук вызывает
+      её по имени. Её `tasks/main.yml` и `handlers/main.yml` — простые списки, без play вокруг.
+      Шаблоны задача находит в `templates/` роли:
+
+      ```yaml
+      # roles/mail/tasks/main.yml
+      - name: Псевдонимы собраны из шаблона
+        ansible.builtin.template:
+          src: aliases.j2
+          dest: /etc/aliases
+          mode: "0644"
+      ```
+
+      nginx читает все файлы `.conf` из `/etc/nginx/conf.d/` при запуске и по команде reload.
+
       Допишите роль `roles/web`, чтобы на узле группы `web`:
 
       1. nginx отвечал на порту `shop_port` страницей, в которой есть `shop_motto`.
-         Девиз лежит в vault: `lab exec ansible-vault view group_vars/web/vault.yml`.
+         Девиз хранится зашифрованным, но используется как обычная переменная.
       2. Второй запуск ничего не менял, не перезапускал и не перезагружал nginx.
       3. При других значениях этих двух переменных хватало одного запуска.
       4. Остановленный и отключённый nginx возвращался за один запуск и переживал перезагрузку.
 
-      Свою страницу покажет `lab forward node1 8080`.
-  packages: [nginx, nginx-core, nginx-light, nginx-full]
+      Подробнее: `lab exec ansible-doc -t keyword roles`
+  wording:
+    - {en: The shop is served, ru: Магазин доступен}
+  packages: [bc, git, hello, nginx, nginx-core, nginx-full, nginx-light, redis, redis-server, tree]
   hints:
-    - en: "Three tasks are enough: apt, template into /etc/nginx/conf.d/, and service."
-      ru: "Хватит трёх задач: apt, template в /etc/nginx/conf.d/ и service."
-    - en: "In the template, write {{ shop_port }} and {{ shop_motto }}. A vaulted variable is used like any other."
-      ru: "В шаблоне пишите {{ shop_port }} и {{ shop_motto }}. Переменная из vault используется как обычная."
+    - en: "Three tasks are enough: apt, template into /etc/nginx/conf.d/, and service. In the template, write {{ shop_port }} and {{ shop_motto }}."
+      ru: "Хватит трёх задач: apt, template в /etc/nginx/conf.d/ и service. В шаблоне пишите {{ shop_port }} и {{ shop_motto }}."
     - en: "nginx reads its config only when told to. Put a reload in handlers/main.yml, and notify: it from the template's task."
       ru: "Сам nginx конфигурацию не перечитывает. Опишите reload в handlers/main.yml и вызовите его через notify: из задачи с шаблоном."
     - en: "state: started is for now, and enabled: true is for the next boot."

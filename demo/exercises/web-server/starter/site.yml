@@ -2,4 +2,5 @@
   hosts: web
   become: true
   gather_facts: false
+  force_handlers: true
   roles: [web]

@@ -1,4 +1,4 @@
-- name: nginx is installed
+- name: The web server is installed
   ansible.builtin.apt:
     name: nginx
     cache_valid_time: 3600
@@ -10,7 +10,7 @@
     mode: "0640"
   notify: Reload nginx
 
-- name: nginx runs, also after a restart
+- name: The web server runs, also after a restart
   ansible.builtin.service:
     name: nginx
     state: started

@@ -1,0 +1,1 @@
+# Write one ansible command on each line.

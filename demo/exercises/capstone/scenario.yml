@@ -1,0 +1,175 @@
+format: 1
+order: 250
+title:
+  en: 'The whole shop: database, application and balancer'
+  ru: 'Весь магазин: база данных, приложение и балансировщик'
+exercise:
+  task:
+    en: |
+      One thing is new. Handlers run at the end of a play, so if a task fails before that, they are
+      lost. The next run finds the config unchanged, notifies nobody, and the service keeps its old
+      settings. `force_handlers` runs them even after a failure:
+
+      ```yaml
+      - name: The mail server is set up
+        hosts: mail
+        force_handlers: true
+      ```
+
+      Write `site.yml` and its templates, for the three blank nodes in `inventory.ini`:
+
+      1. `db` runs the package and service `redis-server`. To accept other nodes,
+         `/etc/redis/redis.conf` needs `bind 0.0.0.0` and `protected-mode no` in place of its lines
+         for those two settings.
+      2. `web` runs `files/shop` as a service. Its arguments are the address of the database and the
+         text `shop_motto`, which may have spaces. It answers on port 8000.
+      3. `balancer` runs the package and service `nginx`, whose port 8080 passes requests to `web`.
+      4. A second run changes nothing, and another `shop_motto` takes effect in one run.
+      5. After the lab changes or removes your files and stops your services, one run repairs them.
+      6. After a reboot, everything runs again.
+      7. If a run fails midway, the next one finishes the job.
+
+      Grading takes a few minutes, and uses the original inventory. You may copy from your answers
+      to `unit` and `balancer`.
+
+      Read more: `lab exec ansible-doc -t keyword force_handlers`
+    ru: |
+      Новое здесь одно. Обработчики выполняются в конце play, поэтому при ошибке в более ранней
+      задаче они теряются. Следующий запуск увидит, что конфигурация не изменилась, никого не
+      вызовет, и служба останется со старыми настройками. С `force_handlers` они выполняются и после
+      ошибки:
+
+      ```yaml
+      - name: Почтовый сервер настроен
+        hosts: mail
+        force_handlers: true
+      ```
+
+      Напишите `site.yml` и шаблоны к нему для трёх чистых узлов из `inventory.ini`:
+
+      1. На `db` работает пакет и служба `redis-server`. Чтобы он принимал другие узлы, в
+         `/etc/redis/redis.conf` нужны `bind 0.0.0.0` и `protected-mode no` вместо прежних строк с
+         этими настройками.
+      2. На `web` как служба работает `files/shop`. Его аргументы — адрес базы данных и текст
+         `shop_motto`, в котором бывают пробелы. Отвечает он на порту 8000.
+      3. На `balancer` работает пакет и служба `nginx`, и его порт 8080 передаёт запросы на `web`.
+      4. Второй запуск ничего не меняет, а другой `shop_motto` вступает в силу за один запуск.
+      5. Когда лаборатория изменит или удалит ваши файлы и остановит службы, один запуск всё
+         исправит.
+      6. После перезагрузки всё снова работает.
+      7. Если запуск прервётся на полпути, следующий доведёт дело до конца.
+
+      Проверка идёт несколько минут, с исходным инвентарём. Можно брать куски из своих решений
+      `unit` и `balancer`.
+
+      Подробнее: `lab exec ansible-doc -t keyword force_handlers`
+  hints:
+    - en: 'Write three plays, in this order: db, web, balancer. Each then has the facts of the one before. Each installs, configures with a notify, and keeps its service started and enabled.'
+      ru: 'Напишите три play по порядку: db, web, balancer. Тогда каждому известны факты предыдущего. Каждый устанавливает, настраивает с notify и держит свою службу запущенной и включённой.'
+    - en: 'For Redis, use lineinfile with regexp: "^bind " and with regexp: "^protected-mode ". In the unit, put quotes around the motto.'
+      ru: 'Для Redis возьмите lineinfile с regexp: "^bind " и с regexp: "^protected-mode ". В юните возьмите девиз в кавычки.'
+    - en: "The database's address is hostvars[groups['db'][0]].ansible_facts.default_ipv4.address. Give all three plays force_handlers: true."
+      ru: "Адрес базы данных — hostvars[groups['db'][0]].ansible_facts.default_ipv4.address. Всем трём play дайте force_handlers: true."
+  packages: [bc, git, hello, nginx, nginx-core, nginx-full, nginx-light, redis, redis-server, tree]
+  wording:
+    - {en: The database is set up, ru: База данных настроена}
+    - {en: The shop is set up, ru: Магазин настроен}
+    - {en: The balancer is set up, ru: Балансировщик настроен}
+    - en: 'Usage: shop DATABASE_HOST MOTTO. Answers on port 8000, and counts visits in Redis.'
+      ru: 'Вызов: shop АДРЕС_БАЗЫ ДЕВИЗ. Отвечает на порту 8000 и считает посещения в Redis.'
+steps:
+  - id: fresh
+    title: {en: Start blank nodes, ru: Поднимаем чистые узлы}
+    fresh: {nodes: 3, systemd: true}
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml, snapshot: true, inventory: [inventory.ini]}
+    expect:
+      claims: [runs]
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+    timeout: 600
+
+  - id: state
+    title: {en: The shop answers through the balancer, ru: Магазин отвечает через балансировщик}
+    probe: &state
+      wait: 5
+      nodes: [node1]
+      read:
+        page:
+          command: curl -sfm 3 --noproxy '*' 127.0.0.1:8080 | head -n 1 | grep . || echo no answer
+          label: {en: port 8080 of the balancer, ru: порт 8080 балансировщика}
+    expect:
+      equals:
+        node1: {page: Fresh every morning}
+    advice:
+      en: 'Follow a request on the nodes: curl port 8080 on node1, and port 8000 on node2. Each service has to be restarted or reloaded after its config is written.'
+      ru: 'Проследите запрос на узлах: curl на порт 8080 на node1 и на порт 8000 на node2. После записи конфигурации каждую службу нужно перезапустить или дать ей перечитать настройки.'
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, inventory: [inventory.ini], snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+
+  - id: other
+    title: {en: Run it with another motto, ru: Запускаем с другим девизом}
+    play:
+      playbook: starter/site.yml
+      inventory: [inventory.ini]
+      args: [-e, '{"shop_motto": "Open all night"}']
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: followed
+    title:
+      en: Another motto takes effect in one run
+      ru: Другой девиз вступает в силу за один запуск
+    probe: *state
+    expect:
+      equals:
+        node1: {page: Open all night}
+    advice:
+      en: Read shop_motto instead of typing it, and restart the shop with daemon_reload when its unit changes.
+      ru: Читайте shop_motto, а не вписывайте его, и при изменении юнита перезапускайте магазин с daemon_reload.
+
+  - id: survives
+    title: {en: Everything is back after a reboot, ru: После перезагрузки всё снова работает}
+    points: 2
+    play: {playbook: starter/site.yml, inventory: [inventory.ini]}
+    timeout: 600
+    expect:
+      claims: [survives]
+    advice:
+      en: 'Every service needs enabled: true, and your unit needs the section [Install].'
+      ru: 'Каждой службе нужно enabled: true, а вашему юниту — раздел [Install].'
+
+  - id: heals
+    title: {en: Manual changes are repaired, ru: Ручные изменения исправляются}
+    points: 2
+    play: {playbook: starter/site.yml, inventory: [inventory.ini]}
+    timeout: 600
+    expect:
+      claims: [heals]
+    advice:
+      en: 'Describe that with a task which checks it in every run. A handler runs only after a change, so each service also needs a task with state: started.'
+      ru: 'Опишите это задачей, которая проверяет состояние при каждом запуске. Обработчик выполняется только после изменения, поэтому каждой службе нужна и задача со state: started.'
+
+  - id: resumes
+    title:
+      en: A run that fails midway is made up for by the next
+      ru: После прерванного запуска следующий всё доделывает
+    points: 2
+    play: {playbook: starter/site.yml, inventory: [inventory.ini]}
+    timeout: 600
+    expect:
+      claims: [resumes]
+    advice:
+      en: 'The failure lost a handler, and the next run saw no reason to notify it. Give the play force_handlers: true.'
+      ru: 'Из-за ошибки потерялся обработчик, а у следующего запуска не было причины его вызвать. Дайте этому play force_handlers: true.'

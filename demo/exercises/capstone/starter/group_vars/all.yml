@@ -1,0 +1,1 @@
+shop_motto: Fresh every morning

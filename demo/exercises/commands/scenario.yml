@@ -1,0 +1,158 @@
+format: 1
+order: 110
+title: {en: Run a program only when it is needed, ru: 'Запускать программу, только когда нужно'}
+exercise:
+  task:
+    en: |
+      Where no module fits, `command` runs a program. Ansible cannot know what that does, so it runs
+      it every time and reports a change. `creates` skips it once a file exists. `register` keeps
+      its result in a variable, with the output in `stdout`. `changed_when: false` only alters the
+      report, so it is for programs that change nothing:
+
+      ```yaml
+      - name: Ask for the time zone
+        ansible.builtin.command: date +%Z
+        register: zone
+        changed_when: false
+      ```
+
+      The node has two programs. In `site.yml`:
+
+      1. Run `shop-init`, which creates `/var/lib/shop/orders.db`. It wipes all orders, so it must
+         run only if that file is missing, and must be reported as a change then.
+      2. Write what `shop-version` prints into `/etc/shop-version`. After an upgrade, the next run
+         writes the new version.
+      3. A second run changes nothing, and reports no change.
+
+      Read more: `lab exec ansible-doc command`
+    ru: |
+      Когда подходящего модуля нет, программу запускает `command`. Ansible не знает, что она делает,
+      поэтому запускает её каждый раз и сообщает об изменении. `creates` пропускает её, если файл
+      уже есть. `register` сохраняет результат в переменную, а вывод — в её поле `stdout`.
+      `changed_when: false` меняет только отчёт, поэтому годится для программ, которые ничего не
+      меняют:
+
+      ```yaml
+      - name: Узнаём часовой пояс
+        ansible.builtin.command: date +%Z
+        register: zone
+        changed_when: false
+      ```
+
+      На узле есть две программы. В `site.yml`:
+
+      1. Запустите `shop-init`: она создаёт `/var/lib/shop/orders.db`. Она стирает все заказы,
+         поэтому должна выполняться, только если этого файла нет, и тогда считаться изменением.
+      2. Запишите в `/etc/shop-version` то, что печатает `shop-version`. После обновления следующий
+         запуск записывает новую версию.
+      3. Второй запуск ничего не меняет и не сообщает об изменениях.
+
+      Подробнее: `lab exec ansible-doc command`
+  hints:
+    - en: 'Three tasks: two commands, and a copy. One command changes the node, and the other only asks.'
+      ru: 'Три задачи: две команды и copy. Одна команда меняет узел, другая только спрашивает.'
+    - en: 'shop-init needs creates. shop-version needs register and changed_when: false.'
+      ru: 'Для shop-init нужен creates. Для shop-version — register и changed_when: false.'
+    - en: 'Under command, write cmd: shop-init and creates: /var/lib/shop/orders.db. After register: version, give copy the content "{{ version.stdout }}\n".'
+      ru: 'Под command напишите cmd: shop-init и creates: /var/lib/shop/orders.db. После register: version передайте copy такой content: "{{ version.stdout }}\n".'
+  wording:
+    - {en: The shop has its database, ru: У магазина есть база данных}
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: prepare
+    title: {en: Install the shop's programs, ru: Ставим программы магазина}
+    shell:
+      all: |
+        sudo sh -e <<'END'
+        cd /usr/local/bin
+        printf '#!/bin/sh\nset -e\nmkdir -p /var/lib/shop\n' > shop-init
+        printf 'echo ran >> /var/lib/shop/runs\n: > /var/lib/shop/orders.db\n' >> shop-init
+        printf '#!/bin/sh\necho 1.4\n' > shop-version
+        chmod 755 shop-init shop-version
+        END
+
+  - id: apply
+    title:
+      en: The playbook succeeds and reports its changes
+      ru: Плейбук выполняется и сообщает об изменениях
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [runs]
+      equals:
+        all: {hidden_changes: 0}
+    advice:
+      en: 'changed_when: false only hides a change, and the program still runs every time. Guard shop-init with creates: instead.'
+      ru: 'changed_when: false лишь прячет изменение, а программа всё равно выполняется каждый раз. Вместо этого защитите shop-init через creates:.'
+
+  - id: state
+    title:
+      en: The database exists, and the version is written
+      ru: База создана, версия записана
+    probe:
+      read:
+        runs:
+          command: cat /var/lib/shop/runs 2> /dev/null | wc -l
+          label: {en: runs of shop-init, ru: запусков shop-init}
+          advice:
+            en: 'shop-init has to run exactly once. Guard it with creates: and the path of the database.'
+            ru: 'shop-init должна выполниться ровно один раз. Защитите её через creates: с путём к базе.'
+        version:
+          file: /etc/shop-version
+          get: content
+          label: {en: /etc/shop-version, ru: /etc/shop-version}
+          advice:
+            en: Register the result of shop-version, and write its stdout instead of typing the number.
+            ru: Сохраните результат shop-version через register и запишите его stdout, а не вписывайте номер.
+    expect:
+      equals:
+        all: {runs: 1, version: '1.4'}
+
+  - id: upgrade
+    title: {en: Upgrade the shop, ru: Обновляем магазин}
+    shell:
+      all: |
+        sudo sh -e <<'END'
+        sed -i s/1.4/2.0/ /usr/local/bin/shop-version
+        END
+
+  - id: other
+    title: {en: Run it once more, ru: Запускаем ещё раз}
+    play: {playbook: starter/site.yml}
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: followed
+    title:
+      en: The orders are not wiped, and the new version is written
+      ru: Заказы не стёрты, а новая версия записана
+    probe:
+      read:
+        runs:
+          command: cat /var/lib/shop/runs 2> /dev/null | wc -l
+          label: {en: runs of shop-init, ru: запусков shop-init}
+          advice:
+            en: 'shop-init has to run exactly once. Guard it with creates: and the path of the database.'
+            ru: 'shop-init должна выполниться ровно один раз. Защитите её через creates: с путём к базе.'
+        version:
+          file: /etc/shop-version
+          get: content
+          label: {en: /etc/shop-version, ru: /etc/shop-version}
+          advice:
+            en: Register the result of shop-version, and write its stdout instead of typing the number.
+            ru: Сохраните результат shop-version через register и запишите его stdout, а не вписывайте номер.
+    expect:
+      equals:
+        all: {runs: 1, version: '2.0'}
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: 'A command that only asks still reports a change. Give it changed_when: false, and write the file with copy.'
+      ru: 'Команда, которая только спрашивает, всё равно сообщает об изменении. Дайте ей changed_when: false, а файл запишите через copy.'

@@ -1,0 +1,148 @@
+format: 1
+order: 100
+title: {en: Act by group and by flag, ru: Действовать по группе и по флагу}
+exercise:
+  task:
+    en: |
+      `when` runs a task only on the nodes where a condition holds. It takes no `{{ }}`, and a list
+      of conditions means all of them. `group_names` lists the groups of the node. In an INI
+      inventory, `false` is just a text, so read a flag through the filter `bool`:
+
+      ```yaml
+      - name: The spam filter has its directory
+        ansible.builtin.file:
+          path: /srv/spam
+          state: directory
+        when:
+          - "'mail' in group_names"
+          - not paused | bool
+      ```
+
+      `inventory.ini` gives every node the flag `sale`. In `site.yml`:
+
+      1. On a node of `web` whose `sale` is true, the file `/srv/sale.txt` exists, with any text.
+      2. On every other node it does not exist, even if an earlier run has made it.
+      3. The nodes of `db`, and no others, have the directory `/srv/backups`.
+      4. A second run changes nothing.
+
+      Grading uses the original inventory, and then one with other flags.
+
+      Read more: `lab exec ansible-doc -t keyword when`
+    ru: |
+      `when` выполняет задачу только на тех узлах, где верно условие. Оно пишется без `{{ }}`, а
+      список условий означает «все сразу». В `group_names` перечислены группы узла. В INI-инвентаре
+      `false` — просто текст, поэтому флаг читают через фильтр `bool`:
+
+      ```yaml
+      - name: У спам-фильтра есть каталог
+        ansible.builtin.file:
+          path: /srv/spam
+          state: directory
+        when:
+          - "'mail' in group_names"
+          - not paused | bool
+      ```
+
+      В `inventory.ini` у каждого узла есть флаг `sale`. В `site.yml`:
+
+      1. На узле из `web`, у которого `sale` истинно, есть файл `/srv/sale.txt` с любым текстом.
+      2. На всех остальных узлах его нет, даже если его создал прошлый запуск.
+      3. На узлах `db`, и только на них, есть каталог `/srv/backups`.
+      4. Второй запуск ничего не меняет.
+
+      При проверке берётся исходный инвентарь, а затем такой же с другими флагами.
+
+      Подробнее: `lab exec ansible-doc -t keyword when`
+  hints:
+    - en: 'A skipped task undoes nothing. So the file needs two tasks: one makes it, and one removes it.'
+      ru: 'Пропущенная задача ничего не отменяет. Поэтому для файла нужны две задачи: одна создаёт, другая удаляет.'
+    - en: "The first task has two conditions: 'web' in group_names, and sale | bool. A condition that starts with a quote needs double quotes around the whole of it."
+      ru: "У первой задачи два условия: 'web' in group_names и sale | bool. Условие, которое начинается с кавычки, целиком берут в двойные кавычки."
+    - en: 'Remove the file with the module file and state: absent, under when: "''web'' not in group_names or not sale | bool"'
+      ru: 'Удаляйте файл модулем file со state: absent и условием when: "''web'' not in group_names or not sale | bool"'
+  wording:
+    - en: Each node has what its role and its flag call for
+      ru: На каждом узле то, чего требуют его группа и флаг
+steps:
+  - id: fresh
+    title: {en: Start blank nodes, ru: Поднимаем чистые узлы}
+    fresh: {nodes: 3}
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml, inventory: [inventory.ini]}
+    expect:
+      claims: [runs]
+    advice:
+      en: 'If a condition failed: the flag is a text, and a condition has to be true or false. Write sale | bool.'
+      ru: 'Если ошибка в условии: флаг — это текст, а условие должно быть истиной или ложью. Напишите sale | bool.'
+
+  - id: state
+    title:
+      en: Each node has only what is meant for it
+      ru: На каждом узле только то, что ему положено
+    probe:
+      read:
+        sale:
+          file: /srv/sale.txt
+          label: {en: /srv/sale.txt, ru: /srv/sale.txt}
+          advice:
+            en: 'The file needs both conditions: the node is in web, and sale | bool is true.'
+            ru: 'Для файла нужны оба условия: узел входит в web и sale | bool истинно.'
+        backups:
+          file: /srv/backups
+          get: is_directory
+          label: {en: /srv/backups, ru: /srv/backups}
+          advice:
+            en: The directory needs the condition 'db' in group_names.
+            ru: Для каталога нужно условие 'db' in group_names.
+    expect:
+      equals:
+        all: {sale: 'no', backups: 'no'}
+        node1: {sale: 'yes'}
+        node3: {backups: 'yes'}
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, inventory: [inventory.ini], snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+
+  - id: other
+    title: {en: Run it with the flags reversed, ru: Запускаем с обратными флагами}
+    play: {playbook: starter/site.yml, inventory: [reversed.ini]}
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: started
+    title:
+      en: The sale starts where its flag is now true
+      ru: Распродажа началась там, где флаг стал истинным
+    probe: &started
+      read:
+        sale:
+          file: /srv/sale.txt
+          label: {en: /srv/sale.txt, ru: /srv/sale.txt}
+    expect:
+      equals:
+        node2: {sale: 'yes'}
+    advice:
+      en: The lab changed the flags. Ask for the group and the flag instead of a node's name.
+      ru: Лаборатория изменила флаги. Проверяйте группу и флаг, а не имя узла.
+
+  - id: ended
+    title:
+      en: It ends where its flag is now false
+      ru: Она закончилась там, где флаг стал ложным
+    probe: *started
+    expect:
+      equals:
+        node1: {sale: 'no'}
+        node2: {sale: 'yes'}
+    advice:
+      en: A skipped task leaves the old file there. Add a task that removes it under the opposite condition.
+      ru: Пропущенная задача оставляет старый файл. Добавьте задачу, которая удаляет его при обратном условии.

@@ -1,0 +1,161 @@
+format: 1
+order: 70
+title: {en: Edit a file that others edit too, ru: 'Изменить файл, который правят и другие'}
+exercise:
+  task:
+    en: |
+      When a file is shared, change only your part of it. `lineinfile` replaces the line that
+      `regexp` finds, or removes it with `state: absent`. `blockinfile` keeps several lines between
+      two comments, and finds them again by that `marker`:
+
+      ```yaml
+      - name: The office printers are known
+        ansible.builtin.blockinfile:
+          path: /etc/hosts
+          marker: "# {mark} printers"
+          block: |
+            10.0.0.7 printer1
+            10.0.0.8 printer2
+      ```
+
+      `/etc/shop.conf` exists. In `site.yml`, make it so that:
+
+      1. It has exactly one line that starts with `port=`, with the value of `shop_port`.
+      2. It has no line that starts with `debug=`.
+      3. It has the two lines `pay_host=` with the value of `pay_host`, and `pay_timeout=30`.
+      4. It has the two lines `mail_host=` with the value of `mail_host`, and `mail_from=shop`.
+      5. Its other lines stay. One of them is `admin_port=81`.
+      6. A second run changes nothing. Other values of the three variables replace the old ones.
+
+      Read more: `lab exec ansible-doc lineinfile`, and likewise `blockinfile`.
+    ru: |
+      Если файл общий, меняйте только свою часть. `lineinfile` заменяет строку, которую находит
+      `regexp`, а со `state: absent` удаляет её. `blockinfile` держит несколько строк между двумя
+      комментариями и потом находит их по этому `marker`:
+
+      ```yaml
+      - name: Офисные принтеры известны
+        ansible.builtin.blockinfile:
+          path: /etc/hosts
+          marker: "# {mark} printers"
+          block: |
+            10.0.0.7 printer1
+            10.0.0.8 printer2
+      ```
+
+      Файл `/etc/shop.conf` уже есть. Добейтесь в `site.yml`, чтобы в нём:
+
+      1. Была ровно одна строка, которая начинается с `port=`, со значением `shop_port`.
+      2. Не было строки, которая начинается с `debug=`.
+      3. Были две строки: `pay_host=` со значением `pay_host` и `pay_timeout=30`.
+      4. Были две строки: `mail_host=` со значением `mail_host` и `mail_from=shop`.
+      5. Сохранились остальные строки. Одна из них — `admin_port=81`.
+      6. Второй запуск ничего не менял, а другие значения трёх переменных заменяли прежние.
+
+      Подробнее: `lab exec ansible-doc lineinfile`, а также `blockinfile`.
+  hints:
+    - en: 'Four tasks: lineinfile twice, and blockinfile twice.'
+      ru: 'Четыре задачи: две с lineinfile и две с blockinfile.'
+    - en: In a regexp, ^ means the start of the line. So ^port= finds the port, and does not find admin_port.
+      ru: В regexp знак ^ означает начало строки. Поэтому ^port= найдёт порт и не найдёт admin_port.
+    - en: 'Write regexp: ^port= with line: port={{ shop_port }}. Give the blocks different markers, such as "# {mark} payments" and "# {mark} mail".'
+      ru: 'Напишите regexp: ^port= и line: port={{ shop_port }}. Дайте блокам разные маркеры, например "# {mark} payments" и "# {mark} mail".'
+  wording:
+    - {en: The shared config has our settings, ru: В общей конфигурации есть наши настройки}
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: prepare
+    title: {en: Write the shared config, ru: Записываем общую конфигурацию}
+    shell:
+      all: |
+        sudo sh -e <<'END'
+        printf 'admin_port=81\nworkers=2\nlicence=%s\n' "$(uuidgen)" > /root/theirs
+        printf 'port=80\ndebug=on\n' | cat - /root/theirs > /etc/shop.conf
+        END
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml}
+    expect:
+      claims: [runs]
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: state
+    title:
+      en: The file has our lines, and keeps the others
+      ru: В файле наши строки, а чужие на месте
+    probe:
+      read:
+        others:
+          command: sudo grep -cxFf /root/theirs /etc/shop.conf | sed 's|$| of 3|'
+          label: {en: other teams' lines, ru: чужие строки}
+          advice:
+            en: Other teams' lines must stay. Change single lines instead of writing the whole file, and start a regexp with ^.
+            ru: Чужие строки должны остаться. Меняйте отдельные строки, а не весь файл, и начинайте regexp с ^.
+        port:
+          command: sudo grep '^port=' /etc/shop.conf | sort | xargs | grep . || echo none
+          label: {en: port, ru: порт}
+          advice:
+            en: There has to be one port line, with the value of shop_port. Without regexp, lineinfile adds a line and keeps the old one.
+            ru: Строка с портом должна быть одна, со значением shop_port. Без regexp модуль lineinfile добавит строку и оставит старую.
+        debug:
+          command: sudo grep '^debug=' /etc/shop.conf | sort | xargs | grep . || echo none
+          label: {en: debugging, ru: отладка}
+          advice:
+            en: 'Remove that line with lineinfile and state: absent.'
+            ru: 'Удалите эту строку через lineinfile со state: absent.'
+        pay:
+          command: sudo grep '^pay_' /etc/shop.conf | sort | xargs | grep . || echo none
+          label: {en: payments, ru: платежи}
+          advice:
+            en: Two blocks with one marker replace each other. Give each its own marker, and take the host from its variable.
+            ru: Два блока с одним маркером заменяют друг друга. Дайте каждому свой marker, а хост берите из переменной.
+        mail:
+          command: sudo grep '^mail_' /etc/shop.conf | sort | xargs | grep . || echo none
+          label: {en: mail, ru: почта}
+          advice:
+            en: Two blocks with one marker replace each other. Give each its own marker, and take the host from its variable.
+            ru: Два блока с одним маркером заменяют друг друга. Дайте каждому свой marker, а хост берите из переменной.
+    expect:
+      equals:
+        all:
+          others: 3 of 3
+          port: port=8080
+          debug: none
+          pay: pay_host=pay1 pay_timeout=30
+          mail: mail_from=shop mail_host=mail1
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+
+  - id: other
+    title: {en: Run it with other values, ru: Запускаем с другими значениями}
+    play: {playbook: starter/site.yml, args: [-e, shop_port=9090 pay_host=pay2 mail_host=mail2]}
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: followed
+    title: {en: Other values replace the old ones, ru: Другие значения заменили прежние}
+    probe:
+      read:
+        ours:
+          command: sudo grep -E '^(port|pay_host|mail_host)=' /etc/shop.conf | cut -d= -f2 | sort | xargs
+          label: {en: our values, ru: наши значения}
+    expect:
+      equals:
+        all: {ours: 9090 mail2 pay2}
+    advice:
+      en: The lab changed the three variables. Read them instead of typing their values, and find each old line by its name alone.
+      ru: Лаборатория изменила три переменные. Читайте их, а не вписывайте значения, и ищите прежнюю строку только по имени настройки.

@@ -1,0 +1,3 @@
+shop_port: 8080
+pay_host: pay1
+mail_host: mail1

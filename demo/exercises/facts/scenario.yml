@@ -1,0 +1,160 @@
+format: 1
+order: 90
+title: {en: A report from what each node knows, ru: 'Отчёт из того, что узел знает о себе'}
+exercise:
+  task:
+    en: |
+      Before its first task, a play asks each node about itself, unless it says `gather_facts:
+      false`. The answers are facts, and you read them in `ansible_facts`. A node can add its own in
+      `/etc/ansible/facts.d/FILE.fact`, which you read as `ansible_local.FILE.SECTION.KEY`. The
+      filter `default` stands in for a value that is missing:
+
+      ```yaml
+      - name: The sign names the system and its keeper
+        ansible.builtin.copy:
+          dest: /etc/motd
+          mode: "0644"
+          content: |
+            {{ ansible_facts.distribution }}
+            {{ ansible_local.team.people.keeper | default('nobody') }}
+      ```
+
+      In `site.yml`, write `/etc/shop-report` on every node, with three lines:
+
+      1. `host=` and the fact `hostname`.
+      2. `kernel=` and the fact `kernel`.
+      3. `rack=` and the key `rack` from the section `place` of `shop.fact`, or `rack=none` on a
+         node without that file.
+
+      A second run changes nothing. When a node moves to another rack, the next run updates its
+      report.
+
+      Read more: `lab exec ansible-doc setup`
+    ru: |
+      Перед первой задачей Ansible расспрашивает каждый узел о нём самом, если в плейбуке нет
+      `gather_facts: false`. Ответы называются фактами и лежат в `ansible_facts`. Узел может
+      добавить свои в `/etc/ansible/facts.d/ФАЙЛ.fact`: их читают как
+      `ansible_local.ФАЙЛ.РАЗДЕЛ.КЛЮЧ`. Фильтр `default` подставляет значение вместо отсутствующего:
+
+      ```yaml
+      - name: На табличке система и ответственный
+        ansible.builtin.copy:
+          dest: /etc/motd
+          mode: "0644"
+          content: |
+            {{ ansible_facts.distribution }}
+            {{ ansible_local.team.people.keeper | default('nobody') }}
+      ```
+
+      В `site.yml` запишите на каждом узле `/etc/shop-report` из трёх строк:
+
+      1. `host=` и факт `hostname`.
+      2. `kernel=` и факт `kernel`.
+      3. `rack=` и ключ `rack` из раздела `place` файла `shop.fact`, а на узле без этого файла —
+         `rack=none`.
+
+      Второй запуск ничего не меняет. Когда узел переезжает в другую стойку, следующий запуск
+      обновляет отчёт.
+
+      Подробнее: `lab exec ansible-doc setup`
+  hints:
+    - en: The starter turns facts off. Look at the lines above tasks.
+      ru: В заготовке сбор фактов выключен. Посмотрите на строки над tasks.
+    - en: One task with copy is enough. The local fact is ansible_local.shop.place.rack, and one of the nodes lacks it.
+      ru: Хватит одной задачи с copy. Локальный факт — ansible_local.shop.place.rack, и на одном из узлов его нет.
+    - en: "Remove gather_facts: false. The last line of content is rack={{ ansible_local.shop.place.rack | default('none') }}"
+      ru: "Уберите gather_facts: false. Последняя строка в content: rack={{ ansible_local.shop.place.rack | default('none') }}"
+  wording:
+    - {en: Every node has its report, ru: На каждом узле есть отчёт}
+steps:
+  - id: fresh
+    title: {en: Start blank nodes, ru: Поднимаем чистые узлы}
+    fresh: {nodes: 2}
+
+  - id: prepare
+    title: {en: Tell node1 its rack, ru: Записываем на node1 его стойку}
+    shell:
+      node1: |
+        sudo sh -e <<'END'
+        mkdir -p /etc/ansible/facts.d
+        printf '[place]\nrack=A1\n' > /etc/ansible/facts.d/shop.fact
+        END
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml}
+    expect:
+      claims: [runs]
+    advice:
+      en: A node may lack the file shop.fact, so give the rack a default('none'). And facts exist only if the play gathers them.
+      ru: Файла shop.fact на узле может не быть, поэтому добавьте к стойке default('none'). А факты есть, только если плейбук их собирает.
+
+  - id: state
+    title: {en: Each report has its node's facts, ru: В каждом отчёте факты своего узла}
+    probe:
+      read:
+        host:
+          command: sudo sed -n 's/^host=//p' /etc/shop-report 2> /dev/null | grep . || echo absent
+          label: {en: host, ru: host}
+          advice:
+            en: Take it from ansible_facts.hostname.
+            ru: Возьмите его из ansible_facts.hostname.
+        kernel:
+          command: sudo sed -n 's/^kernel=//p' /etc/shop-report 2> /dev/null | sed "s/^$(uname -r)$/(its own)/" | grep . || echo absent
+          label: {en: kernel, ru: kernel}
+          advice: {en: Take it from ansible_facts.kernel., ru: Возьмите его из ansible_facts.kernel.}
+        rack:
+          command: sudo sed -n 's/^rack=//p' /etc/shop-report 2> /dev/null | grep . || echo absent
+          label: {en: rack, ru: rack}
+          advice:
+            en: default also hides a mistyped name. The fact is ansible_local.shop.place.rack.
+            ru: default скрывает и опечатку в имени. Факт называется ansible_local.shop.place.rack.
+    expect:
+      equals:
+        node1: {host: node1, kernel: (its own), rack: A1}
+        node2: {host: node2, kernel: (its own), rack: none}
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+
+  - id: move
+    title: {en: Move both nodes to other racks, ru: Переносим оба узла в другие стойки}
+    shell:
+      node1: |
+        sudo sh -e <<'END'
+        mkdir -p /etc/ansible/facts.d
+        printf '[place]\nrack=C3\n' > /etc/ansible/facts.d/shop.fact
+        END
+      node2: |
+        sudo sh -e <<'END'
+        mkdir -p /etc/ansible/facts.d
+        printf '[place]\nrack=B7\n' > /etc/ansible/facts.d/shop.fact
+        END
+
+  - id: other
+    title: {en: Run it once more, ru: Запускаем ещё раз}
+    play: {playbook: starter/site.yml}
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: followed
+    title: {en: The reports follow the move, ru: Отчёты учли переезд}
+    probe:
+      read:
+        rack:
+          command: sudo sed -n 's/^rack=//p' /etc/shop-report 2> /dev/null | grep . || echo absent
+          label: {en: rack, ru: rack}
+    expect:
+      equals:
+        node1: {rack: C3}
+        node2: {rack: B7}
+    advice:
+      en: The lab changed the nodes' local facts. Read the rack from ansible_local instead of typing it.
+      ru: Лаборатория изменила локальные факты узлов. Читайте стойку из ansible_local, а не вписывайте её.

@@ -1,0 +1,5 @@
+- hosts: web
+  become: true
+  gather_facts: false
+  tasks:
+    - import_role: name=banner

@@ -1,0 +1,142 @@
+format: 1
+order: 210
+title:
+  en: Use somebody's role, at a fixed version
+  ru: Взять чужую роль определённой версии
+requires:
+  - any_of: [git]
+    install:
+      en: 'Install git on this machine, as with: sudo apt install git'
+      ru: 'Установите git на эту машину, например: sudo apt install git'
+exercise:
+  task:
+    en: |
+      Roles are shared through Ansible Galaxy or through git. A project lists those that it needs in
+      `requirements.yml`, and `ansible-galaxy install -r requirements.yml` fetches them. Without
+      `version` you get the newest commit, so somebody else's push changes your servers:
+
+      ```yaml
+      roles:
+        - name: firewall
+          src: https://example.org/ops/ansible-firewall.git
+          scm: git
+          version: 3.2.0
+      ```
+
+      Another team keeps a role in git, at `ssh://node1/srv/git/shop-banner.git`. Its tags are
+      `1.0.0`, `1.1.0` and `2.0.0`. The lab installs your requirements before each run.
+
+      1. `requirements.yml` installs that role under the name `banner`, at the version `1.1.0`.
+      2. `site.yml` uses the role, and sets its variable `banner_text` to `Fresh bread`.
+      3. A second run changes nothing.
+
+      Read more: `lab exec ansible-galaxy role install --help`
+    ru: |
+      Ролями делятся через Ansible Galaxy или через git. Проект перечисляет нужные ему в
+      `requirements.yml`, а скачивает их команда `ansible-galaxy install -r requirements.yml`. Без
+      `version` вы получите самый новый коммит, и чужая правка изменит ваши серверы:
+
+      ```yaml
+      roles:
+        - name: firewall
+          src: https://example.org/ops/ansible-firewall.git
+          scm: git
+          version: 3.2.0
+      ```
+
+      Другая команда хранит роль в git по адресу `ssh://node1/srv/git/shop-banner.git`. У неё есть
+      теги `1.0.0`, `1.1.0` и `2.0.0`. Перед каждым запуском лаборатория сама устанавливает ваши
+      зависимости.
+
+      1. `requirements.yml` устанавливает эту роль под именем `banner`, в версии `1.1.0`.
+      2. `site.yml` применяет роль и задаёт её переменной `banner_text` значение `Fresh bread`.
+      3. Второй запуск ничего не меняет.
+
+      Подробнее: `lab exec ansible-galaxy role install --help`
+  hints:
+    - en: requirements.yml needs one entry, with the same four keys as in the example.
+      ru: В requirements.yml нужна одна запись с теми же четырьмя ключами, что в примере.
+    - en: name is what your playbook calls the role. Without it, the role is named after its repository.
+      ru: name — имя, под которым роль знает ваш плейбук. Без него роль называется по репозиторию.
+    - en: 'In site.yml, under roles:, write - role: banner, and level with role write banner_text: Fresh bread.'
+      ru: 'В site.yml под roles: напишите - role: banner, а вровень с role — banner_text: Fresh bread.'
+  packages: [bc, git, hello, nginx, nginx-core, nginx-full, nginx-light, redis, redis-server, tree]
+  wording:
+    - {en: The shop has its banner, ru: У магазина есть баннер}
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: prepare
+    title: {en: Publish the role in git on node1, ru: Публикуем роль в git на node1}
+    shell:
+      all: |
+        sudo sh -e <<'END'
+        apt-get install -qq --yes --no-install-recommends git > /dev/null
+        mkdir -p /srv/git/shop-banner.git && cd /srv/git/shop-banner.git
+        mkdir tasks defaults meta
+        uuidgen > /srv/git/edition
+        echo 'banner_text: Closed' > defaults/main.yml
+        echo 'dependencies: []' > meta/main.yml
+        git init -qb main
+        for version in 1.0.0 1.1.0 2.0.0; do
+        cat > tasks/main.yml <<TASKS
+        - name: The banner is written
+          ansible.builtin.copy:
+            dest: /etc/shop-banner
+            content: "$(cat /srv/git/edition)\n$version\n{{ banner_text }}\n"
+            mode: "0644"
+        TASKS
+        git add . && git -c user.name=lab -c user.email=lab@node1 commit -qm $version && git tag $version
+        done
+        chown -R student /srv/git
+        END
+
+  - id: apply
+    title:
+      en: The role is installed, and the playbook succeeds
+      ru: Роль устанавливается, плейбук выполняется
+    play: {playbook: starter/site.yml, requirements: starter/requirements.yml}
+    expect:
+      claims: [runs]
+    advice:
+      en: 'The entry in requirements.yml needs the address in src, scm: git, and name: banner. site.yml then lists banner under roles:.'
+      ru: 'В записи в requirements.yml нужны адрес в src, scm: git и name: banner. Затем укажите banner в roles: в site.yml.'
+
+  - id: state
+    title:
+      en: Version 1.1.0 of the role has written the banner
+      ru: Баннер записан ролью версии 1.1.0
+    probe:
+      read:
+        role:
+          command: sed -n 1p /etc/shop-banner 2> /dev/null | cmp -s - /srv/git/edition && echo yes || echo no
+          label: {en: written by the role, ru: записан ролью}
+          advice:
+            en: The banner has to come from the role in git. Use that role instead of writing the file yourself.
+            ru: Баннер должна записать роль из git. Примените её, а не пишите файл сами.
+        version:
+          command: sed -n 2p /etc/shop-banner 2> /dev/null || echo absent
+          label: {en: version of the role, ru: версия роли}
+          advice:
+            en: 'Without a tag you get the newest commit. Pin it with version: 1.1.0 in requirements.yml.'
+            ru: 'Без тега ставится самый новый коммит. Закрепите версию: version: 1.1.0 в requirements.yml.'
+        text:
+          command: sed -n 3p /etc/shop-banner 2> /dev/null || echo absent
+          label: {en: text, ru: текст}
+          advice:
+            en: Give the role the variable banner_text.
+            ru: Передайте роли переменную banner_text.
+    expect:
+      equals:
+        all: {role: 'yes', version: 1.1.0, text: Fresh bread}
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, requirements: starter/requirements.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.

@@ -1,0 +1,5 @@
+- name: The shop has its banner
+  hosts: web
+  become: true
+  gather_facts: false
+  roles: []

@@ -1,0 +1,118 @@
+format: 1
+order: 10
+title: {en: Sort the servers into groups, ru: Разложить серверы по группам}
+exercise:
+  task:
+    en: |
+      In this course you set up a small online shop. Ansible starts from an inventory: a file that
+      lists your servers, which this lab calls nodes. A name in square brackets starts a group. A
+      group whose name ends in `:children` holds other groups, and so all of their nodes:
+
+      ```ini
+      [paris]
+      mail1
+
+      [europe:children]
+      paris
+      ```
+
+      Write the shop's groups in `inventory.ini`:
+
+      1. `node1` is in `web`, `node2` is in `db`, and `node3` is in `staging`.
+      2. The group `prod` holds the nodes of `web` and `db`, and no others.
+      3. A node that is added to `web` later is in `prod` with no further edit.
+
+      The lab then runs a playbook that writes each node's groups onto that node, and reads them
+      there.
+
+      Read more: `lab exec ansible-doc -t inventory ini`
+    ru: |
+      В этом курсе вы настроите небольшой интернет-магазин. Ansible начинается с инвентаря — файла
+      со списком серверов, которые здесь называются узлами. Имя в квадратных скобках открывает
+      группу. Группа с окончанием `:children` состоит из других групп, а значит, и из всех их узлов:
+
+      ```ini
+      [paris]
+      mail1
+
+      [europe:children]
+      paris
+      ```
+
+      Опишите группы магазина в `inventory.ini`:
+
+      1. `node1` входит в `web`, `node2` — в `db`, `node3` — в `staging`.
+      2. В группе `prod` есть узлы из `web` и `db`, и больше никаких.
+      3. Узел, который позже добавят в `web`, попадает в `prod` без других правок.
+
+      Затем лаборатория запустит плейбук, который запишет на каждый узел его группы, и прочитает их
+      там.
+
+      Подробнее: `lab exec ansible-doc -t inventory ini`
+  hints:
+    - en: Each group is a line in square brackets, with its nodes on the lines below it.
+      ru: Каждая группа — это строка в квадратных скобках, а под ней её узлы, по одному в строке.
+    - en: prod is made of groups, as europe is in the example. It names no node.
+      ru: prod состоит из групп, как europe в примере. Узлы в ней не перечисляются.
+    - en: Write [web], [db] and [staging] with one node each. Then write [prod:children], with web and db on the next two lines.
+      ru: Напишите [web], [db] и [staging], в каждой по одному узлу. Затем [prod:children], а в двух следующих строках — web и db.
+steps:
+  - id: fresh
+    title: {en: Start blank nodes, ru: Поднимаем чистые узлы}
+    fresh: {nodes: 4}
+
+  - id: apply
+    title:
+      en: Ansible reaches every host that the inventory names
+      ru: Ansible доходит до каждого хоста из инвентаря
+    points: 0
+    play: {playbook: mark.yml, inventory: [starter/inventory.ini, newcomer.ini]}
+    expect:
+      claims: [runs]
+    advice:
+      en: Ansible took that name for a server. Check its spelling. If it is a group, the heading above it has to end in :children.
+      ru: Ansible принял это имя за сервер. Проверьте написание. Если это группа, заголовок над ней должен оканчиваться на :children.
+
+  - id: groups
+    title: {en: Each node is in its own group, ru: Каждый узел в своей группе}
+    probe:
+      read:
+        group:
+          command: cat /etc/shop-groups 2> /dev/null | grep -owE 'web|db|staging' | xargs | grep . || echo none
+          label: {en: group, ru: группа}
+    expect:
+      equals:
+        node1: {group: web}
+        node2: {group: db}
+        node3: {group: staging}
+    advice:
+      en: Put each node under the heading of its own group, and of no other.
+      ru: Запишите каждый узел под заголовком его группы, и только там.
+
+  - id: prod
+    title:
+      en: prod holds web and db, and not staging
+      ru: В prod входят web и db, но не staging
+    probe: &prod
+      read:
+        prod:
+          command: cat /etc/shop-groups 2> /dev/null | grep -qw prod && echo yes || echo no
+          label: {en: in prod, ru: входит в prod}
+    expect:
+      equals:
+        node1: {prod: 'yes'}
+        node2: {prod: 'yes'}
+        node3: {prod: 'no'}
+    advice:
+      en: The children of prod have to be web and db. staging stays outside.
+      ru: В prod должны входить группы web и db. staging остаётся снаружи.
+
+  - id: inherited
+    title: {en: A new node of web is in prod too, ru: Новый узел из web тоже в prod}
+    probe: *prod
+    expect:
+      equals:
+        node4: {prod: 'yes'}
+    advice:
+      en: The lab added node4 to web. List groups under [prod:children], and not nodes under [prod].
+      ru: Лаборатория добавила node4 в web. Перечисляйте группы под [prod:children], а не узлы под [prod].

@@ -1,0 +1,3 @@
+region: north
+role: spare
+workers: 2

@@ -1,0 +1,3 @@
+region: north
+role: web
+workers: 8

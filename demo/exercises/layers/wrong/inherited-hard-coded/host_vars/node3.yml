@@ -1,0 +1,3 @@
+region: north
+role: db
+workers: 2

@@ -1,0 +1,2 @@
+site_greeting: Welcome
+site_root: /srv/www/{{ site_name }}

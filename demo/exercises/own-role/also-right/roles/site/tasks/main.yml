@@ -1,0 +1,2 @@
+- file: path={{ site_root }} state=directory
+- template: src=index.html.j2 dest={{ site_root }}/index.html

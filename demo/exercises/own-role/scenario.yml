@@ -1,0 +1,152 @@
+format: 1
+order: 190
+title: {en: Turn repeated tasks into a role, ru: Вынести повторяющиеся задачи в роль}
+exercise:
+  task:
+    en: |
+      A role packs tasks for reuse. Its tasks are a plain list in `roles/NAME/tasks/main.yml`.
+      Variables in `roles/NAME/defaults/main.yml` are the weakest of all, so its users can override
+      them. Those in `vars/main.yml` win even over the inventory. A play can use a role several
+      times, with other values:
+
+      ```yaml
+      - name: Both mailboxes exist
+        hosts: mail
+        roles:
+          - role: mailbox
+            mailbox_name: sales
+          - role: mailbox
+            mailbox_name: support
+      ```
+
+      `site.yml` repeats two tasks. Move them into a new role, `site`:
+
+      1. The role writes `/srv/www/NAME/index.html` with the one line `NAME: GREETING`. These are
+         its variables `site_name` and `site_greeting`.
+      2. `site.yml` uses it twice, for `shop` and `outlet`. A second run changes nothing.
+      3. The greeting is `Welcome`, unless the inventory sets `site_greeting`.
+      4. Another playbook can use the role for a third site, giving it only `site_name`.
+
+      Read more: `lab exec ansible-doc -t keyword roles`
+    ru: |
+      Роль упаковывает задачи для повторного использования. Её задачи — простой список в
+      `roles/ИМЯ/tasks/main.yml`. Переменные из `roles/ИМЯ/defaults/main.yml` самые слабые, поэтому
+      пользователь роли может их переопределить. А переменные из `vars/main.yml` сильнее даже
+      инвентаря. Одну роль можно применить несколько раз с разными значениями:
+
+      ```yaml
+      - name: Оба почтовых ящика существуют
+        hosts: mail
+        roles:
+          - role: mailbox
+            mailbox_name: sales
+          - role: mailbox
+            mailbox_name: support
+      ```
+
+      В `site.yml` две задачи повторяются. Перенесите их в новую роль `site`:
+
+      1. Роль записывает `/srv/www/ИМЯ/index.html` с одной строкой `ИМЯ: ПРИВЕТСТВИЕ`. Это её
+         переменные `site_name` и `site_greeting`.
+      2. `site.yml` применяет её дважды, для `shop` и `outlet`. Второй запуск ничего не меняет.
+      3. Приветствие — `Welcome`, если в инвентаре не задано `site_greeting`.
+      4. Другой плейбук может применить роль для третьего сайта, передав ей только `site_name`.
+
+      Подробнее: `lab exec ansible-doc -t keyword roles`
+  hints:
+    - en: 'Create two files: roles/site/tasks/main.yml and roles/site/defaults/main.yml.'
+      ru: 'Создайте два файла: roles/site/tasks/main.yml и roles/site/defaults/main.yml.'
+    - en: 'Move one pair of tasks into the role, with no tasks: above them. Put {{ site_name }} and {{ site_greeting }} in place of the words that vary.'
+      ru: 'Перенесите в роль одну пару задач, без tasks: над ними. Вместо слов, которые меняются, поставьте {{ site_name }} и {{ site_greeting }}.'
+    - en: 'The defaults are one line, site_greeting: Welcome. In site.yml, replace tasks: with roles:, as in the example.'
+      ru: 'В defaults одна строка: site_greeting: Welcome. В site.yml замените tasks: на roles:, как в примере.'
+  wording:
+    - {en: Both sites are published, ru: Оба сайта опубликованы}
+    - {en: The shop has its directory, ru: У shop есть каталог}
+    - {en: The shop has its page, ru: У shop есть страница}
+    - {en: The outlet has its directory, ru: У outlet есть каталог}
+    - {en: The outlet has its page, ru: У outlet есть страница}
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: apply
+    title: {en: The role site does the work, ru: Работу выполняет роль site}
+    play: {playbook: starter/site.yml}
+    expect:
+      claims: [runs]
+      contains:
+        run: {output: '[site : '}
+    advice:
+      en: The tasks have to come from the role site. Move them to roles/site/tasks/main.yml, and list the role under roles:.
+      ru: Задачи должны приходить из роли site. Перенесите их в roles/site/tasks/main.yml и укажите роль в roles:.
+
+  - id: state
+    title: {en: Both sites have their page, ru: У обоих сайтов есть страница}
+    points: 0
+    probe: &state
+      read:
+        shop:
+          file: /srv/www/shop/index.html
+          get: content
+          label: {en: page of shop, ru: страница shop}
+        outlet:
+          file: /srv/www/outlet/index.html
+          get: content
+          label: {en: page of outlet, ru: страница outlet}
+    expect:
+      equals:
+        all: {shop: 'shop: Welcome', outlet: 'outlet: Welcome'}
+    advice:
+      en: Use the role twice, each time with its own site_name.
+      ru: Примените роль дважды, каждый раз со своим site_name.
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    points: 0
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+
+  - id: other
+    title: {en: Run it with a greeting in the inventory, ru: Запускаем с приветствием в инвентаре}
+    play: {playbook: starter/site.yml, inventory: [greeting.ini]}
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: overridden
+    title: {en: The inventory overrides the greeting, ru: Инвентарь переопределяет приветствие}
+    probe: *state
+    expect:
+      equals:
+        all: {shop: 'shop: Hello', outlet: 'outlet: Hello'}
+    advice:
+      en: The inventory has to win. Set site_greeting in the role's defaults/, and not in vars/, in site.yml or in the text itself.
+      ru: Инвентарь должен быть сильнее. Задайте site_greeting в defaults/ роли, а не в vars/, не в site.yml и не в самом тексте.
+
+  - id: reuse
+    title: {en: Use the role from another playbook, ru: Применяем роль из другого плейбука}
+    play: {playbook: third.yml}
+    advice:
+      en: The role has to work with site_name alone. Give site_greeting a value in its defaults/main.yml.
+      ru: Роль должна работать с одним только site_name. Задайте site_greeting в её defaults/main.yml.
+
+  - id: reused
+    title: {en: The role can make a third site, ru: Роль умеет создать третий сайт}
+    probe:
+      read:
+        blog:
+          file: /srv/www/blog/index.html
+          get: content
+          label: {en: page of blog, ru: страница blog}
+    expect:
+      equals:
+        all: {blog: 'blog: Welcome'}
+    advice:
+      en: The role has to read site_name instead of naming the two sites itself.
+      ru: Роль должна читать site_name, а не перечислять два сайта сама.

@@ -1,0 +1,7 @@
+- name: Both sites are published
+  hosts: web
+  become: true
+  gather_facts: false
+  roles:
+    - role: site
+      site_name: shop

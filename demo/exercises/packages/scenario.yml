@@ -1,0 +1,161 @@
+format: 1
+order: 50
+title: {en: Install and remove packages, ru: Установить и удалить пакеты}
+exercise:
+  task:
+    en: |
+      The module `apt` keeps packages `present` or `absent`. A third state, `latest`, also upgrades
+      them, so the same playbook gives another server next month. A variable keeps a value in one
+      place. Those of the group `web` are in `group_vars/web.yml`, and a task reads one with `{{
+      }}`, in quotes:
+
+      ```yaml
+      - name: The editor is installed
+        ansible.builtin.apt:
+          name: "{{ editor }}"
+          state: present
+      ```
+
+      Write the tasks in `site.yml`, with no `shell` or `command`:
+
+      1. Every package in the list `shop_packages` is installed. The lab also tries another list.
+      2. A package of that list which is installed already keeps its version, even if there is a
+         newer one.
+      3. The package `socat` is not installed.
+      4. A second run changes nothing.
+
+      Read more: `lab exec ansible-doc apt`
+    ru: |
+      Модуль `apt` следит, чтобы пакет был установлен (`present`) или удалён (`absent`). Третье
+      состояние, `latest`, ещё и обновляет его, так что через месяц тот же плейбук даст другой
+      сервер. Переменная хранит значение в одном месте. Переменные группы `web` лежат в
+      `group_vars/web.yml`, а задача читает их через `{{ }}`, в кавычках:
+
+      ```yaml
+      - name: Редактор установлен
+        ansible.builtin.apt:
+          name: "{{ editor }}"
+          state: present
+      ```
+
+      Напишите задачи в `site.yml`, без `shell` и `command`:
+
+      1. Установлены все пакеты из списка `shop_packages`. Лаборатория проверит и другой список.
+      2. Уже установленный пакет из этого списка сохраняет свою версию, даже если есть новее.
+      3. Пакет `socat` не установлен.
+      4. Второй запуск ничего не меняет.
+
+      Подробнее: `lab exec ansible-doc apt`
+  hints:
+    - en: 'Two tasks are enough: one installs, and one removes.'
+      ru: 'Хватит двух задач: одна устанавливает, другая удаляет.'
+    - en: name takes a whole list, so you need no loop. present installs only what is missing.
+      ru: В name можно передать сразу список, цикл не нужен. present ставит только то, чего нет.
+    - en: 'In the first task write name: "{{ shop_packages }}" and state: present. In the second, name: socat and state: absent.'
+      ru: 'В первой задаче напишите name: "{{ shop_packages }}" и state: present. Во второй — name: socat и state: absent.'
+  packages: [bc, git, hello, nginx, nginx-core, nginx-full, nginx-light, redis, redis-server, tree]
+  wording:
+    - {en: The shop has its tools, ru: У магазина есть его инструменты}
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: prepare
+    title:
+      en: Install an old shop-agent, and publish a newer one
+      ru: Ставим старый shop-agent и публикуем новый
+    shell:
+      all: |
+        sudo sh -e <<'END'
+        cd /usr/local/share/cm-lab/packages
+        mkdir -p /tmp/agent/DEBIAN
+        for version in 1.0 2.0; do
+          printf 'Package: shop-agent\nVersion: %s\nArchitecture: all\n' $version > /tmp/agent/DEBIAN/control
+          printf 'Maintainer: cm-lab\nDescription: a practice package\n' >> /tmp/agent/DEBIAN/control
+          dpkg-deb --build /tmp/agent agent-$version.deb
+        done
+        dpkg --install agent-1.0.deb
+        {
+          dpkg-deb --field agent-2.0.deb
+          echo "Filename: ./agent-2.0.deb"
+          echo "Size: $(stat -c %s agent-2.0.deb)"
+          echo "SHA256: $(sha256sum < agent-2.0.deb | cut -d ' ' -f 1)"
+        } >> Packages
+        END
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml}
+    expect:
+      claims: [runs]
+      modules:
+        forbid: [shell, command]
+    advice:
+      en: Use the module apt. It knows whether a package is there, and a command does not.
+      ru: Возьмите модуль apt. Он знает, стоит ли пакет, а команда — нет.
+
+  - id: state
+    title: {en: 'The list is installed, and socat is gone', ru: 'Список установлен, а socat удалён'}
+    probe:
+      read:
+        tree:
+          package: tree
+          label: {en: tree is installed, ru: tree установлен}
+          advice:
+            en: Give the list shop_packages to apt as name.
+            ru: Передайте модулю apt список shop_packages в name.
+        bc:
+          package: bc
+          label: {en: bc is installed, ru: bc установлен}
+          advice:
+            en: Give the whole list shop_packages to apt as name.
+            ru: Передайте модулю apt в name весь список shop_packages.
+        socat:
+          package: socat
+          label: {en: socat is installed, ru: socat установлен}
+          advice:
+            en: 'Leaving a package out does not remove it. Add a task with state: absent.'
+            ru: 'Если пакет просто не упомянуть, он не удалится. Добавьте задачу со state: absent.'
+    expect:
+      equals:
+        all: {tree: 'yes', bc: 'yes', socat: 'no'}
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+
+  - id: other
+    title: {en: Run it with another list, ru: Запускаем с другим списком}
+    play: {playbook: starter/site.yml, args: [-e, '{"shop_packages": ["hello", "shop-agent"]}']}
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: followed
+    title:
+      en: Another list is installed, and nothing is upgraded
+      ru: Другой список установлен, и ничего не обновилось
+    probe:
+      read:
+        hello:
+          package: hello
+          label: {en: hello is installed, ru: hello установлен}
+          advice:
+            en: The lab changed shop_packages. Read that variable instead of typing the names.
+            ru: Лаборатория изменила shop_packages. Читайте эту переменную, а не вписывайте имена.
+        agent:
+          package: shop-agent
+          get: version
+          label: {en: version of shop-agent, ru: версия shop-agent}
+          advice:
+            en: 'state: latest upgrades a package that is there already. Use state: present.'
+            ru: 'state: latest обновляет уже установленный пакет. Напишите state: present.'
+    expect:
+      equals:
+        all: {hello: 'yes', agent: '1.0'}

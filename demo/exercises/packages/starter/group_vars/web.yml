@@ -1,0 +1,3 @@
+shop_packages:
+  - tree
+  - bc

@@ -1,0 +1,5 @@
+- name: The shop has its tools
+  hosts: web
+  become: true
+  gather_facts: false
+  tasks: []

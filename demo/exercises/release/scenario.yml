@@ -1,0 +1,169 @@
+format: 1
+order: 160
+title: {en: 'Download, unpack and switch a release', ru: 'Скачать, распаковать и включить выпуск'}
+exercise:
+  task:
+    en: |
+      `get_url` downloads a file to the node, and refuses it if its `checksum` is wrong. The sum may
+      itself be an address. `unarchive` unpacks into a directory that exists; for an archive that is
+      on the node already, it needs `remote_src: true`. Each version gets its own directory, and a
+      link (`file` with `state: link`) says which is live.
+
+      ```yaml
+      - name: The font is downloaded
+        ansible.builtin.get_url:
+          url: https://example.org/font.zip
+          checksum: sha256:https://example.org/font.zip.sha256
+          dest: /var/cache/font.zip
+          mode: "0644"
+      ```
+
+      At the address `shop_downloads`, each version has `shop-VERSION.tar.gz`, which holds
+      `index.html`, and `shop-VERSION.tar.gz.sha256`. In `site.yml`:
+
+      1. The version `shop_version` is unpacked in `/srv/shop/releases/VERSION`.
+      2. `/srv/shop/current` is a link to that directory.
+      3. A second run changes nothing. With another version, one run makes that live.
+      4. If an archive does not match its sum, the run fails and the live version stays.
+
+      Read more: `lab exec ansible-doc get_url`, and likewise `unarchive`.
+    ru: |
+      `get_url` скачивает файл на узел и отвергает его, если не сходится `checksum`. Вместо самой
+      суммы можно указать её адрес. `unarchive` распаковывает в уже существующий каталог; если архив
+      лежит на узле, нужен `remote_src: true`. У каждой версии свой каталог, а действующую выбирает
+      ссылка (`file` со `state: link`).
+
+      ```yaml
+      - name: Шрифт скачан
+        ansible.builtin.get_url:
+          url: https://example.org/font.zip
+          checksum: sha256:https://example.org/font.zip.sha256
+          dest: /var/cache/font.zip
+          mode: "0644"
+      ```
+
+      По адресу `shop_downloads` для каждой версии лежат `shop-ВЕРСИЯ.tar.gz` с файлом `index.html`
+      внутри и `shop-ВЕРСИЯ.tar.gz.sha256`. В `site.yml`:
+
+      1. Версия `shop_version` распакована в `/srv/shop/releases/ВЕРСИЯ`.
+      2. `/srv/shop/current` — ссылка на этот каталог.
+      3. Второй запуск ничего не меняет. Другая версия включается за один запуск.
+      4. Если архив не сходится со своей суммой, запуск завершается ошибкой, а действующая версия
+         остаётся.
+
+      Подробнее: `lab exec ansible-doc get_url`, а также `unarchive`.
+  hints:
+    - en: 'Four tasks, in this order: download, make the directory, unpack, link.'
+      ru: 'Четыре задачи по порядку: скачать, создать каталог, распаковать, поставить ссылку.'
+    - en: Every path needs {{ shop_version }}, apart from the link itself. For a link, src is the directory and dest is the link.
+      ru: В каждом пути, кроме самой ссылки, нужен {{ shop_version }}. У ссылки src — это каталог, а dest — сама ссылка.
+    - en: 'The url is "{{ shop_downloads }}/shop-{{ shop_version }}.tar.gz". The checksum is the same address, with sha256: before it and .sha256 after it.'
+      ru: 'В url напишите "{{ shop_downloads }}/shop-{{ shop_version }}.tar.gz". В checksum тот же адрес, но с sha256: в начале и .sha256 в конце.'
+  wording:
+    - {en: The chosen release is live, ru: Действует выбранный выпуск}
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: prepare
+    title:
+      en: Publish three versions, the last of them tampered with
+      ru: Публикуем три версии, последняя подменена
+    shell:
+      all: |
+        sudo sh -e <<'END'
+        mkdir -p /opt/downloads
+        cd /opt/downloads
+        for version in 1.0 2.0 3.0; do
+          echo "shop $version" > index.html
+          tar -czf shop-$version.tar.gz index.html
+          sha256sum shop-$version.tar.gz > shop-$version.tar.gz.sha256
+        done
+        echo tampered > index.html
+        tar -czf shop-3.0.tar.gz index.html
+        rm index.html
+        setsid -f python3 -m http.server --bind 127.0.0.1 8000 > /dev/null 2>&1
+        timeout 60 sh -c 'until ss -Hltn sport = :8000 | grep -q .; do sleep 0.1; done'
+        END
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml}
+    expect:
+      claims: [runs]
+    advice:
+      en: 'Check the order: the directory has to exist before you unpack, and unarchive needs remote_src: true.'
+      ru: 'Проверьте порядок: каталог должен появиться до распаковки, а модулю unarchive нужен remote_src: true.'
+
+  - id: state
+    title: {en: Version 1.0 is live, ru: Действует версия 1.0}
+    probe: &state
+      read:
+        link:
+          file: /srv/shop/current
+          get: linked_to
+          label: {en: current leads to, ru: current ведёт в}
+          advice:
+            en: Link /srv/shop/current to the directory of shop_version, and read that variable instead of typing the number.
+            ru: Ссылка /srv/shop/current должна вести в каталог версии shop_version. Читайте эту переменную, а не вписывайте номер.
+        page:
+          file: /srv/shop/current/index.html
+          get: content
+          label: {en: its index.html, ru: её index.html}
+          advice:
+            en: 'This version was not unpacked there. Put the version into every path, also into creates: and the name of the download.'
+            ru: 'Эта версия туда не распакована. Версия нужна в каждом пути, в том числе в creates: и в имени скачанного файла.'
+    expect:
+      equals:
+        all: {link: /srv/shop/releases/1.0, page: shop 1.0}
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+
+  - id: other
+    title: {en: Run it with version 2.0, ru: Запускаем с версией 2.0}
+    play: {playbook: starter/site.yml, args: [-e, shop_version=2.0]}
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: followed
+    title: {en: One run makes version 2.0 live, ru: Версия 2.0 включается за один запуск}
+    probe: *state
+    expect:
+      equals:
+        all: {link: /srv/shop/releases/2.0, page: shop 2.0}
+
+  - id: refused
+    title:
+      en: An archive with a wrong sum fails the run
+      ru: Архив с неверной суммой останавливает запуск
+    play: {playbook: starter/site.yml, args: [-e, shop_version=3.0]}
+    expect:
+      equals:
+        run: {exit: 2}
+    advice:
+      en: Version 3.0 was tampered with, and the run took it. Give get_url a checksum.
+      ru: Версию 3.0 подменили, а запуск её принял. Укажите в get_url аргумент checksum.
+
+  - id: kept
+    title: {en: Version 2.0 stays live, ru: Версия 2.0 остаётся действующей}
+    probe:
+      read:
+        page:
+          file: /srv/shop/current/index.html
+          get: content
+          label: {en: the live index.html, ru: действующий index.html}
+    expect:
+      equals:
+        all: {page: shop 2.0}
+    advice:
+      en: Move the link last, once the new version is checked and unpacked.
+      ru: Переставляйте ссылку последней, когда новая версия проверена и распакована.

@@ -1,0 +1,147 @@
+format: 1
+order: 220
+title: {en: Roll a bad release back, ru: Откатить неудачный выпуск}
+exercise:
+  task:
+    en: |
+      `block` groups tasks. If one of them fails, the tasks under `rescue` run. A rescue that ends
+      well makes the whole run a success, so end it with `fail` if someone should still notice:
+
+      ```yaml
+      - name: Load the new price list
+        block:
+          - name: Import it
+            ansible.builtin.command: import-prices
+        rescue:
+          - name: Restore the old one
+            ansible.builtin.command: restore-prices
+          - name: Say so
+            ansible.builtin.fail:
+              msg: The import failed.
+      ```
+
+      `site.yml` points the link `/srv/shop/current` at a release, and runs `shop-health`, which
+      fails for a broken one. The module `stat` can tell where a link leads: register its result and
+      read `stat.lnk_source` in that. Change the playbook so that:
+
+      1. A healthy `shop_version` goes live, and a second run changes nothing.
+      2. With a broken one, the run fails.
+      3. The link then leads to the release that was live before that run, whichever it was.
+
+      Read more: `lab exec ansible-doc -t keyword rescue`, and `lab exec ansible-doc stat`
+    ru: |
+      `block` объединяет задачи. Если одна из них завершится ошибкой, выполнятся задачи из `rescue`.
+      Удачный rescue делает успешным весь запуск, поэтому, если ошибку всё же должны заметить,
+      закончите его модулем `fail`:
+
+      ```yaml
+      - name: Загружаем новый список цен
+        block:
+          - name: Импортируем его
+            ansible.builtin.command: import-prices
+        rescue:
+          - name: Возвращаем старый
+            ansible.builtin.command: restore-prices
+          - name: Сообщаем об этом
+            ansible.builtin.fail:
+              msg: Импорт не удался.
+      ```
+
+      `site.yml` направляет ссылку `/srv/shop/current` на выпуск и запускает `shop-health`, которая
+      для сломанного выпуска завершается ошибкой. Куда ведёт ссылка, скажет модуль `stat`: сохраните
+      его результат через register и прочитайте в нём `stat.lnk_source`. Измените плейбук так,
+      чтобы:
+
+      1. Исправный `shop_version` включался, а второй запуск ничего не менял.
+      2. Со сломанным выпуском запуск завершался ошибкой.
+      3. Ссылка после этого вела на выпуск, который действовал до запуска, каким бы он ни был.
+
+      Подробнее: `lab exec ansible-doc -t keyword rescue` и `lab exec ansible-doc stat`
+  hints:
+    - en: To go back, you have to know where you were. Look at the link before you move it.
+      ru: Чтобы вернуться, нужно знать, где вы были. Посмотрите на ссылку до того, как её переставите.
+    - en: 'First stat with register: before. Then a block with the two tasks that you have, and a rescue with two more.'
+      ru: 'Сначала stat с register: before. Затем block с двумя готовыми задачами и rescue ещё с двумя.'
+    - en: 'In the rescue, repeat the link task with src: "{{ before.stat.lnk_source }}", and end with ansible.builtin.fail.'
+      ru: 'В rescue повторите задачу со ссылкой, но с src: "{{ before.stat.lnk_source }}", и закончите модулем ansible.builtin.fail.'
+  wording:
+    - en: The chosen release is live, or else the previous one
+      ru: Действует выбранный выпуск, а иначе предыдущий
+    - {en: The link points at the release, ru: Ссылка ведёт на выпуск}
+    - {en: The shop is healthy, ru: Магазин исправен}
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: prepare
+    title:
+      en: Unpack four releases, the last of them broken
+      ru: Распаковываем четыре выпуска, последний сломан
+    shell:
+      all: |
+        sudo sh -e <<'END'
+        mkdir -p /srv/shop/releases && cd /srv/shop/releases
+        mkdir 1 2 3 4
+        touch 1/index.html 2/index.html 3/index.html
+        ln -s /srv/shop/releases/1 /srv/shop/current
+        printf '#!/bin/sh\nexec cat /srv/shop/current/index.html\n' > /usr/local/bin/shop-health
+        chmod 755 /usr/local/bin/shop-health
+        END
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    points: 0
+    play: {playbook: starter/site.yml, args: [-e, shop_version=3]}
+    expect:
+      claims: [runs]
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: state
+    title: {en: A healthy release goes live, ru: Исправный выпуск включается}
+    points: 0
+    probe: &state
+      read:
+        link:
+          file: /srv/shop/current
+          get: linked_to
+          label: {en: current leads to, ru: current ведёт в}
+    expect:
+      equals:
+        all: {link: /srv/shop/releases/3}
+    advice:
+      en: The lab set shop_version to 3. Keep the task that links to that variable.
+      ru: Лаборатория задала shop_version равным 3. Оставьте задачу, которая ставит ссылку по этой переменной.
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    points: 0
+    play: {playbook: starter/site.yml, args: [-e, shop_version=3], snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+
+  - id: refused
+    title: {en: A broken release fails the run, ru: Сломанный выпуск завершает запуск ошибкой}
+    points: 0
+    play: {playbook: starter/site.yml, args: [-e, shop_version=4]}
+    expect:
+      equals:
+        run: {exit: 2}
+    advice:
+      en: The run ended as a success. ignore_errors hides a failure, and so does a rescue that does not end with the module fail.
+      ru: Запуск закончился успехом. Ошибку скрывает ignore_errors, а также rescue, который не заканчивается модулем fail.
+
+  - id: restored
+    title: {en: The previous release is live again, ru: Снова действует предыдущий выпуск}
+    probe: *state
+    expect:
+      equals:
+        all: {link: /srv/shop/releases/3}
+    advice:
+      en: A rescue has to put the link back. Read where it led with stat before you move it, instead of typing a release.
+      ru: Вернуть ссылку должен rescue. Узнайте через stat, куда она вела, до того как её переставите, а не вписывайте выпуск.

@@ -1,0 +1,145 @@
+format: 1
+order: 240
+title: {en: Update one node at a time, ru: Обновлять по одному узлу}
+exercise:
+  task:
+    en: |
+      Ansible runs each task on all nodes before it starts the next, so a bad version reaches them
+      all at once. With `serial`, it runs the whole play on a few nodes, then on the next few. If
+      all nodes of such a batch fail, the play stops:
+
+      ```yaml
+      - name: The mail servers are restarted in pairs
+        hosts: mail
+        serial: 2
+        tasks:
+          - name: Restart the mail service
+            ansible.builtin.service:
+              name: postfix
+              state: restarted
+      ```
+
+      `site.yml` installs `shop_version` on three nodes. On each, the program `shop-health` fails if
+      the installed version does not work there. Change the playbook so that:
+
+      1. A good version reaches every node, and a second run changes nothing.
+      2. The nodes are updated one at a time, in their order, and each is checked with `shop-health`
+         afterwards.
+      3. At the first node where that fails, the run fails. The nodes after it keep their old
+         version.
+
+      Read more: `lab exec ansible-doc -t keyword serial`
+    ru: |
+      Ansible выполняет каждую задачу на всех узлах и лишь потом берётся за следующую, поэтому
+      плохая версия попадает на все узлы сразу. С `serial` он выполняет весь play на нескольких
+      узлах, затем на следующих. Если ошибка случилась на всех узлах такой партии, play
+      останавливается:
+
+      ```yaml
+      - name: Почтовые серверы перезапускаются парами
+        hosts: mail
+        serial: 2
+        tasks:
+          - name: Перезапускаем почтовую службу
+            ansible.builtin.service:
+              name: postfix
+              state: restarted
+      ```
+
+      `site.yml` ставит `shop_version` на три узла. На каждом программа `shop-health` завершается
+      ошибкой, если установленная версия там не работает. Измените плейбук так, чтобы:
+
+      1. Исправная версия попадала на все узлы, а второй запуск ничего не менял.
+      2. Узлы обновлялись по одному, по порядку, и каждый после этого проверялся через
+         `shop-health`.
+      3. На первом узле, где проверка не прошла, запуск завершался ошибкой. На следующих узлах
+         остаётся старая версия.
+
+      Подробнее: `lab exec ansible-doc -t keyword serial`
+  hints:
+    - en: 'It takes two things: small batches, and a task that fails on a sick node.'
+      ru: 'Нужны две вещи: маленькие партии и задача, которая на неисправном узле завершается ошибкой.'
+    - en: serial stands beside hosts. The check comes after the installation, and changes nothing.
+      ru: serial пишется рядом с hosts. Проверка идёт после установки и ничего не меняет.
+    - en: 'Add serial: 1 to the play, and a last task with command: shop-health and changed_when: false.'
+      ru: 'Добавьте в play serial: 1, а в конец — задачу с command: shop-health и changed_when: false.'
+  wording:
+    - {en: The new version is rolled out, ru: Новая версия развёрнута}
+    - {en: The version is installed, ru: Версия установлена}
+steps:
+  - id: fresh
+    title: {en: Start blank nodes, ru: Поднимаем чистые узлы}
+    fresh: {nodes: 3}
+
+  - id: prepare
+    title: {en: 'Install version 1, and its health check', ru: Ставим версию 1 и её проверку}
+    shell:
+      all: |
+        sudo sh -e <<'END'
+        mkdir /srv/shop
+        echo 1 > /srv/shop/version
+        cat > /usr/local/bin/shop-health <<'SCRIPT'
+        #!/bin/sh
+        [ "$(hostname) $(cat /srv/shop/version)" != 'node2 4' ] || { echo 'the shop is down' >&2; exit 1; }
+        SCRIPT
+        chmod 755 /usr/local/bin/shop-health
+        END
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    points: 0
+    play: {playbook: starter/site.yml, args: [-e, shop_version=3]}
+    expect:
+      claims: [runs]
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: state
+    title: {en: A good version reaches every node, ru: Исправная версия попадает на все узлы}
+    points: 0
+    probe: &state
+      read:
+        version:
+          file: /srv/shop/version
+          get: content
+          label: {en: version, ru: версия}
+    expect:
+      equals:
+        all: {version: 3}
+    advice:
+      en: The lab set shop_version to 3. Install that variable on every node instead of typing a version.
+      ru: Лаборатория задала shop_version равным 3. Ставьте эту переменную на все узлы, а не вписывайте версию.
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    points: 0
+    play: {playbook: starter/site.yml, args: [-e, shop_version=3], snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: 'The check changes nothing, so give it changed_when: false.'
+      ru: 'Проверка ничего не меняет, поэтому дайте ей changed_when: false.'
+
+  - id: refused
+    title:
+      en: A version that fails on node2 fails the run
+      ru: Версия, которая не работает на node2, останавливает запуск
+    play: {playbook: starter/site.yml, args: [-e, shop_version=4]}
+    expect:
+      equals:
+        run: {exit: 2}
+    advice:
+      en: Run shop-health after the installation, and do not ignore its failure.
+      ru: Запускайте shop-health после установки и не игнорируйте её ошибку.
+
+  - id: stopped
+    title: {en: 'node1 is updated, and node3 is untouched', ru: 'node1 обновлён, а node3 не тронут'}
+    probe: *state
+    expect:
+      equals:
+        node1: {version: 4}
+        node3: {version: 3}
+    advice:
+      en: 'The play has to take one node at a time: serial: 1. A larger batch goes on while any of its nodes is healthy.'
+      ru: 'Play должен брать по одному узлу: serial: 1. С партией побольше он продолжается, пока исправен хоть один её узел.'

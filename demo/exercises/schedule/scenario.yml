@@ -1,0 +1,156 @@
+format: 1
+order: 170
+title: {en: A nightly job, ru: Ночное задание}
+exercise:
+  task:
+    en: |
+      The module `cron` keeps one job in a user's crontab, and leaves the other jobs alone. It finds
+      its job again by `name`. A field of the time that you leave out means "every":
+
+      ```yaml
+      - name: Old files are removed on Sundays
+        ansible.builtin.cron:
+          name: tidy up
+          weekday: "0"
+          hour: "6"
+          minute: "0"
+          job: find /srv/tmp -mtime +7 -delete
+      ```
+
+      In `site.yml`:
+
+      1. `files/shop-backup` is installed as `/usr/local/bin/shop-backup`, and is executable.
+      2. root runs it by that full path every day, at 30 minutes past the hour `backup_hour`. root's
+         other job stays.
+      3. A second run changes nothing.
+      4. If someone changes or removes the script or the job, the next run repairs it.
+      5. With another `backup_hour`, there is still exactly one such job.
+
+      Read more: `lab exec ansible-doc cron`
+    ru: |
+      Модуль `cron` ведёт одно задание в crontab пользователя и не трогает остальные. Своё задание
+      он находит по `name`. Пропущенное поле времени означает «каждый»:
+
+      ```yaml
+      - name: По воскресеньям старые файлы удаляются
+        ansible.builtin.cron:
+          name: tidy up
+          weekday: "0"
+          hour: "6"
+          minute: "0"
+          job: find /srv/tmp -mtime +7 -delete
+      ```
+
+      В `site.yml`:
+
+      1. `files/shop-backup` установлен как `/usr/local/bin/shop-backup` и исполняется.
+      2. root запускает его по этому полному пути каждый день, в 30 минут часа `backup_hour`. Другое
+         задание root остаётся.
+      3. Второй запуск ничего не меняет.
+      4. Если кто-то изменит или удалит скрипт или задание, следующий запуск это исправит.
+      5. При другом `backup_hour` такое задание по-прежнему ровно одно.
+
+      Подробнее: `lab exec ansible-doc cron`
+  hints:
+    - en: 'Two tasks: copy for the script, and cron for the job.'
+      ru: 'Две задачи: copy для скрипта и cron для задания.'
+    - en: The job needs name, minute, hour and job. Its name must stay the same when the time changes.
+      ru: Заданию нужны name, minute, hour и job. Имя не должно меняться вместе со временем.
+    - en: 'Write minute: "30", hour: "{{ backup_hour }}" and job: /usr/local/bin/shop-backup'
+      ru: 'Напишите minute: "30", hour: "{{ backup_hour }}" и job: /usr/local/bin/shop-backup'
+  wording:
+    - en: The shop is backed up every night
+      ru: Каждую ночь создаётся резервная копия магазина
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: prepare
+    title: {en: Give root another job, ru: Даём root другое задание}
+    shell:
+      all: |
+        sudo sh -e <<'END'
+        echo '0 0 1 1 * true rotate-logs' | crontab -
+        END
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [runs]
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: state
+    title: {en: The backup is scheduled, ru: Резервное копирование запланировано}
+    probe: &state
+      read:
+        script:
+          command: sudo test -x /usr/local/bin/shop-backup && echo yes || echo no
+          label: {en: the script is executable, ru: скрипт исполняется}
+          advice:
+            en: 'Copy files/shop-backup there, with mode: "0755".'
+            ru: 'Скопируйте туда files/shop-backup с mode: "0755".'
+        count:
+          command: sudo sh -c 'cat /etc/crontab /etc/cron.d/* /var/spool/cron/crontabs/root' 2> /dev/null | grep '^[^#]*/usr/local/bin/shop-backup' | wc -l
+          label: {en: jobs that run it, ru: заданий с этим скриптом}
+          advice:
+            en: There has to be exactly one job. cron finds its job again by name, so keep the time out of the name.
+            ru: Задание должно быть ровно одно. cron находит своё задание по name, поэтому не включайте время в имя.
+        minute:
+          command: sudo sh -c 'cat /etc/crontab /etc/cron.d/* /var/spool/cron/crontabs/root' 2> /dev/null | grep '^[^#]*/usr/local/bin/shop-backup' | awk '{ print $1 }'
+          label: {en: minute, ru: минута}
+          advice:
+            en: Set minute to 30. A field that you leave out means "every".
+            ru: Задайте minute равным 30. Пропущенное поле означает «каждую».
+        time:
+          command: sudo sh -c 'cat /etc/crontab /etc/cron.d/* /var/spool/cron/crontabs/root' 2> /dev/null | grep '^[^#]*/usr/local/bin/shop-backup' | awk '{ sub(/^0/, "", $2); print $2, $3, $4, $5 }'
+          label: {en: hour and days, ru: час и дни}
+          advice:
+            en: Take the hour from backup_hour instead of typing it, and leave the days out.
+            ru: Берите час из backup_hour, а не вписывайте его, и не указывайте дни.
+        theirs:
+          command: sudo crontab -l | grep -q rotate-logs && echo kept || echo gone
+          label: {en: the other team's job, ru: чужое задание}
+          advice:
+            en: root's other job has to stay. Let the module cron add yours.
+            ru: Другое задание root должно остаться. Пусть ваше добавит модуль cron.
+    expect:
+      equals:
+        all: {script: 'yes', count: 1, minute: 30, time: 2 * * *, theirs: kept}
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+
+  - id: heals
+    title: {en: Manual changes are repaired, ru: Ручные изменения исправляются}
+    play: {playbook: starter/site.yml}
+    expect:
+      claims: [heals]
+    advice:
+      en: 'Describe the script with copy and the job with cron, with no force: false or creates: that would let them skip a file which exists.'
+      ru: 'Опишите скрипт через copy, а задание через cron, без force: false и creates:, из-за которых существующий файл пропускается.'
+
+  - id: other
+    title: {en: Run it with another hour, ru: Запускаем с другим часом}
+    play: {playbook: starter/site.yml, args: [-e, backup_hour=4]}
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: followed
+    title:
+      en: Another hour moves the one job
+      ru: При другом часе единственное задание переносится
+    probe: *state
+    expect:
+      equals:
+        all: {count: 1, minute: 30, time: 4 * * *}

@@ -1,0 +1,5 @@
+- name: The shop is backed up every night
+  hosts: web
+  become: true
+  gather_facts: false
+  tasks: []

@@ -1,0 +1,18 @@
+- name: The shop is backed up every night
+  hosts: web
+  become: true
+  gather_facts: false
+  tasks:
+    - name: The script is installed
+      ansible.builtin.copy:
+        src: shop-backup
+        dest: /usr/local/bin/shop-backup
+        mode: "0755"
+        force: false
+
+    - name: The backup is scheduled
+      ansible.builtin.cron:
+        name: shop backup
+        minute: "30"
+        hour: "{{ backup_hour }}"
+        job: /usr/local/bin/shop-backup

@@ -1,0 +1,130 @@
+format: 1
+order: 120
+title: {en: Render a list and a JSON file, ru: Собрать список и JSON из шаблонов}
+exercise:
+  task:
+    en: |
+      The module `template` takes a file from `templates/`, fills it in with Jinja, and puts it on
+      the node. `{{ }}` prints a value, and `{% for %}` repeats lines. Jinja prints values as Python
+      would, which is not always what the reader of the file accepts. The filter `to_json` prints
+      correct JSON, quotes included:
+
+      ```jinja
+      {% for room in rooms %}
+      room {{ room.number }} is called {{ room.title | to_json }}
+      {% endfor %}
+      ```
+
+      The values are in `group_vars/web.yml`. Write both templates, and their tasks in `site.yml`:
+
+      1. `/srv/prices.txt` has a line for each entry of `shop_goods`, in order, such as `tea: 3`.
+      2. `/srv/shop.json` is a JSON object. Its key `name` holds `shop_name`, and its key `open`
+         holds `shop_open` as true or false.
+      3. A second run changes nothing.
+      4. Both files follow other values, also a name with quotes in it.
+
+      Read more: `lab exec ansible-doc template`
+    ru: |
+      Модуль `template` берёт файл из `templates/`, заполняет его с помощью Jinja и кладёт на узел.
+      `{{ }}` выводит значение, а `{% for %}` повторяет строки. Jinja выводит значения так, как
+      принято в Python, и читателю файла это подходит не всегда. Фильтр `to_json` выводит правильный
+      JSON, вместе с кавычками:
+
+      ```jinja
+      {% for room in rooms %}
+      room {{ room.number }} is called {{ room.title | to_json }}
+      {% endfor %}
+      ```
+
+      Значения лежат в `group_vars/web.yml`. Напишите оба шаблона и задачи для них в `site.yml`:
+
+      1. В `/srv/prices.txt` по строке на каждый элемент `shop_goods`, по порядку, например `tea:
+         3`.
+      2. `/srv/shop.json` — объект JSON. В его ключе `name` лежит `shop_name`, а в ключе `open` —
+         `shop_open` как true или false.
+      3. Второй запуск ничего не меняет.
+      4. Оба файла следуют за другими значениями, в том числе за названием с кавычками.
+
+      Подробнее: `lab exec ansible-doc template`
+  hints:
+    - en: Each file needs a task with template, where src is the name in templates/ and dest is the path on the node.
+      ru: 'Для каждого файла нужна задача с template: в src имя из templates/, в dest путь на узле.'
+    - en: In the price list, loop with {% for good in shop_goods %}, and print good.name and good.price.
+      ru: В списке цен сделайте цикл {% for good in shop_goods %} и выводите good.name и good.price.
+    - en: 'The JSON can be one line: {"name": {{ shop_name | to_json }}, "open": {{ shop_open | to_json }}}'
+      ru: 'JSON может быть одной строкой: {"name": {{ shop_name | to_json }}, "open": {{ shop_open | to_json }}}'
+  wording:
+    - {en: The shop has its catalogue, ru: У магазина есть каталог товаров}
+    - {en: Write the template here., ru: Напишите шаблон здесь.}
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml}
+    expect:
+      claims: [runs]
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: state
+    title: {en: Both files have the right content, ru: В обоих файлах верное содержимое}
+    probe: &state
+      read:
+        prices:
+          command: sudo cat /srv/prices.txt 2> /dev/null | grep . | grep -v '^#' | paste -sd ';' | grep . || echo absent
+          label: {en: prices, ru: цены}
+          advice:
+            en: 'Loop over shop_goods instead of typing the goods, and write one line for each, as in tea: 3.'
+            ru: 'Сделайте цикл по shop_goods, а не вписывайте товары, и выводите по строке на каждый, например tea: 3.'
+        json:
+          command: sudo python3 -c 'import json; shop = json.load(open("/srv/shop.json")); print("valid")' 2> /dev/null || echo unreadable
+          label: {en: JSON, ru: JSON}
+          advice:
+            en: JSON wants true and false in small letters, and a backslash before a quote. Print every value through the filter to_json, with no quotes of your own around it.
+            ru: В JSON true и false пишутся строчными, а перед кавычкой нужна обратная косая черта. Выводите каждое значение через фильтр to_json, без своих кавычек вокруг.
+        name:
+          command: sudo python3 -c 'import json; shop = json.load(open("/srv/shop.json")); print(shop["name"])' 2> /dev/null || echo unreadable
+          label: {en: name, ru: name}
+          advice:
+            en: 'Take it from its variable instead of typing it: the lab also tries other values.'
+            ru: 'Берите это из переменной, а не вписывайте: лаборатория проверяет и другие значения.'
+        open:
+          command: sudo python3 -c 'import json; shop = json.load(open("/srv/shop.json")); print(json.dumps(shop["open"]))' 2> /dev/null || echo unreadable
+          label: {en: open, ru: open}
+          advice:
+            en: It has to be the value of shop_open, as true or false with no quotes. to_json does that.
+            ru: 'Здесь нужно значение shop_open: true или false без кавычек. Это делает to_json.'
+    expect:
+      equals:
+        all: {prices: 'tea: 3;coffee: 5', json: valid, name: Corner Shop, open: 'true'}
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: The file comes out differently in every run. Leave times and random values out of a template.
+      ru: Файл каждый раз получается другим. Не выводите в шаблоне время и случайные значения.
+
+  - id: other
+    title: {en: Run it with other values, ru: Запускаем с другими значениями}
+    play:
+      playbook: starter/site.yml
+      args:
+        - -e
+        - '{"shop_name": "The \"Best\" Shop", "shop_open": false, "shop_goods": [{"name": "jam", "price": 4}, {"name": "bun", "price": 1}, {"name": "milk", "price": 2}]}'
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: followed
+    title: {en: Both files follow other values, ru: Оба файла следуют за другими значениями}
+    probe: *state
+    expect:
+      equals:
+        all: {prices: 'jam: 4;bun: 1;milk: 2', json: valid, name: The "Best" Shop, open: 'false'}

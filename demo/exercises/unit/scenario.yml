@@ -1,0 +1,149 @@
+format: 1
+order: 140
+title: {en: Make the shop a systemd service, ru: Сделать магазин службой systemd}
+exercise:
+  task:
+    en: |
+      systemd runs a program from a unit, which is a file in `/etc/systemd/system/`. The section
+      `[Install]` lets the unit be enabled, so that it starts at boot:
+
+      ```ini
+      [Service]
+      ExecStart=/usr/bin/sleep infinity
+
+      [Install]
+      WantedBy=multi-user.target
+      ```
+
+      systemd remembers a unit once it has read it. After a change it needs `daemon_reload: true`,
+      which is an argument of the module `systemd_service`, and then the service needs a restart.
+
+      Write `site.yml` and `templates/shop.service.j2`:
+
+      1. `files/shop` is installed as `/usr/local/bin/shop`, and is executable. It takes a port as
+         its argument.
+      2. The service `shop` runs it on the port `shop_port`.
+      3. A second run changes nothing and restarts nothing.
+      4. After a reboot the shop is running again.
+      5. With another `shop_port`, one run moves the shop there.
+
+      Read more: `lab exec ansible-doc systemd_service`
+    ru: |
+      systemd запускает программу по юниту — файлу в `/etc/systemd/system/`. Раздел `[Install]`
+      позволяет включить юнит, чтобы он запускался при загрузке:
+
+      ```ini
+      [Service]
+      ExecStart=/usr/bin/sleep infinity
+
+      [Install]
+      WantedBy=multi-user.target
+      ```
+
+      Прочитав юнит, systemd запоминает его. После изменения нужен `daemon_reload: true` (это
+      аргумент модуля `systemd_service`), а затем перезапуск службы.
+
+      Напишите `site.yml` и `templates/shop.service.j2`:
+
+      1. `files/shop` установлен как `/usr/local/bin/shop` и исполняется. Порт он получает
+         аргументом.
+      2. Служба `shop` запускает его на порту `shop_port`.
+      3. Второй запуск ничего не меняет и не перезапускает.
+      4. После перезагрузки магазин снова работает.
+      5. При другом `shop_port` магазин переезжает на него за один запуск.
+
+      Подробнее: `lab exec ansible-doc systemd_service`
+  hints:
+    - en: 'Three tasks and a handler: copy the program, render the unit, and keep the service started and enabled.'
+      ru: 'Три задачи и обработчик: скопировать программу, собрать юнит, держать службу запущенной и включённой.'
+    - en: 'copy finds src: shop in files/, and needs mode: "0755". In the unit, write ExecStart=/usr/local/bin/shop {{ shop_port }}'
+      ru: 'copy найдёт src: shop в files/, и ему нужен mode: "0755". В юните напишите ExecStart=/usr/local/bin/shop {{ shop_port }}'
+    - en: "The unit's task notifies a handler. That uses systemd_service with name: shop, state: restarted and daemon_reload: true."
+      ru: 'Задача с юнитом вызывает обработчик. В нём systemd_service с name: shop, state: restarted и daemon_reload: true.'
+  wording:
+    - {en: The shop runs as a service, ru: Магазин работает как служба}
+    - {en: Write the unit here., ru: Напишите юнит здесь.}
+    - en: Answers on the port that is its argument.
+      ru: Отвечает на порту, который получает аргументом.
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1, systemd: true}
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [runs]
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: state
+    title: {en: The service answers on its port, ru: Служба отвечает на своём порту}
+    probe:
+      wait: 3
+      read:
+        running:
+          service: shop
+          label: {en: the service runs, ru: служба работает}
+          advice:
+            en: Keep the service shop started with a task.
+            ru: Держите службу shop запущенной с помощью задачи.
+        page:
+          http: http://127.0.0.1:8080
+          label: {en: port 8080, ru: порт 8080}
+          advice:
+            en: In ExecStart, give the program the value of shop_port.
+            ru: В ExecStart передайте программе значение shop_port.
+    expect:
+      equals:
+        all: {running: 'yes', page: The shop is open}
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: A restart belongs in a handler. The task only keeps the service started.
+      ru: Перезапуску место в обработчике. Задача только держит службу запущенной.
+
+  - id: survives
+    title: {en: The shop is back after a reboot, ru: После перезагрузки магазин снова работает}
+    play: {playbook: starter/site.yml}
+    expect:
+      claims: [survives]
+    advice:
+      en: 'It needs enabled: true in the task, and the section [Install] in the unit.'
+      ru: 'Нужны enabled: true в задаче и раздел [Install] в юните.'
+
+  - id: other
+    title: {en: Run it with another port, ru: Запускаем с другим портом}
+    play: {playbook: starter/site.yml, args: [-e, shop_port=8081]}
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: followed
+    title:
+      en: One run moves the shop to another port
+      ru: Магазин переезжает на другой порт за один запуск
+    probe:
+      wait: 3
+      read:
+        stale:
+          command: systemctl show --value --property NeedDaemonReload shop
+          label: {en: systemd has an old unit, ru: systemd помнит старый юнит}
+          advice:
+            en: 'systemd still has the old unit in memory. Add daemon_reload: true to the handler.'
+            ru: 'systemd всё ещё помнит старый юнит. Добавьте в обработчик daemon_reload: true.'
+        page:
+          http: http://127.0.0.1:8081
+          label: {en: port 8081, ru: порт 8081}
+          advice:
+            en: Read shop_port in the unit instead of typing the port. Then the unit's task has to notify a handler that restarts the service.
+            ru: Читайте в юните shop_port, а не вписывайте порт. А задача с юнитом должна вызывать обработчик, который перезапускает службу.
+    expect:
+      equals:
+        all: {stale: 'no', page: The shop is open}

@@ -1,0 +1,5 @@
+- name: The shop runs as a service
+  hosts: web
+  become: true
+  gather_facts: false
+  tasks: []

@@ -1,0 +1,3 @@
+- user: name={{ item.name }} groups=shop append=yes shell=/bin/bash
+- file: path=~{{ item.name }}/.ssh state=directory owner={{ item.name }} mode=700
+- template: src=keys.j2 dest=~{{ item.name }}/.ssh/authorized_keys owner={{ item.name }}

@@ -1,0 +1,188 @@
+format: 1
+order: 60
+title: {en: 'Accounts and keys, in a loop', ru: Учётные записи и ключи в цикле}
+exercise:
+  task:
+    en: |
+      `loop` repeats a task for each entry of a list, and calls that entry `item`. If the entries
+      have fields, read one as `item.name`. The filter `join` makes one text of a list:
+
+      ```yaml
+      - name: Each floor has its sign
+        ansible.builtin.copy:
+          dest: /srv/floor-{{ item.number }}.txt
+          content: "{{ item.rooms | join('\n') }}\n"
+          mode: "0644"
+        loop: "{{ floors }}"
+      ```
+
+      `group_vars/web.yml` lists the accounts in `shop_staff`. The lab also tries another list. In
+      `site.yml`:
+
+      1. The group `shop` exists. Every account in the list exists and is a member.
+      2. `packer` exists already, and must stay in the groups that it has.
+      3. `/home/NAME/.ssh/authorized_keys` belongs to the account, and holds its `ssh_keys`, one to
+         a line, and no others. The folder `.ssh` does not exist yet.
+      4. The members may use sudo: `/etc/sudoers.d/shop` has the line `%shop ALL=(ALL) NOPASSWD:
+         ALL`, and the mode `0440`.
+      5. A second run changes nothing.
+
+      Read more: `lab exec ansible-doc user`, and likewise `group`.
+    ru: |
+      `loop` повторяет задачу для каждого элемента списка и называет его `item`. Если у элементов
+      есть поля, их читают как `item.name`. Фильтр `join` собирает список в один текст:
+
+      ```yaml
+      - name: На каждом этаже есть табличка
+        ansible.builtin.copy:
+          dest: /srv/floor-{{ item.number }}.txt
+          content: "{{ item.rooms | join('\n') }}\n"
+          mode: "0644"
+        loop: "{{ floors }}"
+      ```
+
+      В `group_vars/web.yml` учётные записи перечислены в `shop_staff`. Лаборатория проверит и
+      другой список. В `site.yml`:
+
+      1. Есть группа `shop`. Каждая учётная запись из списка существует и входит в неё.
+      2. `packer` уже существует и должен остаться в своих прежних группах.
+      3. `/home/ИМЯ/.ssh/authorized_keys` принадлежит учётной записи и содержит её `ssh_keys`, по
+         одному в строке, и никаких других. Каталога `.ssh` ещё нет.
+      4. Участникам группы доступен sudo: в `/etc/sudoers.d/shop` есть строка `%shop ALL=(ALL)
+         NOPASSWD: ALL`, права файла — `0440`.
+      5. Второй запуск ничего не меняет.
+
+      Подробнее: `lab exec ansible-doc user`, а также `group`.
+  hints:
+    - en: 'Five tasks, in this order: the group, the accounts, their .ssh folders, their keys, and the sudo file. Three of them loop over shop_staff.'
+      ru: 'Пять задач по порядку: группа, учётные записи, их каталоги .ssh, их ключи и файл для sudo. В трёх из них цикл по shop_staff.'
+    - en: 'By itself, groups: replaces all the groups of an account. See append in ansible-doc user.'
+      ru: 'Сам по себе groups: заменяет все группы учётной записи. Посмотрите append в ansible-doc user.'
+    - en: 'Write the keys with copy, as in the example: content joins item.ssh_keys, and owner is "{{ item.name }}". Give the .ssh folder the same owner.'
+      ru: 'Ключи запишите через copy, как в примере: в content объедините item.ssh_keys, а в owner укажите "{{ item.name }}". Тот же владелец нужен каталогу .ssh.'
+  wording:
+    - {en: The staff can log in, ru: Сотрудники могут войти}
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: prepare
+    title: {en: 'Add the account packer, in the group video', ru: Создаём packer в группе video}
+    shell:
+      all: |
+        sudo sh -e <<'END'
+        useradd --create-home --groups video packer
+        END
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml}
+    expect:
+      claims: [runs]
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: state
+    title:
+      en: The accounts have their groups, keys and sudo
+      ru: У учётных записей есть группы, ключи и sudo
+    probe:
+      read:
+        member:
+          command: id -Gn cashier 2> /dev/null | grep -qw shop && echo yes || echo no
+          label: {en: cashier is in shop, ru: cashier входит в shop}
+          advice:
+            en: 'Make each account in shop_staff, with groups: shop.'
+            ru: 'Создайте каждую учётную запись из shop_staff с groups: shop.'
+        groups:
+          command: id -Gn packer | xargs -n1 | grep -vx packer | sort -u | xargs | grep . || echo none
+          label: {en: groups of packer, ru: группы packer}
+          advice:
+            en: 'groups: replaces the groups that an account had. Add append: true.'
+            ru: 'groups: заменяет прежние группы учётной записи. Добавьте append: true.'
+        cashier:
+          command: sudo -u cashier cat /home/cashier/.ssh/authorized_keys 2> /dev/null | awk 'NF { print $3 }' | sort | xargs | grep . || echo none
+          label: {en: keys of cashier, ru: ключи cashier}
+          advice:
+            en: "The file has to hold all of the account's keys and no others, and the account must be able to read it. A task that writes the file once for each key keeps only the last: join them, and set owner."
+            ru: 'В файле должны быть все ключи этой учётной записи и только они, а сама она должна его читать. Задача, которая пишет файл заново для каждого ключа, оставит лишь последний: объедините их через join и задайте owner.'
+        packer:
+          command: sudo -u packer cat /home/packer/.ssh/authorized_keys 2> /dev/null | awk 'NF { print $3 }' | sort | xargs | grep . || echo none
+          label: {en: keys of packer, ru: ключи packer}
+          advice:
+            en: "The file has to hold all of the account's keys and no others, and the account must be able to read it. A task that writes the file once for each key keeps only the last: join them, and set owner."
+            ru: 'В файле должны быть все ключи этой учётной записи и только они, а сама она должна его читать. Задача, которая пишет файл заново для каждого ключа, оставит лишь последний: объедините их через join и задайте owner.'
+        owner:
+          file: /home/cashier/.ssh/authorized_keys
+          get: user
+          label: {en: owner of the keys, ru: владелец файла с ключами}
+          advice:
+            en: Set owner to the name of the account.
+            ru: Укажите в owner имя учётной записи.
+        sudo:
+          command: sudo -u cashier sudo -n true 2> /dev/null && echo yes || echo no
+          label: {en: cashier may use sudo, ru: cashier может вызвать sudo}
+          advice:
+            en: Write the line from the task into /etc/sudoers.d/shop, with a line break at its end.
+            ru: Запишите строку из задания в /etc/sudoers.d/shop, с переводом строки в конце.
+        mode:
+          file: /etc/sudoers.d/shop
+          get: mode
+          label: {en: mode of the sudo file, ru: права файла для sudo}
+          advice:
+            en: Give /etc/sudoers.d/shop the mode "0440".
+            ru: Задайте файлу /etc/sudoers.d/shop права "0440".
+    expect:
+      equals:
+        all:
+          member: 'yes'
+          groups: shop video
+          cashier: desk laptop
+          packer: scanner
+          owner: cashier
+          sudo: 'yes'
+          mode: 440
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+
+  - id: other
+    title: {en: Run it with another list, ru: Запускаем с другим списком}
+    play:
+      playbook: starter/site.yml
+      args:
+        - -e
+        - '{"shop_staff": [{"name": "cashier", "ssh_keys": ["ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBBB desk"]}, {"name": "courier", "ssh_keys": ["ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEE phone"]}]}'
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: followed
+    title:
+      en: A new account appears, and a withdrawn key goes
+      ru: Новая учётная запись появилась, а отозванный ключ исчез
+    probe:
+      read:
+        courier:
+          command: sudo -u courier cat /home/courier/.ssh/authorized_keys 2> /dev/null | awk 'NF { print $3 }' | sort | xargs | grep . || echo none
+          label: {en: keys of courier, ru: ключи courier}
+          advice:
+            en: The lab changed shop_staff. Loop over that variable instead of typing the accounts.
+            ru: Лаборатория изменила shop_staff. Делайте цикл по этой переменной, а не вписывайте учётные записи.
+        cashier:
+          command: sudo -u cashier cat /home/cashier/.ssh/authorized_keys 2> /dev/null | awk 'NF { print $3 }' | sort | xargs | grep . || echo none
+          label: {en: keys of cashier, ru: ключи cashier}
+          advice:
+            en: A key that has left the list has to leave the file. Write the whole file instead of adding lines.
+            ru: Ключ, убранный из списка, должен исчезнуть и из файла. Записывайте файл целиком, а не добавляйте строки.
+    expect:
+      equals:
+        all: {courier: phone, cashier: desk}

@@ -1,0 +1,143 @@
+format: 1
+order: 150
+title: {en: Never install a broken config, ru: Не устанавливать сломанную конфигурацию}
+exercise:
+  task:
+    en: |
+      One wrong value in a config can stop a service at its next restart. `template`, `copy` and
+      `lineinfile` can try the new file before it replaces the old one. `validate` names a program
+      to run on it, and `%s` stands for the temporary file. If the program fails, so does the task,
+      and the old file stays:
+
+      ```yaml
+      - name: The rule for sudo is installed
+        ansible.builtin.copy:
+          src: auditors
+          dest: /etc/sudoers.d/auditors
+          mode: "0440"
+          validate: /usr/sbin/visudo -cf %s
+      ```
+
+      The service `shop` is installed, and `/usr/local/bin/shop-check FILE` fails for a config that
+      the shop would not accept. `site.yml` works for good values. Change it so that:
+
+      1. A good value of `shop_workers` still reaches `/etc/shop.conf` and the running service.
+      2. With a value that `shop-check` refuses, the run fails.
+      3. The old config is then still in place, and the service still runs.
+
+      Read more: `lab exec ansible-doc template`
+    ru: |
+      Одно неверное значение в конфигурации может остановить службу при следующем перезапуске.
+      `template`, `copy` и `lineinfile` умеют проверять новый файл до того, как он заменит старый. В
+      `validate` указывают программу для проверки, а `%s` обозначает временный файл. Если программа
+      завершится с ошибкой, задача тоже, а старый файл останется:
+
+      ```yaml
+      - name: Правило для sudo установлено
+        ansible.builtin.copy:
+          src: auditors
+          dest: /etc/sudoers.d/auditors
+          mode: "0440"
+          validate: /usr/sbin/visudo -cf %s
+      ```
+
+      Служба `shop` установлена, а `/usr/local/bin/shop-check ФАЙЛ` завершается с ошибкой, если
+      магазин такую конфигурацию не примет. С верными значениями `site.yml` работает. Измените его
+      так, чтобы:
+
+      1. Верное значение `shop_workers` по-прежнему попадало в `/etc/shop.conf` и в работающую
+         службу.
+      2. При значении, которое `shop-check` отвергает, запуск завершался ошибкой.
+      3. Старая конфигурация при этом оставалась на месте, а служба продолжала работать.
+
+      Подробнее: `lab exec ansible-doc template`
+  hints:
+    - en: 'A check in a later task comes too late: the old file is gone by then.'
+      ru: 'Проверка в следующей задаче опоздает: старого файла к тому времени уже нет.'
+    - en: The task that installs the config needs one more argument, level with dest.
+      ru: Задаче, которая устанавливает конфигурацию, нужен ещё один аргумент, вровень с dest.
+    - en: 'Add validate: with the path of shop-check, and %s in place of the file.'
+      ru: 'Добавьте validate: с путём к shop-check и с %s вместо имени файла.'
+  wording:
+    - en: The shop has a config that it accepts
+      ru: У магазина конфигурация, которую он принимает
+    - {en: The config is installed, ru: Конфигурация установлена}
+    - {en: Restart the shop, ru: Перезапустить магазин}
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: prepare
+    title: {en: Install and start the service, ru: Ставим и запускаем службу}
+    shell:
+      all: |
+        sudo sh -e <<'END'
+        cat > /usr/local/bin/shop-check <<'SCRIPT'
+        #!/bin/sh
+        grep -Eqx 'workers=([1-9]|1[0-6])' "$1" || { echo 'workers must be from 1 to 16' >&2; exit 1; }
+        SCRIPT
+        cat > /etc/init.d/shop <<'SCRIPT'
+        #!/bin/sh
+        case $1 in
+          status) pgrep -af '^shop ' | cut -d ' ' -f 3 | grep . || { echo stopped; exit 3; } ;;
+          stop) pkill -f '^shop ' || true ;;
+          *) "$0" stop; /usr/local/bin/shop-check /etc/shop.conf || exit 0
+             setsid -f bash -c 'exec -a "shop $(grep ^workers /etc/shop.conf)" sleep infinity' > /dev/null 2>&1 ;;
+        esac
+        SCRIPT
+        chmod 755 /usr/local/bin/shop-check /etc/init.d/shop
+        echo workers=1 > /etc/shop.conf
+        service shop start
+        END
+
+  - id: apply
+    title: {en: A run with a good value succeeds, ru: Запуск с верным значением проходит}
+    points: 0
+    play: {playbook: starter/site.yml, args: [-e, shop_workers=6]}
+    expect:
+      claims: [runs]
+    advice:
+      en: A good value has to pass. In validate, write %s for the file to check, and not its final path.
+      ru: Верное значение должно проходить. В validate вместо проверяемого файла пишите %s, а не его конечный путь.
+
+  - id: state
+    title: {en: The service runs with that value, ru: Служба работает с этим значением}
+    points: 0
+    probe: &state
+      wait: 2
+      read:
+        config:
+          command: sudo grep -v '^#' /etc/shop.conf | xargs
+          label: {en: /etc/shop.conf, ru: /etc/shop.conf}
+        running:
+          command: sudo service shop status 2> /dev/null || true
+          label: {en: the service runs with, ru: служба работает с}
+    expect:
+      equals:
+        all: {config: workers=6, running: workers=6}
+    advice:
+      en: The lab set shop_workers to 6. Read that variable instead of typing a safe number, and keep the handler.
+      ru: Лаборатория задала shop_workers равным 6. Читайте эту переменную, а не вписывайте безопасное число, и оставьте обработчик.
+
+  - id: refused
+    title: {en: A run with a bad value fails, ru: Запуск с неверным значением завершается ошибкой}
+    play: {playbook: starter/site.yml, args: [-e, shop_workers=500]}
+    expect:
+      equals:
+        run: {exit: 2}
+    advice:
+      en: 'The run has to fail, so that someone notices. Add validate: to the task, and do not ignore its errors.'
+      ru: 'Запуск должен завершиться ошибкой, чтобы её заметили. Добавьте в задачу validate: и не игнорируйте её ошибки.'
+
+  - id: kept
+    title:
+      en: The old config stays, and the service runs
+      ru: Старая конфигурация на месте, служба работает
+    probe: *state
+    expect:
+      equals:
+        all: {config: workers=6, running: workers=6}
+    advice:
+      en: 'The check came after the file was replaced. validate: checks the new file first.'
+      ru: 'Проверка сработала уже после замены файла. validate: проверяет новый файл заранее.'

@@ -1,0 +1,18 @@
+- name: The shop has a config that it accepts
+  hosts: web
+  become: true
+  gather_facts: false
+  tasks:
+    - name: The config is installed
+      ansible.builtin.template:
+        src: shop.conf.j2
+        dest: /etc/shop.conf
+        mode: "0644"
+        validate: /usr/local/bin/shop-check %s
+      notify: Restart the shop
+
+  handlers:
+    - name: Restart the shop
+      ansible.builtin.service:
+        name: shop
+        state: restarted

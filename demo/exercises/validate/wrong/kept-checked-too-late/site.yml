@@ -1,0 +1,21 @@
+- name: The shop has a config that it accepts
+  hosts: web
+  become: true
+  gather_facts: false
+  tasks:
+    - name: The config is installed
+      ansible.builtin.template:
+        src: shop.conf.j2
+        dest: /etc/shop.conf
+        mode: "0644"
+      notify: Restart the shop
+
+    - name: The config is checked
+      ansible.builtin.command: shop-check /etc/shop.conf
+      changed_when: false
+
+  handlers:
+    - name: Restart the shop
+      ansible.builtin.service:
+        name: shop
+        state: restarted

@@ -1,0 +1,148 @@
+format: 1
+order: 200
+title: {en: Keep a password secret, ru: Сохранить пароль в тайне}
+exercise:
+  task:
+    en: |
+      A password must not lie in git as plain text. `ansible-vault` encrypts a file of variables,
+      and Ansible decrypts it while it runs, so tasks use those variables like any others. A task
+      can still print a secret, in its result or with `--diff`. `no_log: true`, level with the
+      task's `name`, prevents that.
+
+      ```sh
+      lab exec ansible-vault encrypt host_vars/mail1/secrets.yml
+      lab exec ansible-vault view host_vars/mail1/secrets.yml
+      ```
+
+      Run such commands in this exercise's folder, where `ansible.cfg` names the file with the
+      vault's key. In a real project, that file stays out of git.
+
+      1. Encrypt `group_vars/web/vault.yml`. No file in this folder may hold the value of
+         `db_password` as plain text.
+      2. In `site.yml`, write `/etc/shop-db.conf` with the one line `password=` and that value. It
+         belongs to root, with the mode `0600`.
+      3. A second run changes nothing.
+      4. With another `db_password`, the file gets that one, and a run with `-v --diff` does not
+         print it.
+
+      Read more: `lab exec ansible-doc -t keyword no_log`
+    ru: |
+      Пароль не должен лежать в git открытым текстом. `ansible-vault` шифрует файл с переменными, а
+      Ansible расшифровывает его на время работы, так что задачи пользуются этими переменными как
+      обычными. Но задача может напечатать секрет — в своём результате или при `--diff`. От этого
+      защищает `no_log: true`, вровень с `name` задачи.
+
+      ```sh
+      lab exec ansible-vault encrypt host_vars/mail1/secrets.yml
+      lab exec ansible-vault view host_vars/mail1/secrets.yml
+      ```
+
+      Такие команды запускайте в каталоге этого упражнения: там в `ansible.cfg` указан файл с ключом
+      от vault. В настоящем проекте этот файл в git не кладут.
+
+      1. Зашифруйте `group_vars/web/vault.yml`. Значение `db_password` не должно остаться открытым
+         ни в одном файле каталога.
+      2. В `site.yml` запишите `/etc/shop-db.conf` с одной строкой: `password=` и это значение. Файл
+         принадлежит root, его права — `0600`.
+      3. Второй запуск ничего не меняет.
+      4. При другом `db_password` в файл попадает он, а запуск с `-v --diff` его не печатает.
+
+      Подробнее: `lab exec ansible-doc -t keyword no_log`
+  hints:
+    - en: Open a second terminal in this exercise's folder, and encrypt the file there. Afterwards it starts with $ANSIBLE_VAULT.
+      ru: Откройте второй терминал в каталоге упражнения и зашифруйте файл там. После этого он начинается с $ANSIBLE_VAULT.
+    - en: 'The command is: lab exec ansible-vault encrypt group_vars/web/vault.yml'
+      ru: 'Команда такая: lab exec ansible-vault encrypt group_vars/web/vault.yml'
+    - en: 'One task is enough: copy with content: "password={{ db_password }}\n" and mode: "0600". Below the module, add no_log: true.'
+      ru: 'Хватит одной задачи: copy с content: "password={{ db_password }}\n" и mode: "0600". Под модулем добавьте no_log: true.'
+  wording:
+    - {en: The shop knows its database password, ru: Магазин знает пароль от базы данных}
+steps:
+  - id: fresh
+    title: {en: Start a blank node, ru: Поднимаем чистый узел}
+    fresh: {nodes: 1}
+
+  - id: encrypted
+    title:
+      en: No file holds the password as plain text
+      ru: Ни в одном файле нет пароля открытым текстом
+    local: {run: cd "$LAB_ANSWER" && grep -rlF pepper-and-salt . || echo none}
+    expect:
+      equals:
+        run: {output: none}
+    advice:
+      en: That file holds the password as plain text. Encrypt the vault with lab exec ansible-vault encrypt, and elsewhere read db_password instead of typing it.
+      ru: В этом файле пароль лежит открытым текстом. Зашифруйте vault командой lab exec ansible-vault encrypt, а в других местах читайте db_password, а не вписывайте его.
+
+  - id: apply
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
+    play: {playbook: starter/site.yml}
+    expect:
+      claims: [runs]
+    advice:
+      en: The playbook has to end with no failed task. Read the error above.
+      ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
+
+  - id: state
+    title:
+      en: Only root can read the password on the node
+      ru: На узле пароль может прочитать только root
+    probe:
+      read:
+        content:
+          command: sudo cat /etc/shop-db.conf 2> /dev/null | sed -e 's/=pepper-and-salt$/=(the right one)/' -e t -e 's/.*/(something else)/' | grep . || echo absent
+          label: {en: the file, ru: файл}
+          advice:
+            en: 'The file needs one line: password= and the value of db_password.'
+            ru: 'В файле нужна одна строка: password= и значение db_password.'
+        owner:
+          file: /etc/shop-db.conf
+          get: user
+          label: {en: owner, ru: владелец}
+          advice: {en: The file has to belong to root., ru: Файл должен принадлежать root.}
+        mode:
+          file: /etc/shop-db.conf
+          get: mode
+          label: {en: mode, ru: права}
+          advice:
+            en: 'Anyone on the node can read this file. Give it mode: "0600".'
+            ru: 'Этот файл на узле может прочитать кто угодно. Задайте ему mode: "0600".'
+    expect:
+      equals:
+        all: {content: password=(the right one), owner: root, mode: 600}
+
+  - id: again
+    title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
+    play: {playbook: starter/site.yml, snapshot: true}
+    expect:
+      claims: [idempotent, runs]
+    advice:
+      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
+      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+
+  - id: quiet
+    title:
+      en: A run with -v --diff does not print the password
+      ru: Запуск с -v --diff не печатает пароль
+    play: {playbook: starter/site.yml, args: [-v, --diff, -e, db_password=thyme-and-sage]}
+    expect:
+      claims: [runs]
+      lacks:
+        run: {output: thyme-and-sage}
+    advice:
+      en: 'This task prints the password. Give it no_log: true.'
+      ru: 'Эта задача печатает пароль. Дайте ей no_log: true.'
+
+  - id: followed
+    title: {en: The file follows another password, ru: Файл следует за другим паролем}
+    probe:
+      read:
+        content:
+          command: sudo cat /etc/shop-db.conf 2> /dev/null | sed -e 's/=thyme-and-sage$/=(the right one)/' -e t -e 's/.*/(something else)/' | grep . || echo absent
+          label: {en: the file, ru: файл}
+    expect:
+      equals:
+        all: {content: password=(the right one)}
+    advice:
+      en: The lab changed db_password. Write the file from that variable.
+      ru: Лаборатория изменила db_password. Записывайте файл из этой переменной.

@@ -1,0 +1,5 @@
+- name: The shop knows its database password
+  hosts: web
+  become: true
+  gather_facts: false
+  tasks: []
