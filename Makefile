@@ -79,13 +79,14 @@ mutate: setup ## Put small faults into the verdict code, and count those that th
 	$(BIN)/mutmut run > /dev/null
 	$(BIN)/mutmut results --all true | awk -f tools/mutation-score.awk
 
-docs: setup image ## Measure the numbers in the guides anew; write the README's picture and the schema
-	$(BIN)/python tools/picture.py docs/converge.svg
+docs: setup image ## Measure the numbers in the guides anew; write the README's pictures and the schema
+	PYTHONPATH=tests $(BIN)/python tools/picture.py docs
 	$(LAB) lesson update $(MARKED_DOCS)
 	$(BIN)/python -c 'from lab.scenario.model import schema_text; print(schema_text(), end="")' > docs/scenario.schema.json
 
-bench: image .tools/molecule/.installed .tools/released/.installed ## Compare speed with Molecule, bare Ansible and the last release
-	$(BIN)/python bench/compare.py .tools/molecule .tools/released $(BENCH)
+bench: setup image .tools/molecule/.installed .tools/released/.installed ## Compare speed with Molecule, bare Ansible and the last release
+	$(LAB) exercise fetch
+	PYTHONPATH=tests $(BIN)/python bench/compare.py .tools/molecule .tools/released $(BENCH)
 
 .tools/molecule/.installed: bench/requirements.txt
 	$(BIN)/python -m venv .tools/molecule

@@ -16,6 +16,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import psutil
+from learning import Terminal
 from rival import write_project
 
 from lab.core import processes, versions
@@ -23,11 +24,13 @@ from lab.core.assets import SHIPPED
 from lab.nodes import access, engine
 from lab.nodes.folder import StandFolder
 from lab.nodes.probes.definition import from_file
+from lab.scenario import load
 
 BIN = Path(sys.executable).parent
 SITE = ["-i", SHIPPED / "demo/inventory.ini", SHIPPED / "demo/site.yml"]
 EXERCISE = "first-playbook"
 SOLUTION = (SHIPPED / "demo/exercises" / EXERCISE / "solution/site.yml").read_text()
+TAB = "- hosts: web\n\ttasks: []\n"
 MOLECULE = "Molecule create + converge + idempotence"
 WHOLE_MOLECULE = f"{MOLECULE} + destroy"
 GRADE, ISOLATED, CLASS = "lab exercise grade", "lab exercise grade --isolated", "a class of 12"
@@ -38,6 +41,7 @@ ROWS = [
     ("lab prove --thorough", "lab prove", False),
     (GRADE, f"the plays of {GRADE}, bare", False),
     *((name, f"{name}, in 0.2.0", True) for name in (GRADE, ISOLATED, CLASS)),
+    ("the course's median solution", f"{GRADE}, in 0.2.0", True),
     ("lab idempotent", MOLECULE, True),
     ("lab idempotent", "two bare ansible-playbook runs", False),
     ("lab drift", MOLECULE, True),
@@ -46,6 +50,9 @@ ROWS = [
     ("lab audit -i, 30 nodes", "ansible all -m raw", False),
     ("lab audit, 30 nodes", "ansible all -m raw", False),
     ("lab exercise grade, a tab", "ansible-playbook --syntax-check", False),
+    ("lab learn, from a save to a YAML error", "ansible-playbook --syntax-check", False),
+    ("lab learn, from a save to the first task", "ansible-playbook --syntax-check", False),
+    ("lab learn, from a save to a pass", GRADE, True),
     ("lab up", "lab up --light", False),
 ]
 
@@ -192,7 +199,7 @@ class Bench:
     def syntax(self):
         answer = self.project / "answer"
         self.lab("exercise", "start", "first-playbook", answer)
-        (answer / "site.yml").write_text("- hosts: web\n\ttasks: []\n")
+        (answer / "site.yml").write_text(TAB)
         for name, argv in (
             ("lab exercise grade, a tab", [BIN / "lab", "exercise", "grade", answer]),
             (
@@ -201,6 +208,36 @@ class Bench:
             ),
         ):
             self.run(name, argv, fails=True)
+
+    def learn(self):
+        folder = self.project / f"course{len(self.seconds['lab learn, from a save to a pass'])}"
+        source = SHIPPED / "demo/exercises" / EXERCISE
+        terminal = Terminal(
+            [BIN / "lab", "learn", folder, "--course", source], folder.parent, self.env
+        )
+        for answer, stops in (
+            (TAB, {"cannot read the playbook": "a YAML error"}),
+            (SOLUTION, {"Grading: Directory exists": "the first task", "Passed.": "a pass"}),
+        ):
+            time.sleep(5)  # The student reads, and the nodes are prepared.
+            began = time.perf_counter()
+            (folder / EXERCISE / "site.yml").write_text(answer)
+            for words, name in stops.items():
+                terminal.wait_for(words)
+                self.seconds[f"lab learn, from a save to {name}"].append(
+                    time.perf_counter() - began
+                )
+        terminal.press("q")
+        terminal.wait_for_the_end()
+
+    def course(self):
+        for scenario in load.listed("exercises"):
+            folder = self.project / "solved" / scenario.name
+            self.lab("exercise", "start", scenario.name, folder)
+            shutil.copytree(scenario.folder / "solution", folder, dirs_exist_ok=True)
+            self.lab("exercise", "grade", folder, name=scenario.name)
+            self.seconds["the course's median solution"] += self.seconds[scenario.name]
+            print(f"{scenario.name}: {self.seconds[scenario.name][0]:.1f} s")
 
     def report(self):
         print("| Work | Median | Against | Median | Ratio |\n" + "|---" * 5 + "|")
@@ -222,8 +259,8 @@ def as_bare_command(printed):
 
 
 def main():
-    each_round = ["rival", "prove", "grade", "lesson", "bare", "start_up", "syntax"]
-    once = ["thorough", "fleet", "homework"]
+    each_round = ["rival", "prove", "grade", "lesson", "bare", "start_up", "syntax", "learn"]
+    once = ["thorough", "fleet", "homework", "course"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("molecule_venv", type=Path)
     parser.add_argument("released_venv", type=Path)

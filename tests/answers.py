@@ -89,7 +89,7 @@ def fingerprints_of(name):
 def replay(name, monkeypatch, where=""):
     """From now on, each action returns what it measured when this was recorded."""
     text = (DATA / f"{name}.json").read_text("utf-8").replace("$ANSWER", str(where))
-    recording = FORMAT.validate_json(text)
+    recording = FORMAT.validate_json(text.replace('"demo/exercises/', f'"{ROOT}/demo/exercises/'))
     assert recording.inputs == fingerprints_of(name), f"Run: python tests/answers.py {name}"
     waiting, last = list(recording.observations), {}
 

@@ -30,7 +30,7 @@ from lab.proof.trial import Trial
 TESTS = Path(__file__).resolve().parent
 # These have no run of their own: one does not load, and the other would record all of nginx.
 NOT_RECORDED = ("missing-collection", "pass-web-server")
-LONGEST_TEXT = 200  # No case writes a longer file, so those are Debian's own.
+LONGEST_TEXT = 200  # Of a file that the playbook did not write whole, and so may be Debian's own.
 WHOLE_FILES = ("/etc/passwd", "/etc/group", "/etc/hosts", "/etc/ssh/sshd_config")
 # Of these, the first two are noise and the last two name the package mirror.
 DROPPED = ("/run/systemd/", "/run/log/", "/var/lib/apt/", "/var/cache/")
@@ -140,8 +140,10 @@ def drop_untouched(runs):
         for side in (run.before, run.after):
             snapshots += side.values()
     kept = set(WHOLE_FILES)
+    whole = set(WHOLE_FILES)
     for task in tasks_of(runs):
         kept.update(task.paths)
+        whole.update(task.paths if task.module in ("copy", "template") else [])
     for run in runs:
         for node in run.before if run.after and run.phase is not Phase.REPAIR else []:
             for path, _ in run.before[node].entries.items() ^ run.after[node].entries.items():
@@ -160,11 +162,7 @@ def drop_untouched(runs):
         for path, entry in list(snapshot.entries.items()):
             if path not in kept:
                 del snapshot.entries[path]
-            elif (
-                len(entry.text or "") > LONGEST_TEXT
-                and "/cron" not in path
-                and path not in WHOLE_FILES
-            ):
+            elif len(entry.text or "") > LONGEST_TEXT and "/cron" not in path and path not in whole:
                 snapshot.entries[path] = entry._replace(text=None)
         if sshd := snapshot.entries.get("/etc/ssh/sshd_config"):  # Without Debian's comments.
             lines = [line for line in sshd.text.splitlines(True) if line[0] not in "#\n"]

@@ -1,14 +1,19 @@
-"""Draws the drift and its repair in a real `lab converge`: python tools/picture.py OUT.svg"""
+"""Draws real runs of `lab converge` and `lab learn`: python tools/picture.py FOLDER"""
 
 import io
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 
 import pexpect
+from learning import Terminal
 from rich.console import Console
+from rich.style import Style
 from rich.text import Text
+
+from lab.core.assets import SHIPPED
 
 # rich's own template loads a font from the network.
 TEMPLATE = """\
@@ -24,22 +29,55 @@ TEMPLATE = """\
 </svg>
 """
 
-with tempfile.TemporaryDirectory(dir="/tmp") as state:
-    env = os.environ | {"LAB_STATE_DIR": state, "LAB_STAND": "picture", "LAB_LANG": "en"}
-    env |= {"TERM": "xterm", "COLUMNS": "80", "NO_COLOR": ""}
-    try:
-        # The spinner goes to stderr, and would leave its frames in the picture.
-        argv = ["-c", '"$0" -m lab converge 2>/dev/null', sys.executable]
-        run = pexpect.spawn("sh", argv, env=env, encoding="utf-8", timeout=300)
-        screen = run.read().splitlines()
-        run.close()
-    finally:
-        subprocess.run([sys.executable, "-m", "lab", "clean"], env=env, check=True, timeout=120)
-if run.exitstatus:
-    sys.exit("lab converge did not go as expected, so the picture stays as it is.")
+LAB = [sys.executable, "-m", "lab"]
 
-console = Console(record=True, width=80, file=io.StringIO())
-first = next(number for number, line in enumerate(screen) if "[4/6]" in line)
-for line in screen[first:-5]:
-    console.print(Text.from_ansi(line))
-console.save_svg(sys.argv[1], title="lab converge", code_format=TEMPLATE, unique_id="lab")
+
+def save(name, lines):
+    console = Console(record=True, width=80, file=io.StringIO())
+    for line in lines:
+        console.print(line)
+    path = f"{sys.argv[1]}/{name}.svg"
+    console.save_svg(path, title=f"lab {name}", code_format=TEMPLATE, unique_id="lab")
+
+
+def draw_converge(env):
+    # The spinner goes to stderr, and would leave its frames in the picture.
+    argv = ["-c", '"$0" -m lab converge 2>/dev/null', sys.executable]
+    run = pexpect.spawn("sh", argv, env=env, encoding="utf-8", timeout=300)
+    screen = run.read().splitlines()
+    run.close()
+    if run.exitstatus:
+        sys.exit("lab converge did not go as expected, so the picture stays as it is.")
+    first = next(number for number, line in enumerate(screen) if "[4/6]" in line)
+    save("converge", map(Text.from_ansi, screen[first:-5]))
+
+
+def draw_learn(env, folder):
+    terminal = Terminal([*LAB, "learn"], folder, env)
+    terminal.wait_for("1/25")
+    terminal.press("nn")
+    terminal.wait_for("first-playbook/site.yml")
+    wrong = SHIPPED / "demo/exercises/first-playbook/wrong/state-decimal-mode/site.yml"
+    shutil.copy(wrong, f"{folder}/ansible-course/first-playbook")
+    terminal.wait_for("NOT MET")
+    terminal.wait_for("Edit and save")
+    lines = []
+    for row, words in enumerate(terminal.text.split("\n")):
+        cell = terminal.screen.buffer[row][0]
+        colour = None if cell.fg == "default" else cell.fg
+        lines.append(Text(words, Style(color=colour, bold=cell.bold)))
+    terminal.press("q")
+    terminal.wait_for_the_end()
+    save(
+        "learn", [line for above, line in zip(["x", *lines], lines, strict=False) if line or above]
+    )
+
+
+with tempfile.TemporaryDirectory(dir="/tmp") as state, tempfile.TemporaryDirectory() as home:
+    env = os.environ | {"LAB_STATE_DIR": state, "LAB_STAND": "picture", "LAB_LANG": "en"}
+    env |= {"TERM": "xterm", "COLUMNS": "80", "NO_COLOR": "", "XDG_STATE_HOME": home}
+    try:
+        draw_learn(env, home)
+        draw_converge(env)
+    finally:
+        subprocess.run([*LAB, "clean"], env=env, check=True, timeout=120)

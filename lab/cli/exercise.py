@@ -116,6 +116,15 @@ def _test(session: Session, name: str) -> Result:
     return test(session, name)
 
 
+@command("fetch")
+@click.argument("name", metavar="[NAME|DIR]", required=False)
+@os_option
+def _fetch(session: Session, name: str | None) -> Result:
+    from lab.homework.authoring import fetch
+
+    return fetch(session, name)
+
+
 @command("pack")
 @click.argument("name", metavar="DIR")
 @click.argument("path", metavar="FILE.zip", type=Path)
@@ -139,6 +148,6 @@ def _try(session: Session, folder: Path) -> Result:
 
 exercise_command = Group(
     "exercise",
-    [_list, _start, _try, _hint, _grade, _next, _reset, _solution, _test, _pack],
+    [_list, _start, _try, _hint, _grade, _next, _reset, _solution, _fetch, _test, _pack],
     params=shared_options(),
 )

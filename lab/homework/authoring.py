@@ -1,4 +1,4 @@
-"""`lab exercise test` and `pack`."""
+"""`lab exercise test`, `pack` and `fetch`."""
 
 import io
 import os
@@ -21,7 +21,9 @@ from lab.core.verdict import Verdict
 from lab.homework import archives, exercise, used_files
 from lab.homework.exercise import ALSO_RIGHT, SOLUTION, WRONG
 from lab.homework.points import Grade, Scale
-from lab.homework.pool import Job, Pool, Settings
+from lab.homework.pool import Job, Pool, Settings, ensure_images
+from lab.nodes import engine
+from lab.nodes.folder import scratch
 from lab.render import layout
 from lab.scenario import document, load, screen
 from lab.scenario.load import Scenario
@@ -154,6 +156,25 @@ def _judge_starter(starter: Grade, scenario: Scenario) -> tuple[bool, str]:
         return False, t("exercise.starter_earns", names=some_of(promised))
     also = f" {t('exercise.starter_meets', names=some_of(met))}" if met else ""
     return True, t("exercise.starter_holds") + also
+
+
+@dataclass
+class Fetched(Result):
+    images: list[str]
+
+    def fields(self) -> dict[str, Any]:
+        return {"images": self.images}
+
+    def lines(self, width: int) -> list[str]:
+        return [*layout.wrap(t("exercise.fetched"), width), *layout.indent(self.images, 2)]
+
+
+def fetch(session: Session, name: str | None) -> Fetched:
+    scenarios, tags = _find_all(name or str(exercise.BUILT_IN)).values(), set()
+    with scratch(session.stand) as folder, terminal.activity(t("exercise.fetching")):
+        for scenario in scenarios:
+            tags |= ensure_images(engine.connect(), folder.path, scenario)
+    return Fetched(sorted(tags))
 
 
 @dataclass

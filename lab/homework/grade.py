@@ -16,9 +16,10 @@ from lab.core.i18n import t
 from lab.core.observation import RUN
 from lab.core.session import Session
 from lab.homework import answer, archives, exercise, progress, syntax, used_files
+from lab.homework.causes import explain_syntax_error, give_reason
 from lab.homework.points import Grade, State
 from lab.homework.pool import Pool, Settings, Store
-from lab.homework.report import Report, explain_syntax_error, give_reason, requirement_lines
+from lab.homework.report import Report, requirement_lines
 from lab.nodes import access, image, systems
 from lab.nodes.sandbox import Sandbox
 from lab.nodes.snapshot.reading import NoSnapshot
@@ -231,7 +232,9 @@ def _require_gradable(done: list[StepResult], trial: Trial, paths: ProjectPaths)
     if last.matches:
         return
     if last.step.play and (last.has_crashed or last.observation.dead_services or last.proof):
-        _require_within_limits(diagnose.find_obstacle(last.proof or trial.runs, paths), trial.stand)
+        obstacle = diagnose.find_obstacle(last.proof or trial.runs, paths)
+        if not (last.step.play.requirements and isinstance(obstacle, NotInstalled)):
+            _require_within_limits(obstacle, trial.stand)  # Else the answer had to install it.
     if local and trial.stand.sandbox and last.observation.get(RUN, "exit") == NO_SUCH_PROGRAM:
         if not (local.script or "").startswith(f"{STARTER}/"):
             raise CannotMeasure("exercise.no_program", last.observation.problems[RUN]["exit"])

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import lab
 from lab.core import i18n, interrupt, terminal, versions
@@ -29,6 +30,9 @@ from lab.nodes import cleanup, engine, image, systems
 from lab.nodes.folder import scratch, temporary_name
 from lab.scenario.load import Scenario
 from lab.scenario.model import Definition
+
+if TYPE_CHECKING:
+    from docker import APIClient
 
 CLEAN_UP_SECONDS = 60
 MOST_SECONDS = 6 * 3600  # Only for a process that has lost its own deadlines.
@@ -65,6 +69,14 @@ def count_jobs(definition: Definition, cores: int, megabytes: int) -> int:
     need = _FOR_ANSIBLE + _FOR_A_NODE * definition.most_nodes
     need += max(sum(step.fresh.memory.values()) for step in definition.steps if step.fresh)
     return max(1, min(cores + 1, (megabytes - _FOR_THE_ENGINE) // need, MOST_JOBS))
+
+
+def ensure_images(api: "APIClient", scratch_folder: Path, scenario: Scenario) -> set[str]:
+    tags = set()
+    for step in scenario.definition.steps:
+        if step.fresh and (step.fresh.os or not step.fresh.keep):
+            tags.add(image.ensure(api, scratch_folder, scenario.image, step.fresh.system))
+    return tags
 
 
 @functools.cache
@@ -130,9 +142,7 @@ class Pool:
         """Each job ends with a grade or an error."""
         api = engine.connect()
         with scratch(self.session.stand) as folder:  # Once, before several processes each would.
-            for step in self.scenario.definition.steps:
-                if step.fresh and (step.fresh.os or not step.fresh.keep):
-                    image.ensure(api, folder.path, self.scenario.image, step.fresh.system)
+            ensure_images(api, folder.path, self.scenario)
             if any(job.settings.is_isolated for job in jobs):
                 image.ensure_sandbox(api, folder.path)
         size = self.size or count_jobs(self.scenario.definition, *engine.read_capacity(api))

@@ -1,30 +1,24 @@
 """One answer's grade: on the screen, as JSON and as a JUnit report."""
 
 import functools
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from lab.core import i18n, terminal
 from lab.core.i18n import t
-from lab.core.observation import RUN, TaskResult
 from lab.core.result import Result
 from lab.core.terminal import Styled
 from lab.core.verdict import Verdict
 from lab.homework import exercise
+from lab.homework.causes import explain_step
 from lab.homework.points import Grade, Scale, State
-from lab.proof.diagnosis import diagnose
-from lab.proof.diagnosis.modes import find_decimal_modes
-from lab.render import junit, layout, plays
-from lab.scenario import screen
+from lab.render import junit, layout
 from lab.scenario.model import Step
-from lab.scenario.result import ScenarioResult, StepResult
+from lab.scenario.result import ScenarioResult
 
 STORED_WIDTH = 78
 _STYLES = {"met": "green", "unmet": "red", "not_reached": "dim"}
-MOST_EVIDENCE = 16
 
 
 @dataclass
@@ -166,101 +160,3 @@ def requirement_lines(state: State, step: Step, width: int, is_waiting: bool = F
     words = {name: t(f"exercise.{name}") for name in _STYLES}
     start = layout.pad("..." if is_waiting else words[state], layout.widest(words.values()) + 2)
     return layout.wrap(str(step.title), width, start, _STYLES[state])
-
-
-def explain_syntax_error(error: str, width: int) -> list[str]:
-    words = diagnose.advise_on_load_error(error) or t("exercise.does_not_load")
-    return _cause([line for line in error.splitlines() if line.strip()], words, width)
-
-
-def explain_step(unmet: StepResult, done: Sequence[StepResult], width: int) -> list[str]:
-    observation = unmet.observation
-    advice, play = _choose_advice(unmet), unmet.step.play
-    if RUN in observation.problems and play:
-        if play.commands or play.requirements:
-            return _cause(observation.error_output.splitlines(), advice, width)
-        return explain_syntax_error(observation.error_output, width)
-    if observation.locked_out:
-        return screen.closing(unmet, width)
-    if claim := unmet.failed_claim:
-        # The cures of a proof name options that grading lacks.
-        cure = advice if unmet.proof and (unmet.step.advice or not claim.cure) else claim.cure
-        return _cause(screen.evidence(unmet, width), cure, width)
-    if unmet.has_crashed and observation.fatal_tasks:
-        first = observation.fatal_tasks[0]
-        same = [task for task in observation.fatal_tasks if task.key == first.key]
-        words = diagnose.advise(observation) or f"{first.place}: {advice}"
-        return _cause(plays.task_details(same, width), words, width)
-
-    evidence = _evidence(unmet, width)
-    tasks = []
-    for step in done:
-        tasks += step.observation.tasks
-    if unmet.step.probe and (modes := find_decimal_modes(tasks)):
-        return _cause(evidence, modes[0], width)
-    if place := _place(unmet) or _place_of_subject(unmet, tasks):
-        advice = f"{place}: {advice}"
-    return _cause(evidence, advice, width)
-
-
-def give_reason(unmet: StepResult, width: int) -> list[str]:
-    """One line, for a requirement that is not the first unmet one."""
-    lines = explain_step(unmet, [unmet], 1000)
-    reason = " ".join(" ".join(lines[: lines.index("")] if "" in lines else lines).split())
-    return [Styled(layout.shorten(f"  {reason}", width), "dim")]
-
-
-def _choose_advice(unmet: StepResult) -> str:
-    readings = unmet.step.probe.read if unmet.step.probe else {}
-    for name in readings:  # In the author's order, which puts a cause before its effects.
-        if any(check.name == name for check in unmet.mismatches):
-            return str(readings[name].advice or unmet.step.advice or t("exercise.see_task"))
-    return str(unmet.step.advice or t("exercise.see_task"))
-
-
-def _place_of_subject(unmet: StepResult, tasks: Sequence[TaskResult]) -> str:
-    """Of the answer's last task that names what the first wrong probe reads."""
-    readings, answer = (
-        unmet.step.probe.read if unmet.step.probe else {},
-        unmet.scenario.places.answer,
-    )
-    wrong = [name for name in readings if any(check.name == name for check in unmet.mismatches)]
-    words = re.findall(r"[\w./@-]+", readings[wrong[0]].shell_line) if wrong else []
-    for task in reversed(tasks):
-        names = [str(each.get("name")) for each in task.arguments]
-        is_students = answer and Path(task.source).absolute().is_relative_to(answer)
-        if is_students and set(words) & {*task.paths, *names}:
-            return task.place
-    return ""
-
-
-def _evidence(unmet: StepResult, width: int) -> list[str]:
-    observation = unmet.observation
-    if hidden := [change for change in observation.changes if change.is_hidden]:
-        return plays.file_changes(hidden)
-    if unmet.step.play and observation.get(RUN, "evaluated") == "no":
-        return [t("exercise.nothing_ran" if not observation.tasks else "exercise.nothing_real")]
-    details = screen.evidence(unmet, width)
-    is_about_text = unmet.mismatches[0].kind in ("contains", "lacks")
-    if unmet.step.play and details and not is_about_text:
-        return details
-    return screen.unmet_checks(unmet) + ([] if unmet.step.play else details)
-
-
-def _place(unmet: StepResult) -> str:
-    """Of the first task that changed something, where that is the fault."""
-    observation = unmet.observation
-    for check in unmet.mismatches[:1]:
-        if check.kind in ("contains", "lacks"):
-            named = [task for task in observation.tasks if f"[{task.name}]" in str(check.actual)]
-            return named[0].place if named else ""
-    writers = {change.task for change in observation.changes if change.is_hidden}
-    for task in observation.tasks:
-        if task.name in writers or (task.changed and not writers):
-            return task.place
-    return ""
-
-
-def _cause(evidence: Sequence[str], words: str, width: int) -> list[str]:
-    shown = layout.at_most(layout.fit(evidence, width), MOST_EVIDENCE)
-    return [*shown, "", *layout.wrap(words, width, style="bold")]

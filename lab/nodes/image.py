@@ -67,15 +67,11 @@ def ensure(
 ) -> str:
     """The tag to start nodes from."""
     system = system or systems.chosen()
-    tag = node_tag(system)
-    if not engine.has_image(api, tag):
-        as_podman_saves_it = f"localhost/{tag}"
-        if engine.has_image(api, as_podman_saves_it):
-            tag = as_podman_saves_it
-        else:
-            base = base_image.ensure(api, scratch, system)
-            arguments = {"SYSTEM": system.name, "EXTRA_PACKAGES": system.extra_packages}
-            _build(api, tag, base, _node_sources(), **arguments)
+    tag = _find(api, node_tag(system))
+    if not tag:
+        tag, base = node_tag(system), base_image.ensure(api, scratch, system)
+        arguments = {"SYSTEM": system.name, "EXTRA_PACKAGES": system.extra_packages}
+        _build(api, tag, base, _node_sources(), **arguments)
     if addition and (folder := addition.folder):
         sources = {name: read_text(folder / name).unix_text for name in read_tree(folder)}
         tag = _ensure_on(api, tag, sources)
@@ -91,10 +87,16 @@ def ensure(
     return tag
 
 
+def _find(api: "APIClient", tag: str) -> str:
+    """Podman saves an image under a longer name."""
+    return next((each for each in (tag, f"localhost/{tag}") if engine.has_image(api, each)), "")
+
+
 def _ensure_on(api: "APIClient", base: str, sources: dict[str, str]) -> str:
-    tag = _tag("cm-lab-scenario", base, sources)
-    if not engine.has_image(api, tag):
-        _build(api, tag, base, sources)
+    tag = _tag("cm-lab-scenario", base.removeprefix("localhost/"), sources)
+    if found := _find(api, tag):
+        return found
+    _build(api, tag, base, sources)
     return tag
 
 

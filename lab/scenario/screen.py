@@ -115,6 +115,10 @@ def unmet_checks(result: StepResult) -> list[str]:
         if check.kind in ("module", "claim", "contains", "lacks"):  # These get a sentence.
             continue
         actual, expected = properties.brief(check.actual), properties.brief(check.expected)
+        if properties.is_long(check.actual) or properties.is_long(check.expected):
+            spelt_out = [layout.shorten(repr(each), 160) for each in (check.actual, check.expected)]
+            if spelt_out[0] != spelt_out[1] and check.actual is not None:
+                actual, expected = spelt_out
         if check.kind == "differs_from":
             expected = t("result.other_than", value=expected)
         name = view.title(check.row, check.name).removeprefix(f"{check.row} ")

@@ -4,7 +4,7 @@ inventory:
   inherited-hard-coded: not nodes under [prod]
   prod-staging-too: staging stays outside
 ad-hoc:
-  apply-no-root: -b
+  apply-no-root: a group, -b
   apply-shell-appends: shell command would repeat
   state-all: nodes of db, and only there
   state-hard-coded: not all or a node
@@ -15,7 +15,7 @@ first-playbook:
   state-hard-coded: instead of typing the whole file
   state-no-regexp: Without regexp
 broken-playbook:
-  again-still-a-command: describes state
+  again-still-a-command: A command runs every time
   apply-silenced: 'changed_when: false only hides'
   state-hard-coded: instead of a node
   state-owner: instead of changing the owner
@@ -33,7 +33,7 @@ edit-config:
   state-no-regexp: Without regexp
   state-wide-regexp: start a regexp with ^
 layers:
-  inherited-hard-coded: stands only in host_vars
+  inherited-hard-coded: Move it to group_vars/all
   inherited-role: widest layer
   state-whole-group: the layer that the task names
 facts:

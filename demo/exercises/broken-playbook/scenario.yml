@@ -86,8 +86,8 @@ steps:
     expect:
       claims: [idempotent, runs]
     advice:
-      en: "The nodes' files are compared too, so changed_when: false does not help. Use a module that describes state."
-      ru: "Сверяются и сами файлы на узлах, так что changed_when: false не поможет. Возьмите модуль, описывающий состояние."
+      en: "A command runs every time, and changed_when: false would only hide that. Describe the file with the module copy."
+      ru: "Команда выполняется каждый раз, а changed_when: false это лишь спрятал бы. Опишите файл модулем copy."
 
   - id: state
     title: {en: The nodes are in the described state, ru: Узлы в описанном состоянии}

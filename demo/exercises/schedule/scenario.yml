@@ -94,19 +94,19 @@ steps:
             en: 'Copy files/shop-backup there, with mode: "0755".'
             ru: 'Скопируйте туда files/shop-backup с mode: "0755".'
         count:
-          command: sudo sh -c 'cat /etc/crontab /etc/cron.d/* /var/spool/cron/crontabs/root' 2> /dev/null | grep '^[^#]*/usr/local/bin/shop-backup' | wc -l
+          command: sudo sh -c 'cat /etc/crontab /etc/cron.d/* /var/spool/cron/crontabs/root' 2> /dev/null | grep '^[^#]*local/bin/shop-backup' | wc -l
           label: {en: jobs that run it, ru: заданий с этим скриптом}
           advice:
             en: There has to be exactly one job. cron finds its job again by name, so keep the time out of the name.
             ru: Задание должно быть ровно одно. cron находит своё задание по name, поэтому не включайте время в имя.
         minute:
-          command: sudo sh -c 'cat /etc/crontab /etc/cron.d/* /var/spool/cron/crontabs/root' 2> /dev/null | grep '^[^#]*/usr/local/bin/shop-backup' | awk '{ print $1 }'
+          command: sudo sh -c 'cat /etc/crontab /etc/cron.d/* /var/spool/cron/crontabs/root' 2> /dev/null | grep '^[^#]*local/bin/shop-backup' | awk '{ print $1 }' | xargs
           label: {en: minute, ru: минута}
           advice:
             en: Set minute to 30. A field that you leave out means "every".
             ru: Задайте minute равным 30. Пропущенное поле означает «каждую».
         time:
-          command: sudo sh -c 'cat /etc/crontab /etc/cron.d/* /var/spool/cron/crontabs/root' 2> /dev/null | grep '^[^#]*/usr/local/bin/shop-backup' | awk '{ sub(/^0/, "", $2); print $2, $3, $4, $5 }'
+          command: sudo sh -c 'cat /etc/crontab /etc/cron.d/* /var/spool/cron/crontabs/root' 2> /dev/null | grep '^[^#]*local/bin/shop-backup' | awk '{ sub(/^0/, "", $2); print $2, $3, $4, $5 }' | paste -sd ';'
           label: {en: hour and days, ru: час и дни}
           advice:
             en: Take the hour from backup_hour instead of typing it, and leave the days out.
