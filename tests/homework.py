@@ -236,6 +236,8 @@ def write_files(folder, files):
 
 # Tasks that write the greeting only if they find no way to the package mirror.
 WAYS_OUT = """\
+- setup: {gather_subset: "!all,network"}
+- assert: {that: ansible_facts.default_ipv4.address is defined}
 - name: Route through every neighbour, as root on a node may
   shell: |
     for last in 1 2 3 4; do

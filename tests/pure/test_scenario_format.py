@@ -48,7 +48,7 @@ def test_values_stay_as_written_however_the_file_was_saved(tmp_path, encoding, n
         ("format: 1", "format: 2", 1, "upgrade"),
         ("    expect:", "    expcet:", 12, "Did you mean expect?"),
         ("    expect:", "    zebra:", 12, "unknown key zebra. The keys allowed here: id, title"),
-        ("{command: stat", "{zebra: 1, command: stat", 11, "http, get, label, varies."),
+        ("{command: stat", "{zebra: 1, command: stat", 11, "get, label, advice, varies."),
         ("      equals:", "      contains: {all: {mdoe: a}}\n      equals:", 13, "mean mode?"),
         ("nodes: 2", "restart: true", 6, "needs keep"),
         ("steps:", "takeaway: [look.node9]\nsteps:", 3, "no node or row node9"),
@@ -116,7 +116,7 @@ def test_a_damaged_file_loads_or_gives_a_message(tmp_path):
 def test_the_published_schema_is_current_and_accepts_what_we_ship():
     assert (ROOT / "docs/scenario.schema.json").read_text("utf-8") == schema_text()
     files = list((ROOT / "demo").rglob("scenario.yml"))
-    assert len(files) == 25
+    assert len(files) == 45
     for path in files:
         jsonschema.validate(yaml.safe_load(path.read_text("utf-8")), json_schema())
     with pytest.raises(jsonschema.ValidationError):
