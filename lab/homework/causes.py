@@ -54,7 +54,10 @@ def explain_step(unmet: StepResult, done: Sequence[StepResult], width: int) -> l
     if unmet.step.probe and (modes := find_decimal_modes(tasks)):
         return _cause(_evidence(unmet, width), modes[0], width)
     suspects = _find_tasks_about(reading, tasks) if reading else _find_tasks_at_fault(unmet)
-    return _cause(_evidence(unmet, width), _locate(unmet, suspects) + advice, width)
+    evidence = _evidence(unmet, width)
+    if unmet.step.probe and len(done) > 1:  # The run before it may have failed the wrong way.
+        evidence += plays.task_details(done[-2].observation.fatal_tasks, width)
+    return _cause(evidence, _locate(unmet, suspects) + advice, width)
 
 
 def give_reason(unmet: StepResult, width: int) -> list[str]:
@@ -74,7 +77,7 @@ def _first_wrong_reading(unmet: StepResult) -> Reading | None:
 def _evidence(unmet: StepResult, width: int) -> list[str]:
     observation = unmet.observation
     if hidden := [change for change in observation.changes if change.is_hidden]:
-        return plays.file_changes(hidden)
+        return [t("exercise.unreported"), *plays.file_changes(hidden)]
     details, first = screen.evidence(unmet, width), unmet.mismatches[0]
     if not unmet.step.play:
         return screen.unmet_checks(unmet) + details

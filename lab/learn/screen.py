@@ -1,10 +1,9 @@
 """What the screen of `lab learn` shows. Pure: lines in, lines out."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
-
-from rich.cells import chop_cells
 
 from lab.core.i18n import t
 from lab.core.terminal import Styled, printable
@@ -102,7 +101,7 @@ def solution_lines(answer: Files, solution: Files, width: int) -> list[str]:
     def pieces(content: bytes) -> list[str]:
         parts = []
         for line in content.decode(errors="replace").expandtabs().splitlines():
-            parts += chop_cells(printable(line), column) or [""]
+            parts += textwrap.wrap(printable(line), column, drop_whitespace=False) or [""]
         return parts
 
     for name, content in solution.items():

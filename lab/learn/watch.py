@@ -328,4 +328,5 @@ def run(opened: Course, stand: str) -> str:
                 terminal.note(t("learn.shell", node=watch.shell[-1]))
                 subprocess.run([sys.executable, "-P", "-m", "lab", *watch.shell], check=False)
                 watch.shell = []
+        terminal.note(t("learn.leaving"))
     return watch.name

@@ -43,5 +43,10 @@ def reflow(text: str, width: int) -> list[str]:
             blocks.append(("", line.strip()))
     lines = []
     for start, words in blocks:
-        lines += layout.fit([start], width) if words is None else layout.wrap(words, width, start)
+        if words is None:
+            lines += layout.fit([start], width)
+            continue
+        # What a student may have to copy stays on one line.
+        glued = re.sub(r"`[^`]{1,50}`", lambda code: code[0].replace(" ", "\0"), words)
+        lines += [line.replace("\0", " ") for line in layout.wrap(glued, width, start)]
     return lines

@@ -16,9 +16,10 @@ exercise:
 
       1. The nodes of `web`, and no others, have the directory `/srv/shop`. Use the module `file`.
       2. The nodes of `db`, and no others, have the user `dbadmin`. Use `user`.
-      3. On `all` nodes, `/etc/shop.conf` gains the line `currency=EUR` and keeps its old one. Use
-         `lineinfile`.
-      4. No command uses the modules `shell` or `command`, and running them again changes nothing.
+      3. On `all` nodes, the existing file `/etc/shop.conf` gains the line `currency=EUR` and keeps
+         its other lines. Use `lineinfile`.
+
+      No command uses the modules `shell` or `command`, and running them again changes nothing.
 
       The lab supplies the inventory. It has one more node in `web` than your `inventory.ini`.
 
@@ -36,9 +37,10 @@ exercise:
 
       1. На узлах `web`, и только на них, есть каталог `/srv/shop`. Возьмите модуль `file`.
       2. На узлах `db`, и только на них, есть пользователь `dbadmin`. Возьмите `user`.
-      3. На всех узлах (`all`) в `/etc/shop.conf` добавлена строка `currency=EUR`, а прежняя
-         сохранена. Возьмите `lineinfile`.
-      4. Модули `shell` и `command` не используются, а повторный запуск ничего не меняет.
+      3. На всех узлах (`all`) в существующий файл `/etc/shop.conf` добавлена строка `currency=EUR`,
+         а остальные его строки сохранены. Возьмите `lineinfile`.
+
+      Модули `shell` и `command` не используются, а повторный запуск ничего не меняет.
 
       Инвентарь подставит лаборатория. В нём в `web` на один узел больше, чем в вашем
       `inventory.ini`.

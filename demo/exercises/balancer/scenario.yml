@@ -4,9 +4,9 @@ title: {en: Configure one node from the others' facts, ru: Настроить о
 exercise:
   task:
     en: |
-      `groups['NAME']` lists the hosts of a group, and `hostvars[HOST]` holds the variables and
-      facts of any host. A host has facts only if an earlier play of this run has gathered them, and
-      a play needs no tasks for that. A host that is down has none:
+      Ansible calls a node a host. `groups['NAME']` lists the hosts of a group, and `hostvars[HOST]`
+      holds the variables and facts of any host. A host has facts only if an earlier play of this
+      run has gathered them, and a play needs no tasks for that. A host that is down has none:
 
       ```jinja
       {% for host in groups['mail'] if 'fqdn' in hostvars[host].ansible_facts %}
@@ -27,9 +27,10 @@ exercise:
 
       Read more: `lab exec ansible-doc setup`
     ru: |
-      `groups['ИМЯ']` перечисляет хосты группы, а в `hostvars[ХОСТ]` лежат переменные и факты любого
-      хоста. Факты у хоста есть, только если их собрал один из предыдущих play этого запуска; задачи
-      такому play не нужны. У выключенного хоста фактов нет:
+      Узлы в Ansible называются хостами. `groups['ИМЯ']` перечисляет хосты группы, а в
+      `hostvars[ХОСТ]` лежат переменные и факты любого хоста. Факты у хоста есть, только если их
+      собрал один из предыдущих play этого запуска; задачи такому play не нужны. У выключенного
+      хоста фактов нет:
 
       ```jinja
       {% for host in groups['mail'] if 'fqdn' in hostvars[host].ansible_facts %}

@@ -21,8 +21,9 @@ exercise:
       1. `db` runs the package and service `redis-server`. To accept other nodes,
          `/etc/redis/redis.conf` needs `bind 0.0.0.0` and `protected-mode no` in place of its lines
          for those two settings.
-      2. `web` runs `files/shop` as a service. Its arguments are the address of the database and the
-         text `shop_motto`, which may have spaces. It answers on port 8000.
+      2. `web` runs `files/shop` as a service. Its arguments are the address of the database's node,
+         `groups['db'][0]`, and the text `shop_motto`, which needs quotes in the unit. It answers on
+         port 8000.
       3. `balancer` runs the package and service `nginx`, whose port 8080 passes requests to `web`.
       4. A second run changes nothing, and another `shop_motto` takes effect in one run.
       5. After the lab changes or removes your files and stops your services, one run repairs them.
@@ -50,8 +51,9 @@ exercise:
       1. На `db` работает пакет и служба `redis-server`. Чтобы он принимал другие узлы, в
          `/etc/redis/redis.conf` нужны `bind 0.0.0.0` и `protected-mode no` вместо прежних строк с
          этими настройками.
-      2. На `web` как служба работает `files/shop`. Его аргументы — адрес базы данных и текст
-         `shop_motto`, в котором бывают пробелы. Отвечает он на порту 8000.
+      2. На `web` как служба работает `files/shop`. Его аргументы — адрес узла с базой, то есть
+         `groups['db'][0]`, и текст `shop_motto`, который в юните нужно взять в кавычки. Отвечает он
+         на порту 8000.
       3. На `balancer` работает пакет и служба `nginx`, и его порт 8080 передаёт запросы на `web`.
       4. Второй запуск ничего не меняет, а другой `shop_motto` вступает в силу за один запуск.
       5. Когда лаборатория изменит или удалит ваши файлы и остановит службы, один запуск всё

@@ -6,7 +6,8 @@ exercise:
     en: |
       When a file is shared, change only your part of it. `lineinfile` replaces the line that
       `regexp` finds, or removes it with `state: absent`. `blockinfile` keeps several lines between
-      two comments, and finds them again by that `marker`:
+      two comments, and finds them again by that `marker`. It writes `BEGIN` or `END` in place of
+      `{mark}`:
 
       ```yaml
       - name: The office printers are known
@@ -31,7 +32,8 @@ exercise:
     ru: |
       Если файл общий, меняйте только свою часть. `lineinfile` заменяет строку, которую находит
       `regexp`, а со `state: absent` удаляет её. `blockinfile` держит несколько строк между двумя
-      комментариями и потом находит их по этому `marker`:
+      комментариями и потом находит их по этому `marker`. Вместо `{mark}` он пишет `BEGIN` или
+      `END`:
 
       ```yaml
       - name: Офисные принтеры известны
@@ -136,8 +138,8 @@ steps:
     expect:
       claims: [idempotent, runs]
     advice:
-      en: This task changes something in every run. Describe the state that you want, and the module will leave it alone once it is there.
-      ru: Эта задача что-то меняет при каждом запуске. Опишите нужное состояние, и модуль не станет трогать то, что уже верно.
+      en: This task does not find what it wrote before. A marker needs {mark} in it, and a regexp has to match the new line too.
+      ru: Эта задача не находит то, что записала раньше. В marker нужен {mark}, а regexp должен подходить и к новой строке.
 
   - id: other
     title: {en: Run it with other values, ru: Запускаем с другими значениями}

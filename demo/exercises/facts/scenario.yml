@@ -4,10 +4,10 @@ title: {en: A report from what each node knows, ru: 'Отчёт из того, �
 exercise:
   task:
     en: |
-      Before its first task, a play asks each node about itself, unless it says `gather_facts:
-      false`. The answers are facts, and you read them in `ansible_facts`. A node can add its own in
-      `/etc/ansible/facts.d/FILE.fact`, which you read as `ansible_local.FILE.SECTION.KEY`. The
-      filter `default` stands in for a value that is missing:
+      Before its first task, a play asks each node about itself, unless it says
+      `gather_facts: false`. The answers are facts, and you read them in `ansible_facts`. A node can
+      add its own in `/etc/ansible/facts.d/FILE.fact`, which you read as
+      `ansible_local.FILE.SECTION.KEY`. The filter `default` stands in for a value that is missing:
 
       ```yaml
       - name: The sign names the system and its keeper
@@ -86,8 +86,8 @@ steps:
     expect:
       claims: [runs]
     advice:
-      en: A node may lack the file shop.fact, so give the rack a default('none'). And facts exist only if the play gathers them.
-      ru: Файла shop.fact на узле может не быть, поэтому добавьте к стойке default('none'). А факты есть, только если плейбук их собирает.
+      en: "If hostname is missing, remove gather_facts: false from the play. If shop is missing, that node has no shop.fact, so give the rack a default('none')."
+      ru: "Если нет hostname, уберите из плейбука gather_facts: false. Если нет shop, на этом узле нет файла shop.fact, поэтому добавьте к стойке default('none')."
 
   - id: state
     title: {en: Each report has its node's facts, ru: В каждом отчёте факты своего узла}

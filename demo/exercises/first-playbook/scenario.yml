@@ -5,10 +5,10 @@ exercise:
   one_node: true
   task:
     en: |
-      A playbook keeps such commands in a file, as a list of tasks under `tasks:`, in place of the
-      empty `[]`. A task has a name, a module, and the module's arguments, indented with spaces.
-      `become: true` is the `-b` of a playbook. A tag lets you run some tasks alone, with `--tags`,
-      and `--check` shows what a run would change:
+      A playbook is a file that lists tasks, under `tasks:`, in place of the empty `[]`. A task has
+      a name, a module, and the module's arguments, indented with spaces. `become: true` is the `-b`
+      of a playbook. A tag lets you run some tasks alone, with `--tags`, and `--check` shows what a
+      run would change:
 
       ```yaml
         tasks:
@@ -19,6 +19,10 @@ exercise:
               mode: "0700"
             tags: mail
       ```
+
+      Write a mode in quotes, or YAML may read it as another number. The module `copy` writes the
+      text in its `content` to `dest`. `lineinfile` puts its `line` in place of the one that
+      `regexp` finds, as `^port=` finds the line that starts so.
 
       Write the tasks in `site.yml`. On every node of the group `web`:
 
@@ -31,7 +35,7 @@ exercise:
 
       Read more: `lab exec ansible-doc copy`, and likewise `file` and `lineinfile`.
     ru: |
-      Плейбук хранит такие команды в файле — списком задач под `tasks:`, на месте пустых `[]`. У
+      Плейбук — это файл со списком задач, которые пишут под `tasks:`, на месте пустых `[]`. У
       задачи есть имя, модуль и его аргументы; отступы делаются пробелами. `become: true` в плейбуке
       — то же, что `-b`. Тег позволяет запустить только часть задач, через `--tags`, а `--check`
       показывает, что изменил бы запуск:
@@ -45,6 +49,10 @@ exercise:
               mode: "0700"
             tags: mail
       ```
+
+      Права пишите в кавычках, иначе YAML может прочитать их как другое число. Модуль `copy`
+      записывает текст из `content` в `dest`. `lineinfile` ставит свою `line` на место строки,
+      которую нашёл `regexp`: например, `^port=` находит строку с таким началом.
 
       Напишите задачи в `site.yml`. На каждом узле группы `web`:
 
@@ -116,9 +124,6 @@ steps:
         limit:
           command: sudo grep ^max_clients= /etc/shop-limits.conf | paste -sd ' '
           label: {en: limit, ru: лимит}
-          advice:
-            en: There has to be one max_clients line, with the new value. Without regexp, lineinfile adds its line and keeps the old one. The task also needs the tag limits.
-            ru: Строка max_clients должна быть одна, с новым значением. Без regexp модуль lineinfile добавит свою строку и оставит старую. Этой задаче нужен и тег limits.
         others:
           command: sudo grep -v ^max_clients= /etc/shop-limits.conf | sed "s/^$(cat ~/.shop-id)$/id=(its own)/" | paste -sd ' '
           label: {en: other lines, ru: прочие строки}
@@ -134,8 +139,8 @@ steps:
           limit: max_clients=200
           others: id=(its own) idle=9
     advice:
-      en: Compare the marked lines with the task.
-      ru: Сверьте отмеченные строки с заданием.
+      en: Compare the marked lines with the task. Without regexp, lineinfile adds its line and keeps the old one.
+      ru: Сверьте отмеченные строки с заданием. Без regexp модуль lineinfile добавит свою строку и оставит старую.
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}

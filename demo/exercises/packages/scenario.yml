@@ -6,8 +6,8 @@ exercise:
     en: |
       The module `apt` keeps packages `present` or `absent`. A third state, `latest`, also upgrades
       them, so the same playbook gives another server next month. A variable keeps a value in one
-      place. Those of the group `web` are in `group_vars/web.yml`, and a task reads one with `{{
-      }}`, in quotes:
+      place. Those of the group `web` are in `group_vars/web.yml`, and a task reads one with
+      `{{ }}`, in quotes:
 
       ```yaml
       - name: The editor is installed

@@ -21,8 +21,8 @@ exercise:
       ```
 
       `site.yml` points the link `/srv/shop/current` at a release, and runs `shop-health`, which
-      fails for a broken one. The module `stat` can tell where a link leads: register its result and
-      read `stat.lnk_source` in that. Change the playbook so that:
+      fails for a broken one. The module `stat` can tell where a link leads: after `register: NAME`,
+      that is `NAME.stat.lnk_source`. Change the playbook so that:
 
       1. A healthy `shop_version` goes live, and a second run changes nothing.
       2. With a broken one, the run fails.
@@ -48,9 +48,8 @@ exercise:
       ```
 
       `site.yml` направляет ссылку `/srv/shop/current` на выпуск и запускает `shop-health`, которая
-      для сломанного выпуска завершается ошибкой. Куда ведёт ссылка, скажет модуль `stat`: сохраните
-      его результат через register и прочитайте в нём `stat.lnk_source`. Измените плейбук так,
-      чтобы:
+      для сломанного выпуска завершается ошибкой. Куда ведёт ссылка, скажет модуль `stat`: после
+      `register: ИМЯ` это `ИМЯ.stat.lnk_source`. Измените плейбук так, чтобы:
 
       1. Исправный `shop_version` включался, а второй запуск ничего не менял.
       2. Со сломанным выпуском запуск завершался ошибкой.

@@ -19,7 +19,7 @@ exercise:
 
       In `site.yml`:
 
-      1. `files/shop-backup` is installed as `/usr/local/bin/shop-backup`, and is executable.
+      1. `files/shop-backup` is installed as `/usr/local/bin/shop-backup`, with the mode `0755`.
       2. root runs it by that full path every day, at 30 minutes past the hour `backup_hour`. root's
          other job stays.
       3. A second run changes nothing.
@@ -43,7 +43,7 @@ exercise:
 
       В `site.yml`:
 
-      1. `files/shop-backup` установлен как `/usr/local/bin/shop-backup` и исполняется.
+      1. `files/shop-backup` установлен как `/usr/local/bin/shop-backup` с правами `0755`.
       2. root запускает его по этому полному пути каждый день, в 30 минут часа `backup_hour`. Другое
          задание root остаётся.
       3. Второй запуск ничего не меняет.
@@ -88,8 +88,9 @@ steps:
     probe: &state
       read:
         script:
-          command: sudo test -x /usr/local/bin/shop-backup && echo yes || echo no
-          label: {en: the script is executable, ru: скрипт исполняется}
+          file: /usr/local/bin/shop-backup
+          get: mode
+          label: {en: mode of the script, ru: права скрипта}
           advice:
             en: 'Copy files/shop-backup there, with mode: "0755".'
             ru: 'Скопируйте туда files/shop-backup с mode: "0755".'
@@ -119,7 +120,7 @@ steps:
             ru: Другое задание root должно остаться. Пусть ваше добавит модуль cron.
     expect:
       equals:
-        all: {script: 'yes', count: 1, minute: 30, time: 2 * * *, theirs: kept}
+        all: {script: 755, count: 1, minute: 30, time: 2 * * *, theirs: kept}
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}

@@ -38,12 +38,12 @@ exercise:
 
       Значения лежат в `group_vars/web.yml`. Напишите оба шаблона и задачи для них в `site.yml`:
 
-      1. В `/srv/prices.txt` по строке на каждый элемент `shop_goods`, по порядку, например `tea:
-         3`.
+      1. В `/srv/prices.txt` по строке на каждый элемент `shop_goods`, по порядку, например
+         `tea: 3`.
       2. `/srv/shop.json` — объект JSON. В его ключе `name` лежит `shop_name`, а в ключе `open` —
          `shop_open` как true или false.
       3. Второй запуск ничего не меняет.
-      4. Оба файла следуют за другими значениями, в том числе за названием с кавычками.
+      4. Оба файла верны и при других значениях, в том числе при названии с кавычками.
 
       Подробнее: `lab exec ansible-doc template`
   hints:
@@ -123,7 +123,7 @@ steps:
       ru: Плейбук должен дойти до конца без ошибок. Прочитайте сообщение выше.
 
   - id: followed
-    title: {en: Both files follow other values, ru: Оба файла следуют за другими значениями}
+    title: {en: Both files follow other values, ru: Оба файла верны и при других значениях}
     probe: *state
     expect:
       equals:

@@ -20,8 +20,8 @@ exercise:
 
       Write `site.yml` and `templates/shop.service.j2`:
 
-      1. `files/shop` is installed as `/usr/local/bin/shop`, and is executable. It takes a port as
-         its argument.
+      1. `files/shop` is installed as `/usr/local/bin/shop`, with the mode `0755`. It takes a port
+         as its argument.
       2. The service `shop` runs it on the port `shop_port`.
       3. A second run changes nothing and restarts nothing.
       4. After a reboot the shop is running again.
@@ -45,7 +45,7 @@ exercise:
 
       Напишите `site.yml` и `templates/shop.service.j2`:
 
-      1. `files/shop` установлен как `/usr/local/bin/shop` и исполняется. Порт он получает
+      1. `files/shop` установлен как `/usr/local/bin/shop` с правами `0755`. Порт он получает
          аргументом.
       2. Служба `shop` запускает его на порту `shop_port`.
       3. Второй запуск ничего не меняет и не перезапускает.
@@ -84,6 +84,13 @@ steps:
     probe:
       wait: 3
       read:
+        mode:
+          file: /usr/local/bin/shop
+          get: mode
+          label: {en: mode of the program, ru: права программы}
+          advice:
+            en: 'Copy files/shop there, with mode: "0755".'
+            ru: 'Скопируйте туда files/shop с mode: "0755".'
         running:
           service: shop
           label: {en: the service runs, ru: служба работает}
@@ -98,7 +105,7 @@ steps:
             ru: В ExecStart передайте программе значение shop_port.
     expect:
       equals:
-        all: {running: 'yes', page: The shop is open}
+        all: {mode: 755, running: 'yes', page: The shop is open}
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}

@@ -23,8 +23,8 @@ exercise:
       2. `packer` exists already, and must stay in the groups that it has.
       3. `/home/NAME/.ssh/authorized_keys` belongs to the account, and holds its `ssh_keys`, one to
          a line, and no others. The folder `.ssh` does not exist yet.
-      4. The members may use sudo: `/etc/sudoers.d/shop` has the line `%shop ALL=(ALL) NOPASSWD:
-         ALL`, and the mode `0440`.
+      4. The members may use sudo: `/etc/sudoers.d/shop` has the line
+         `%shop ALL=(ALL) NOPASSWD: ALL`, and the mode `0440`.
       5. A second run changes nothing.
 
       Read more: `lab exec ansible-doc user`, and likewise `group`.
@@ -48,8 +48,8 @@ exercise:
       2. `packer` уже существует и должен остаться в своих прежних группах.
       3. `/home/ИМЯ/.ssh/authorized_keys` принадлежит учётной записи и содержит её `ssh_keys`, по
          одному в строке, и никаких других. Каталога `.ssh` ещё нет.
-      4. Участникам группы доступен sudo: в `/etc/sudoers.d/shop` есть строка `%shop ALL=(ALL)
-         NOPASSWD: ALL`, права файла — `0440`.
+      4. Участникам группы доступен sudo: в `/etc/sudoers.d/shop` есть строка
+         `%shop ALL=(ALL) NOPASSWD: ALL`, права файла — `0440`.
       5. Второй запуск ничего не меняет.
 
       Подробнее: `lab exec ansible-doc user`, а также `group`.

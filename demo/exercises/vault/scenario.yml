@@ -14,8 +14,8 @@ exercise:
       lab exec ansible-vault view host_vars/mail1/secrets.yml
       ```
 
-      Run such commands in this exercise's folder, where `ansible.cfg` names the file with the
-      vault's key. In a real project, that file stays out of git.
+      Run such commands in a second terminal, in this exercise's folder, where `ansible.cfg` names
+      the file with the vault's key. In a real project, that file stays out of git.
 
       1. Encrypt `group_vars/web/vault.yml`. No file in this folder may hold the value of
          `db_password` as plain text.
@@ -37,8 +37,8 @@ exercise:
       lab exec ansible-vault view host_vars/mail1/secrets.yml
       ```
 
-      Такие команды запускайте в каталоге этого упражнения: там в `ansible.cfg` указан файл с ключом
-      от vault. В настоящем проекте этот файл в git не кладут.
+      Такие команды запускайте во втором терминале, в каталоге этого упражнения: там в `ansible.cfg`
+      указан файл с ключом от vault. В настоящем проекте этот файл в git не кладут.
 
       1. Зашифруйте `group_vars/web/vault.yml`. Значение `db_password` не должно остаться открытым
          ни в одном файле каталога.
@@ -71,8 +71,8 @@ steps:
       equals:
         run: {output: none}
     advice:
-      en: That file holds the password as plain text. Encrypt the vault with lab exec ansible-vault encrypt, and elsewhere read db_password instead of typing it.
-      ru: В этом файле пароль лежит открытым текстом. Зашифруйте vault командой lab exec ansible-vault encrypt, а в других местах читайте db_password, а не вписывайте его.
+      en: That file holds the password as plain text. Encrypt the vault with lab exec ansible-vault encrypt group_vars/web/vault.yml, and elsewhere read db_password instead of typing it.
+      ru: В этом файле пароль лежит открытым текстом. Зашифруйте vault командой lab exec ansible-vault encrypt group_vars/web/vault.yml, а в других местах читайте db_password, а не вписывайте его.
 
   - id: apply
     title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
@@ -134,7 +134,7 @@ steps:
       ru: 'Эта задача печатает пароль. Дайте ей no_log: true.'
 
   - id: followed
-    title: {en: The file follows another password, ru: Файл следует за другим паролем}
+    title: {en: The file follows another password, ru: В файл попадает и другой пароль}
     probe:
       read:
         content:

@@ -17,8 +17,8 @@ exercise:
           mode: "0644"
       ```
 
-      nginx reads every `.conf` file in `/etc/nginx/conf.d/`, when it starts and when it is
-      reloaded.
+      nginx is not installed yet. It reads every `.conf` file in `/etc/nginx/conf.d/`, when it
+      starts and when it is reloaded.
 
       Fill in the role `roles/web`, so that on a node of the group `web`:
 
@@ -43,13 +43,14 @@ exercise:
           mode: "0644"
       ```
 
-      nginx читает все файлы `.conf` из `/etc/nginx/conf.d/` при запуске и по команде reload.
+      nginx ещё не установлен. Он читает все файлы `.conf` из `/etc/nginx/conf.d/` при запуске и по
+      команде reload.
 
       Допишите роль `roles/web`, чтобы на узле группы `web`:
 
       1. nginx отвечал на порту `shop_port` страницей, в которой есть `shop_motto`.
          Девиз хранится зашифрованным, но используется как обычная переменная.
-      2. Второй запуск ничего не менял, не перезапускал и не перезагружал nginx.
+      2. Второй запуск ничего не менял, не перезапускал nginx и не вызывал reload.
       3. При других значениях этих двух переменных хватало одного запуска.
       4. Остановленный и отключённый nginx возвращался за один запуск и переживал перезагрузку.
 
