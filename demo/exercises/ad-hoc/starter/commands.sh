@@ -1,1 +1,2 @@
+#!/bin/sh
 # Write one ansible command on each line.
