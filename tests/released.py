@@ -90,7 +90,8 @@ def on_temporary_stands(lab):
     shutil.copy(
         ROOT / "demo/exercises/broken-playbook/solution/site.yml", lab.cwd / "broken-playbook"
     )
-    lab.edit("broken-playbook/site.yml", "format=pdf", "format={{ now() }}")
+    # An answer that tells its hosts apart is graded on all three.
+    lab.edit("broken-playbook/site.yml", "format=pdf", "format={{ inventory_hostname ~ now() }}")
     yield "exercise grade", lab.json("exercise", "grade", "broken-playbook", exit=1)
 
 

@@ -133,7 +133,7 @@ def test_without_systemd_files_are_judged_and_services_are_not(no_systemd):
 
     assert "nodes are light. The reason: cannot mount" in lab("up", "--nodes", "1").stderr
     assert_needs_systemd(lab, "play", "service.yml")
-    job = "- cron: {name: a, job: touch /a}\n- command: cat /a"
+    job = "- cron: {name: a, job: touch /a, special_time: yearly}\n- command: cat /a"
     assert_needs_systemd(lab, "play", lab.write("p.yml", playbook(job)))
     lab("play", lab.write("p.yml", playbook("- command: cat /a")), exit=1)
 

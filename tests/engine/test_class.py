@@ -1,5 +1,6 @@
 """A class of answers, each in a container of its own."""
 
+import contextlib
 import csv
 import json
 import os
@@ -7,7 +8,7 @@ import shutil
 import signal
 import socket
 import tempfile
-import time
+from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
 
@@ -106,13 +107,17 @@ def test_a_hang_counts_only_if_it_repeats_and_ctrl_c_loses_nothing(greeting, api
     greeting.finish(running, exit=130)
     assert greeting.leftovers(api) == []
 
-    began = time.time()
-    document = greeting.json(*options)
+    # Subscribed beforehand, since the engine keeps only its last 256 events.
+    label = f"cm-lab.owner={os.getuid()}{greeting.state}"
+    starts = api.events(
+        filters={"event": "start", "label": [label, "cm-lab.node=node1"]}, decode=True
+    )
+    with ThreadPoolExecutor() as pool, contextlib.closing(starts):
+        seen = pool.submit(list, starts)
+        document = greeting.json(*options)
     assert (document["graded_now"], document["students"][1]["status"]) == (1, "mismatch")
     assert 'ended at the task "for ever"' in " ".join(document["students"][1]["cause"].split())
-    label = f"cm-lab.owner={os.getuid()}{greeting.state}"
-    filters = {"event": "start", "label": [label, "cm-lab.node=node1"]}
-    assert len(list(api.events(int(began), int(time.time()), filters, decode=True))) == 2
+    assert len(seen.result()) == 2
 
 
 TAKES_OVER = """\
