@@ -53,7 +53,7 @@ oldest:
 test-internals: setup image ## Run the tests that lean on ansible-core's internals
 	$(BIN)/pytest --numprocesses 3 --dist worksteal -m 'internals and not slow'
 
-test-slow: setup image ## Run the tests that take minutes: Podman, the kit, Debian 12, Puppet, whole classes
+test-slow: setup image ## Run the tests that take minutes: Podman, the kit, Debian 12, Puppet, Salt, whole classes
 	$(BIN)/python -m pip install --quiet ansible-lint
 	$(BIN)/pytest --durations 0 -m slow
 

@@ -12,7 +12,7 @@ from lab.scenario import commands, scaffold
 
 @command("list")
 def list_command(session: Session) -> Result:
-    return commands.list_all()
+    return commands.list_all(session)
 
 
 @command("run")

@@ -118,9 +118,6 @@ def ensure_sandbox(api: "APIClient", scratch: Path) -> str:
     base = ensure(api, scratch, system=systems.DEFAULT)  # Its Python runs every ansible-core.
     tag = _tag("cm-lab-sandbox", base, sources)
     if not engine.has_image(api, tag):
-        # pip has to trust what this machine trusts, as behind a campus proxy.
-        authorities = os.environ.get("PIP_CERT") or os.environ.get("SSL_CERT_FILE")
-        sources["authorities.pem"] = read_text(Path(authorities)).text if authorities else ""
         _build(api, tag, base, sources)
     return tag
 
@@ -129,10 +126,15 @@ def _build(
     api: "APIClient", tag: str, base: str, sources: dict[str, str], **arguments: str
 ) -> None:
     terminal.note(t("stand.building", image=tag))
-    context = engine.pack({name: (0o644, text.encode()) for name, text in sources.items()})
     arguments |= {"BASE": base, **proxy.build_variables(os.environ, engine.is_in_a_vm(api))}
-    if "ARG PIP_INDEX_URL" in sources["Dockerfile"] and "PIP_INDEX_URL" in os.environ:
-        arguments["PIP_INDEX_URL"] = os.environ["PIP_INDEX_URL"]
+    if "ARG PIP_INDEX_URL" in sources["Dockerfile"]:
+        # pip has to trust what this machine trusts, as behind a campus proxy.
+        authorities = os.environ.get("PIP_CERT") or os.environ.get("SSL_CERT_FILE")
+        trusted = read_text(Path(authorities)).text if authorities else ""
+        sources = {"authorities.pem": trusted, **sources}
+        if "PIP_INDEX_URL" in os.environ:
+            arguments["PIP_INDEX_URL"] = os.environ["PIP_INDEX_URL"]
+    context = engine.pack({name: (0o644, text.encode()) for name, text in sources.items()})
     engine.forget_credentials(api)
     try:
         engine.follow(

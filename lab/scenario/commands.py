@@ -28,17 +28,31 @@ class Listing(Result):
     kind: str
     scenarios: list[Scenario]
     hint: str
+    is_brief: bool = False  # Those that have a topic are only named under it.
 
     def fields(self) -> dict[str, Any]:
         entries = []
         for each in self.scenarios:
             title = str(each.definition.title)
             entries.append({"name": each.name, "title": title, "path": str(each.folder)})
+            if each.definition.topic:
+                entries[-1]["topic"] = str(each.definition.topic)
         return {self.kind: entries}
 
     def lines(self, width: int) -> list[str]:
-        rows = [[each.name, str(each.definition.title)] for each in self.scenarios]
-        return [*layout.fit(layout.columns(rows), width), "", self.hint]
+        by_topic: dict[str, list[Scenario]] = {}
+        for each in self.scenarios:
+            by_topic.setdefault(str(each.definition.topic or ""), []).append(each)
+        lines: list[str] = []
+        for topic, scenarios in by_topic.items():
+            lines += layout.wrap(topic, width, style="bold") if topic else []
+            if topic and self.is_brief:
+                lines += layout.wrap(", ".join(each.name for each in scenarios), width)
+            else:
+                rows = [[each.name, str(each.definition.title)] for each in scenarios]
+                lines += layout.fit(layout.columns(rows), width)
+            lines.append("")
+        return [*lines, self.hint]
 
 
 @dataclass
@@ -84,8 +98,9 @@ class Runs(Result):
         return "lab clean"
 
 
-def list_all() -> Listing:
-    return Listing("scenarios", load.listed("scenarios"), t("scenario.run_hint"))
+def list_all(session: Session) -> Listing:
+    scenarios = load.listed("scenarios")
+    return Listing("scenarios", scenarios, t("scenario.run_hint"), is_brief=not session.verbose)
 
 
 def validate(names: Sequence[str]) -> Validated:

@@ -20,11 +20,11 @@ from lab.scenario.result import StepResult
 class Figure:
     """A printed value. Unless exact, it differs from run to run, and lessons allow for that."""
 
-    kind: Literal["exact", "ms", "ratio", "times", "stamp"]
+    kind: Literal["exact", "ms", "s", "ratio", "times", "stamp"]
     step: str
     text: str
     cell: tuple[str, str] = ("", "")
-    amount: float = 0  # Of a ratio, before it was rounded.
+    amount: float = 0  # Of a ratio or of seconds, before it was rounded.
 
 
 Write = Callable[[Figure], str]

@@ -169,6 +169,8 @@ class Definition(Strict):
     title: Text
     order: int = 1000
     """The place in `lab list`."""
+    topic: Text | None = None
+    """The heading under which `lab list` names it."""
     image: FileName | None = None
     """A folder whose Dockerfile adds to the node image, which it gets as the argument BASE."""
     requires: list[Requirement] = []

@@ -55,8 +55,12 @@ def _check_outline(source: Document, definition: Definition) -> None:
         raise source.error(("steps", 0), "scenario.starts_fresh")
     if definition.exercise and not (folder / STARTER).is_dir():
         raise source.error(("exercise",), "scenario.no_file", value=STARTER)
-    if definition.image and not (folder / definition.image / "Dockerfile").is_file():
-        raise source.error(("image",), "scenario.no_file", value=f"{definition.image}/Dockerfile")
+    images: dict[Location, str | None] = {("image",): definition.image}
+    for index, step in enumerate(definition.steps):
+        images["steps", index, "fresh", "image"] = step.fresh.image if step.fresh else None
+    for place, image in images.items():
+        if image and not (folder / image / "Dockerfile").is_file():
+            raise source.error(place, "scenario.no_file", value=f"{image}/Dockerfile")
     if not any(step.expect.is_stated for step in definition.steps):
         raise source.error(("steps",), "scenario.no_expectation")
 

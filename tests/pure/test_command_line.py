@@ -41,6 +41,18 @@ def test_our_launcher_is_ansibles_own_entry_point(program, module):
     assert f"executable location = {Path(sys.executable).with_name(program)}" in shown
 
 
+@pytest.mark.parametrize("language", ["en", "ru"])
+def test_the_list_names_every_scenario_on_one_screen(offline, language):
+    screen = offline("list", "--lang", language, env={"COLUMNS": "80"}).stdout
+    assert len(screen.splitlines()) < 24
+    assert max(map(len, screen.splitlines())) <= 80
+    in_full = offline("list", "-v", "--lang", language).stdout
+    for each in offline.json("list", "--lang", language)["scenarios"]:
+        assert each["name"] in screen.replace(",", " ").split()
+        assert each.get("topic", each["title"]) in screen
+        assert each["title"] in in_full
+
+
 def test_version(offline):
     assert offline("--version").stdout == f"cm-lab {__version__}\n"
 

@@ -1,5 +1,6 @@
 format: 1
-order: 55
+order: 110
+topic: {en: Writing a playbook, ru: Как писать плейбук}
 title: {en: "Groups, patterns and ad-hoc commands", ru: "Группы, шаблоны хостов и разовые команды"}
 steps:
   - id: fresh

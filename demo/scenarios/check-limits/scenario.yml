@@ -1,5 +1,6 @@
 format: 1
-order: 90
+order: 220
+topic: {en: What a green run does not tell you, ru: О чём молчит успешный запуск}
 title: {en: What --syntax-check and --check cannot tell you, ru: Чего не скажут --syntax-check и --check}
 steps:
   - id: fresh

@@ -1,5 +1,6 @@
 format: 1
-order: 80
+order: 130
+topic: {en: Writing a playbook, ru: Как писать плейбук}
 title:
   en: Commands are not idempotent, and restarts need a reason
   ru: Команды не идемпотентны, а перезапуску нужна причина

@@ -1,5 +1,6 @@
 format: 1
-order: 110
+order: 310
+topic: {en: When something goes wrong, ru: Когда что-то пошло не так}
 title: {en: "One node fails: what happens to the others", ru: "Один узел упал: что будет с остальными"}
 steps:
   - id: fresh

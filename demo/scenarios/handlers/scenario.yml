@@ -1,5 +1,6 @@
 format: 1
-order: 120
+order: 140
+topic: {en: Writing a playbook, ru: Как писать плейбук}
 title: {en: "When handlers run, and how one gets lost", ru: Когда выполняются обработчики и как они теряются}
 steps:
   - id: fresh

@@ -1,5 +1,6 @@
 format: 1
-order: 70
+order: 120
+topic: {en: Writing a playbook, ru: Как писать плейбук}
 title: {en: "Order matters, and a dry run can miss it", ru: "Порядок важен, а пробный прогон этого не видит"}
 steps:
   - id: fresh

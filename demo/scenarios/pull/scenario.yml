@@ -1,5 +1,6 @@
 format: 1
-order: 150
+order: 420
+topic: {en: Push and pull, ru: Push и pull}
 title: {en: Push waits for a person; pull heals by itself, ru: "Push ждёт человека, pull чинит сам"}
 image: image
 steps:

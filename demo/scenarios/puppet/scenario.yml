@@ -1,5 +1,6 @@
 format: 1
-order: 155
+order: 430
+topic: {en: Push and pull, ru: Push и pull}
 title: {en: Pull with a real Puppet agent, ru: Pull с настоящим агентом Puppet}
 image: image
 steps:

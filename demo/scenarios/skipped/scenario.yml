@@ -1,5 +1,6 @@
 format: 1
-order: 60
+order: 210
+topic: {en: What a green run does not tell you, ru: О чём молчит успешный запуск}
 title: {en: changed=0 can mean that nothing was checked, ru: "changed=0 может значить, что ничего не проверено"}
 steps:
   - id: fresh

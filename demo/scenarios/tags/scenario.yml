@@ -1,5 +1,6 @@
 format: 1
-order: 100
+order: 230
+topic: {en: What a green run does not tell you, ru: О чём молчит успешный запуск}
 title: {en: A green run with tags says nothing of the rest, ru: Зелёный запуск с тегами молчит об остальном}
 steps:
   - id: fresh

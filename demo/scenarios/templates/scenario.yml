@@ -1,5 +1,6 @@
 format: 1
-order: 140
+order: 160
+topic: {en: Writing a playbook, ru: Как писать плейбук}
 title: {en: A template can render and still be wrong, ru: Шаблон может собраться и всё же быть неверным}
 steps:
   - id: fresh

@@ -1,5 +1,6 @@
 format: 1
-order: 160
+order: 530
+topic: {en: Where other tools take over, ru: Где начинаются другие инструменты}
 title: {en: "Terraform owns the inventory, Ansible uses it", ru: "Инвентарём владеет Terraform, пользуется — Ansible"}
 requires:
   - any_of: [tofu, terraform]

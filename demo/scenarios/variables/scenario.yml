@@ -1,5 +1,6 @@
 format: 1
-order: 130
+order: 150
+topic: {en: Writing a playbook, ru: Как писать плейбук}
 title: {en: Which value a node really gets, ru: Какое значение узел получает на самом деле}
 steps:
   - id: fresh

@@ -1,6 +1,7 @@
 """The action `fresh`."""
 
 import time
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -14,7 +15,7 @@ from lab.nodes.names import node_names
 from lab.nodes.systems import SYSTEMS, System
 from lab.scenario.actions.action import Action, Context, Shape
 from lab.scenario.document import Location
-from lab.scenario.fields import Strict, fault
+from lab.scenario.fields import FileName, Strict, fault
 
 
 class FreshAction(Action, Strict):
@@ -27,6 +28,8 @@ class FreshAction(Action, Strict):
     """Boot the new nodes with systemd, as `lab up` does, instead of light."""
     os: Literal["debian-13", "debian-12", "ubuntu-24.04", "ubuntu-26.04"] | None = None
     """The system of the new nodes, whatever --os says."""
+    image: FileName | None = None
+    """A folder with a Dockerfile for the new nodes, in place of the scenario's own."""
     restart: bool = False
     """With keep: restart the existing nodes first."""
     down: list[str] = []
@@ -52,6 +55,10 @@ class FreshAction(Action, Strict):
         named: list[tuple[Location, str]] = [(("memory",), node) for node in self.memory]
         return named + [(("down",), node) for node in self.down]
 
+    @property
+    def files(self) -> list[str]:
+        return [f"{self.image}/Dockerfile"] if self.image else []
+
     def names(self) -> list[str]:
         return node_names(self.nodes)
 
@@ -62,7 +69,10 @@ class FreshAction(Action, Strict):
     def start(self, context: Context, kind: Kind) -> None:
         context.stand.megabytes = self.memory
         start = context.stand.grow if self.keep else context.stand.reset
-        start(self.names(), kind, context.image, system=self.system)
+        addition = context.image
+        if self.image:
+            addition = replace(addition, folder=context.places.file(self.image))
+        start(self.names(), kind, addition, system=self.system)
 
     def perform(self, context: Context, seconds: int) -> Observation:
         stand = context.stand
@@ -75,7 +85,7 @@ class FreshAction(Action, Strict):
         context.nodes_are_blank = not self.keep
         observation = Observation({RUN: {"nodes": len(stand.nodes)}}, [], time.monotonic() - began)
         # `lab up` knows only the standard image, and would reset the wrong stand.
-        is_usual = context.image == Addition() and not (self.memory or self.down)
+        is_usual = context.image == Addition() and not (self.image or self.memory or self.down)
         if is_usual and not (stand.is_temporary or self.restart):
             observation.commands = [self._manual_command()]
         return observation
