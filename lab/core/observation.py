@@ -203,6 +203,11 @@ class Observation:
         return list(names)
 
     @property
+    def hosts(self) -> list[str]:
+        """Those that a play reached, by their names in its inventory."""
+        return [row for row in self.values if self.get(row, IN_RECAP) == "yes"]
+
+    @property
     def has_failed(self) -> bool:
         """Whether the play failed or locked a node."""
         return bool(self.get(RUN, "exit") or self.locked_out)

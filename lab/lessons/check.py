@@ -13,6 +13,7 @@ from lab.lessons.common import (
     Sources,
     Unfit,
     all_mentions,
+    find_scenarios,
     measure,
     moved_json,
     place_json,
@@ -80,8 +81,9 @@ def check(session: Session, options: Options) -> Checked | Unfit:
                 if each.target.scenario:
                     needed[each.target.scenario] = scenarios[each.target.scenario]
     sources, unmarked = Sources(lessons, list(needed.values())), []
+    finder = find_numbers.Finder([*find_scenarios(lessons).values(), *scenarios.values()])
     for file in lessons:
-        for line, text in find_numbers.find_unmarked(file.page, file.markers):
+        for line, text in find_numbers.find_unmarked(file.page, file.markers, finder):
             unmarked.append({"file": str(file.source.path), "line": line, "text": text})
     checked = Checked(sources, len(mentions), [], options.tolerance, unmarked, options.unmarked)
     if not all_mentions(lessons):

@@ -1,5 +1,6 @@
 """What the commands of `lab lesson` share: reading lessons, measuring, writing and reporting."""
 
+import contextlib
 import difflib
 import os
 import re
@@ -19,9 +20,11 @@ from lab.core.verdict import Verdict
 from lab.lessons import measurements
 from lab.lessons.accept import Accepted, accept, is_acceptable
 from lab.lessons.lesson import Lesson, Mention, read_lesson
+from lab.lessons.match_steps import COMMAND
 from lab.lessons.names import Names
 from lab.lessons.renderer import Renderer
 from lab.render import layout
+from lab.scenario.commands import EXPERIMENTS
 from lab.scenario.load import Scenario
 from lab.scenario.result import ScenarioResult, StepResult
 from lab.scenario.screen import step_lines
@@ -132,6 +135,18 @@ class Options:
     accept: bool = False
     skip_timings: bool = False
     unmarked: bool = False  # Files with no marker are read too.
+
+
+def find_scenarios(lessons: Sequence[Lesson]) -> dict[str, Scenario]:
+    """The five experiments and those that a command in the text runs, by their name in a marker."""
+    resolver, scenarios = Names(), {}
+    for each in lessons:
+        commanded = [match["run"] for match in COMMAND.finditer(each.source.text)]
+        for reference in [*EXPERIMENTS, *filter(None, commanded)]:
+            with contextlib.suppress(BadInput):  # It may be a made-up name, or `lab run NAME`.
+                name = resolver.resolve(reference, each.source.path.parent).scenario
+                scenarios[reference] = resolver.scenarios[name]
+    return scenarios
 
 
 def saved_among(scenarios: dict[str, Scenario], source: Path | None) -> dict[str, Scenario]:

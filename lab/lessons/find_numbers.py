@@ -2,8 +2,9 @@
 
 import bisect
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product, zip_longest
 from typing import Literal
 
 from lab.core import i18n
@@ -12,17 +13,29 @@ from lab.core.observation import COUNTERS, SUMMARY
 from lab.lessons import numerals
 from lab.lessons.markers import Marker
 from lab.lessons.page import Block, Page
+from lab.scenario.load import Scenario
 
-Kind = Literal["counter", "status", "count", "cell", "stamp", "ms", "ratio", "clean", "word"]
+# A "cell" is a probe's value. A "number" is a host's in a table whose words the lab does not know.
+Kind = Literal[
+    "counter", "status", "count", "cell", "number", "stamp", "ms", "s", "ratio", "clean", "word"
+]
 # Each of these is a measurement, or else an example of one. The others may be anything.
-SURE_KINDS = ("counter", "status", "count", "ms", "ratio")
+SURE_KINDS = ("counter", "status", "count", "cell", "number", "ms", "s", "ratio")
+TIMES = ("ms", "s")
 NODE = re.compile(r"\bnode\d+\b")
 _COUNTER = re.compile(rf"\b({'|'.join(COUNTERS)})=(\d+)\b")
-_STATUS = re.compile(r"\b(ok|changed): +\[(node\d+)\]")
+_STATUS = re.compile(r"\b(ok|changed): +\[([\w.-]+)\]")
 _TASK = re.compile(r"TASK \[(.*)\]")
 _MS = re.compile(
     r"(?<![\w.,])(\d{1,3}(?:[ \u00a0\u202f,]\d{3})+|\d+)[*_]*\s?(мс|ms|миллисекунд\w*)\b"
 )
+# «с» is also a preposition, as in «урок 3.4 с примером».
+_SECONDS = re.compile(
+    r"(?<![\w.,])(\d+(?:[.,]\d+)?)[*_]*\s?"
+    r"(?:s|secs?|seconds?|сек|секунд\w*|с(?!\s+\w)|с(?= против| вместо)|(?<=,\d\s)с)(?![\w-])"
+)
+# Two spaces, a tab or a bar end a table's cell.
+_CELL = re.compile(r"[^\s|`*>]+(?: [^\s|`*]+)*")
 _STAMP = re.compile(r"(?<![\w.])\d{10}(\.\d+)?(?![\w.])")
 _NUMBER = r"(?<![\w.,])(\d+(?:[.,]\d+)?|[^\W\d_]+)"
 _RATIOS = (
@@ -57,10 +70,22 @@ def _in_all_languages(key: str, **values: object) -> list[str]:
     return texts
 
 
+def _names_by_label(scenarios: Iterable[Scenario]) -> dict[str, str]:
+    """The probes' names, by what a lesson may call them in either language."""
+    names: dict[str, str] = {}
+    for scenario, language in product(scenarios, i18n.LANGUAGES):
+        with i18n.speaking(language):
+            for step in scenario.definition.steps:
+                for name, label in (step.probe.labels if step.probe else {}).items():
+                    names |= {name.casefold(): name, label.casefold(): name}
+    return names
+
+
 class Finder:
-    def __init__(self, labels: Mapping[str, str]) -> None:
-        """`labels`: the names of probes, by each of their labels."""
-        self.labels = {label.casefold(): name for label, name in labels.items()}
+    def __init__(self, scenarios: Iterable[Scenario], hosts: Iterable[str] = ()) -> None:
+        """`hosts`: those that an inventory names in its own way."""
+        self.labels = _names_by_label(scenarios)
+        self._host = "|".join([r"node\d+", *map(re.escape, hosts)])
         self.counts = {}
         for name in ("checked", "same", "drifted"):
             for words in _in_all_languages(f"result.count_{name}", count=""):
@@ -68,39 +93,66 @@ class Finder:
         self._count = re.compile(rf"({'|'.join(self.counts)})\s+(\d+)\b", re.IGNORECASE)
         label = "|".join(map(re.escape, sorted(self.labels, key=len, reverse=True))) or "(?!)"
         self._labelled = re.compile(rf"\b(node\d+) ({label}):\s+([\w./-]*\w)", re.IGNORECASE)
-        self._row = re.compile(rf"[\s>|]*({label})(?=[\s|])", re.IGNORECASE)
         cleaned = _in_all_languages("stand.cleaned", stands=f"{DEFAULT_STAND}-*")
         self._clean = re.compile("|".join(map(re.escape, cleaned)))
 
     def find(self, block: Block) -> list[Spot]:
         spots: list[Spot] = []
-        columns: list[str] = []
+        header: list[str] = []
         task = ""
         for line in re.finditer(r"[^\r\n]+", block.text):
-            task = header[1] if (header := _TASK.search(line[0])) else task
-            in_line = [*self._find_cells(line, columns), *self._find_output(line, task)]
-            if not in_line and len(nodes := NODE.findall(line[0])) > 1:
-                columns = nodes
+            task = found[1] if (found := _TASK.search(line[0])) else task
+            in_line = list(self._find_output(line, task))
+            in_line += [
+                each for each in self._find_cells(line, header) if not _overlaps(each, in_line)
+            ]
+            titles = _CELL.findall(line[0])
+            if not in_line and len(titles) > 1 and any(map(self._is_title, titles)):
+                header = titles
             if not block.is_code:
                 in_line += [each for each in _find_words(line) if not _overlaps(each, in_line)]
             spots += sorted(in_line, key=lambda each: each.start)
         return spots
 
-    def _find_cells(self, line: re.Match[str], columns: Sequence[str]) -> Iterator[Spot]:
-        if row := self._row.match(line[0]):
-            cells = list(re.compile(r"[^\s|`*]+").finditer(line[0], row.end()))
-            for node, cell in zip(columns, cells, strict=False):
-                yield _spot("cell", line, cell, 0, node, self.labels[row[1].casefold()])
-        for match in self._labelled.finditer(line[0]):
-            if not _STAMP.match(match[3]):
-                yield _spot("cell", line, match, 3, match[1], self.labels[match[2].casefold()])
+    def _is_host(self, cell: str) -> bool:
+        return bool(re.fullmatch(self._host, cell))
+
+    def _property(self, cell: str) -> str:
+        """The counter or the probe that a cell names, if any."""
+        label = cell.casefold()
+        return label if label in COUNTERS else self.labels.get(label, "")
+
+    def _is_title(self, cell: str) -> bool:
+        return self._is_host(cell) or bool(self._property(cell))
+
+    def _find_cells(self, line: re.Match[str], header: Sequence[str]) -> Iterator[Spot]:
+        """In a table with a column for each host, or with a row for each."""
+        cells = list(_CELL.finditer(line[0]))
+        if header and self._is_title(header[0]):  # Its corner is empty.
+            header = ["", *header]
+        titles = header if len(cells) >= len(header) else []
+        host_of_row = next((cell[0] for cell in cells if self._is_host(cell[0])), "")
+        for title, cell in zip_longest(titles[1:], cells[1:]):
+            host, name = host_of_row, self._property(title or "")
+            if title and self._is_host(title):
+                host, name = title, self._property(cells[0][0])
+            if name in COUNTERS and cell[0].isdecimal():
+                yield _spot("counter", line, cell, 0, host, name)
+            elif host and name and name not in COUNTERS:
+                yield _spot("cell", line, cell, 0, host, name)
+            elif host and cell[0].isdecimal():
+                yield _spot("number", line, cell, 0, host)
 
     def _find_output(self, line: re.Match[str], task: str) -> Iterator[Spot]:
         text = line[0]
+        for match in self._labelled.finditer(text):
+            if not _STAMP.match(match[3]):
+                yield _spot("cell", line, match, 3, match[1], self.labels[match[2].casefold()])
         for match in _COUNTER.finditer(text):
-            # In a recap the node stands right before its counters.
-            node = re.search(r"\b(node\d+)\s*:?\s*(\w+=\d+\s+)*$", text[: match.start()][-200:])
-            yield _spot("counter", line, match, 2, node[1] if node else "", match[1])
+            # In a recap the host stands right before its counters.
+            in_front = rf"(?<![\w.-])({self._host})\s*:?\s*(\w+=\d+\s+)*$"
+            host = re.search(in_front, text[: match.start()][-200:])
+            yield _spot("counter", line, match, 2, host[1] if host else "", match[1])
         for match in _STATUS.finditer(text):
             yield _spot("status", line, match, 1, match[2], task)
         for match in self._count.finditer(text):
@@ -110,6 +162,11 @@ class Finder:
                 yield _spot("stamp", line, match, 0, "".join(NODE.findall(text)[:1]), name)
         for match in _MS.finditer(text):
             yield _spot("ms", line, match, 1)
+        in_seconds = list(_SECONDS.finditer(text))
+        for match in in_seconds:
+            # A whole number by itself is more often a setting, such as a timeout.
+            if not match[1].isdecimal() or len(in_seconds) > 1 or _SPEED.search(text):
+                yield _spot("s", line, match, 1)
         for pattern in _RATIOS:
             for match in pattern.finditer(text):
                 is_of_speed = _SPEED.search(text[max(0, match.start() - 40) : match.end() + 25])
@@ -151,14 +208,18 @@ def is_unwatched(page: Page, markers: Sequence[Marker], block: Block, spot: Spot
     return not (is_marked or page.is_example(block, offset))
 
 
-def find_unmarked(page: Page, markers: Sequence[Marker]) -> list[tuple[int, str]]:
+def words_around(block: Block, spot: Spot) -> str:
+    before = block.text[max(spot.line[0], spot.start - 200) : spot.start].split(" ")
+    after = block.text[spot.end : min(spot.line[1], spot.end + 200)].split(" ")
+    return (" ".join(before[-5:]) + spot.text + " ".join(after[:6])).strip()
+
+
+def find_unmarked(page: Page, markers: Sequence[Marker], finder: Finder) -> list[tuple[int, str]]:
     """Each line that has a sure spot outside the markers, with the words around its first one."""
-    finder = Finder({})
     lines: dict[int, str] = {}
     for block in page.blocks:
         for spot in finder.find(block):
             if spot.kind in SURE_KINDS and is_unwatched(page, markers, block, spot):
                 number = page.line_number(block.in_file(spot.start, spot.end)[0])
-                start, end = max(spot.line[0], spot.start - 30), min(spot.line[1], spot.end + 30)
-                lines.setdefault(number, block.text[start:end].strip())
+                lines.setdefault(number, words_around(block, spot))
     return list(lines.items())

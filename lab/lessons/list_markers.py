@@ -1,7 +1,7 @@
 """`lab lesson markers`: the names, with their values where those were measured."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from lab.lessons.sweep import lesson_scenario
 from lab.render import layout, markdown, plays
 from lab.scenario import load
 from lab.scenario.commands import EXPERIMENTS
+from lab.scenario.result import StepResult
 
 
 @dataclass
@@ -46,7 +47,7 @@ class MarkerList(Result):
 def with_values(targets: dict[str, Target], renderer: Renderer, wanted: str | None) -> MarkerList:
     """With `wanted`, only the single values that equal it."""
     result = MarkerList({})
-    for name, target in _with_named_tasks(targets, renderer).items():
+    for name, target in _with_measured_names(targets, renderer).items():
         value = _measured_value(name, target, renderer)
         if wanted is None or (value and not target.is_block and _is_same(value, wanted)):
             result.targets[name] = target
@@ -54,22 +55,31 @@ def with_values(targets: dict[str, Target], renderer: Renderer, wanted: str | No
     return result
 
 
-def _with_named_tasks(targets: dict[str, Target], renderer: Renderer) -> dict[str, Target]:
+def _with_measured_names(targets: dict[str, Target], renderer: Renderer) -> dict[str, Target]:
+    """A play that has run shows the names of its hosts and tasks."""
     expanded = {}
     for name, target in targets.items():
-        step = renderer.steps.get(target.scenario, {}).get("".join(target.steps))
-        if target.kind != "status" or not step:
+        result = renderer.steps.get(target.scenario, {}).get("".join(target.steps))
+        if not (result and target.kind == "status"):
             expanded[name] = target
-            continue
-        tasks = [slug(each[0].name) for each in plays.group_by_task(step.observation.tasks)]
-        node = target.cell[0]
-        scenario = name.removesuffix(task_name(step.step.id, node, "1"))
+        if result and target.kind == "tasks":
+            reference = name.removesuffix(f".{result.step.id}.tasks")
+            for rest, found in _targets_of_hosts(result).items():
+                expanded[reference + rest] = found
+    return expanded
+
+
+def _targets_of_hosts(result: StepResult) -> dict[str, Target]:
+    scenario, step, by_name = result.scenario.name, result.step.id, {}
+    tasks = [slug(each[0].name) for each in plays.group_by_task(result.observation.tasks)]
+    for host in result.observation.hosts:
+        for counter in ("ok", "changed"):
+            target = Target("value", scenario, (step,), (host, counter))
+            by_name[names.value_name(step, host, counter)] = target
         for place, task in enumerate(tasks, 1):
             part = task if tasks.count(task) == 1 and not task.isdecimal() else str(place)
-            expanded[scenario + task_name(step.step.id, node, part)] = replace(
-                target, cell=(node, part)
-            )
-    return expanded
+            by_name[task_name(step, host, part)] = Target("status", scenario, (step,), (host, part))
+    return by_name
 
 
 def _measured_value(name: str, target: Target, renderer: Renderer) -> str:

@@ -1,23 +1,21 @@
 """`lab lesson mark`: put markers around the sure numbers, and offer choices for the rest."""
 
-import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from itertools import takewhile
 from typing import Any
 
-from lab.core.errors import BadInput
 from lab.core.files import TextFile, require_writable
 from lab.core.i18n import t
 from lab.core.result import Result
 from lab.core.session import Session
 from lab.core.terminal import Styled
-from lab.lessons import edits, find_numbers, match_steps, names, numerals, wording
+from lab.lessons import edits, find_numbers, match_steps
 from lab.lessons.common import (
     Options,
     Unfit,
-    diff_lines,
+    find_scenarios,
     measure,
     read_lessons,
     saved_among,
@@ -26,15 +24,12 @@ from lab.lessons.common import (
 from lab.lessons.edits import Named
 from lab.lessons.find_numbers import Spot
 from lab.lessons.lesson import Lesson
-from lab.lessons.match_steps import Measured, Output, StepKey
+from lab.lessons.match_steps import Measured, Output
 from lab.lessons.page import LINE_END, Block, Edit, looks_the_same, splice
 from lab.render import layout
-from lab.scenario.commands import EXPERIMENTS
-from lab.scenario.load import Scenario
 from lab.scenario.result import ScenarioResult
 
 MOST_CANDIDATES = 6
-_TOOLS = "скрипт|инструмент|плейбук|ansible|script|playbook|tool"
 MOST_SHOWN = 3
 
 
@@ -67,9 +62,9 @@ class LessonMarker:
 
     def mark(self) -> Marking:
         outputs, in_sentences = match_steps.identify(self.page, self.measured)
-        times, sections = self._find_times(outputs), {}
+        sections = {}
         for output in outputs:
-            if output.is_identified and output.parts[0].chosen:
+            if output.parts[0].chosen:
                 sections[output.block.section] = output.parts[0].chosen.scenario
         by_block: dict[Block, list[Spot]] = {}
         for block, spot in in_sentences:
@@ -77,13 +72,11 @@ class LessonMarker:
                 by_block.setdefault(block, []).append(spot)
         for output in outputs:
             beside = by_block.pop(output.block, []) if output.block.is_code else []
-            self._mark_output(
-                output, [(each, self._name(output.block, each, times)) for each in beside]
-            )
+            self._mark_output(output, [(each, self._name_beside(output, each)) for each in beside])
         for block, found in by_block.items():
             for together in self._group(block, found):
-                named = [(spot, self._name(block, spot, times)) for spot in together]
-                if all(name for _, name in named) and self._write(block, named):
+                # A number in a sentence may be about anything. That line of `lab clean` is not.
+                if together[0].kind == "clean" and self._write(block, [(together[0], "clean")]):
                     continue
                 if guesses := self._guess(block, together, sections.get(block.section)):
                     self._leave(block, guesses)
@@ -115,7 +108,7 @@ class LessonMarker:
         markers = self.lesson.markers
         if not all(find_numbers.is_unwatched(self.page, markers, block, spot) for spot, _ in named):
             return
-        is_whole = output.is_identified and all(name for _, name in beside)
+        is_whole = output.is_tied and all(name for _, name in beside)
         if not (is_whole and self._write(block, named)):
             self._leave(block, self._alternatives(output, beside))
 
@@ -137,50 +130,15 @@ class LessonMarker:
             alternatives.append(named)
         return alternatives
 
-    def _find_times(self, outputs: Sequence[Output]) -> dict[StepKey, float]:
-        """The milliseconds that the lesson's own blocks give each step, if they agree."""
-        times: dict[StepKey, float] = {}
-        for output in outputs:
-            if not output.is_identified:
-                continue
-            for part in output.parts:
-                numeral = numerals.read(part.spots[0].text, self.language)
-                if not (part.spots[0].kind == "ms" and part.chosen and numeral):
-                    continue
-                if times.setdefault(part.chosen, numeral.amount) != numeral.amount:
-                    return {}
-        return times
-
-    def _name(self, block: Block, spot: Spot, times: dict[StepKey, float]) -> str:
-        """In a sentence, a time or a ratio is sure only if it repeats what a block printed."""
+    def _name_beside(self, output: Output, spot: Spot) -> str:
+        """For what else stands in a block of code, if it is a line that the lab prints there."""
         if spot.kind == "clean":
             return "clean"
-        before, after = block.text[spot.line[0] : spot.start], block.text[spot.end : spot.line[1]]
-        numeral, names = numerals.read(spot.text, self.language), []
-        if numeral:
-            for key, name in self.measured.guess(spot, self.language):
-                if spot.kind == "ms" and numeral and times.get(key) == numeral.amount:
-                    names.append(name)
-                slower = self.measured.steps[key].step.expect.slower_than
-                if spot.kind == "ratio" and slower and key in times:
-                    bases = []
-                    for timed in times:
-                        if (timed.scenario, self.measured.steps[timed].step.id) == (
-                            key.scenario,
-                            slower.step,
-                        ):
-                            bases.append(timed)
-                    claim = wording.read_ratio(
-                        spot.text, wording.Place(self.language, before, after)
-                    )
-                    is_about_them = re.search(_TOOLS, before[-80:] + after[:40], re.IGNORECASE)
-                    if bases and claim and (is_about_them or block.is_code):
-                        names += (
-                            [name]
-                            if claim.low <= times[key] / times[bases[0]] <= claim.high
-                            else []
-                        )
-        return names[0] if len(names) == 1 else ""
+        line = output.block.text[slice(*spot.line)]
+        for part in output.parts:
+            if spot.kind == "ratio" and part.chosen and self.measured.prints(part.chosen, [line]):
+                return self.measured.name(part.chosen, "ratio")
+        return ""
 
     def _group(self, block: Block, found: Sequence[Spot]) -> list[list[Spot]]:
         """Spots that one marker must hold, in code, and counters that stand side by side."""
@@ -230,6 +188,7 @@ class LessonMarker:
         place = self._place(block, named)
         self.result.marked.append(place)
         place.choices = [name for _, name in named if name]
+        place.context = block.text[slice(*named[0][0].line)].strip()
         return True
 
     def _span(self, block: Block, named: Named) -> tuple[int, int]:
@@ -243,9 +202,8 @@ class LessonMarker:
 
     def _place(self, block: Block, named: Named) -> Passage:
         start, end = self._span(block, named)
-        spot = named[0][0]
-        context = block.text[max(spot.line[0], spot.start - 25) : min(spot.line[1], spot.end + 30)]
-        return Passage(self.page.line_number(start), self.page.text[start:end], [], context.strip())
+        context = find_numbers.words_around(block, named[0][0])
+        return Passage(self.page.line_number(start), self.page.text[start:end], [], context)
 
     def _leave(self, block: Block, alternatives: Sequence[Named]) -> None:
         place, start = self._place(block, alternatives[0]), self._span(block, alternatives[0])[0]
@@ -280,7 +238,8 @@ class Marked(Result):
         return {"updated": [str(file.path) for file in self.texts], "marked": marked, "left": left}
 
     def lines(self, width: int) -> list[str]:
-        lines, fields = diff_lines(self.texts), self.fields()
+        lines: list[str] = []
+        fields = self.fields()
         for place in fields["left"]:
             *markers, example = place["candidates"]
             is_block = "\n" in place["text"]
@@ -295,8 +254,22 @@ class Marked(Result):
                 lines += [*text.splitlines(), *([""] if is_block else [])]
         if fields["left"]:
             lines += ["", *layout.wrap(t("lesson.choose"), width)]
+        lines += self._review_lines(width)
         words = t("lesson.marked", marked=len(fields["marked"]), left=len(fields["left"]))
         return lines + layout.wrap(words, width, style="bold")
+
+    def _review_lines(self, width: int) -> list[str]:
+        rows = []
+        for source, marking in self.markings.items():
+            for place in marking.marked:
+                parts = zip(*(name.split(".") for name in place.choices), strict=False)
+                shared = [each[0] for each in takewhile(lambda each: len({*each}) == 1, parts)]
+                where = f"{source.path}:{place.line}"
+                rows.append([where, ".".join(shared), " ".join(place.context.split())])
+        if not rows:
+            return []
+        table = [layout.shorten(line, width) for line in layout.columns(rows)]
+        return ["", *layout.wrap(t("lesson.review"), width), *table, ""]
 
 
 def mark(session: Session, options: Options) -> Marked | Unfit:
@@ -304,7 +277,7 @@ def mark(session: Session, options: Options) -> Marked | Unfit:
     lessons, _ = read_lessons(options)
     for each in lessons:
         require_writable(each.source.path)
-    scenarios = _scenarios_to_compare(lessons, options.source)
+    scenarios = saved_among(find_scenarios(lessons), options.source)
     measured = measure(session, list(scenarios.values()), options)
     if isinstance(measured, Unfit):
         return measured
@@ -315,15 +288,3 @@ def mark(session: Session, options: Options) -> Marked | Unfit:
     markings = {each.source: LessonMarker(each, everything).mark() for each in lessons}
     changed = write_lessons({source: marking.text for source, marking in markings.items()})
     return Marked(markings, changed)
-
-
-def _scenarios_to_compare(lessons: Sequence[Lesson], source: Path | None) -> dict[str, Scenario]:
-    """The five experiments and those that a command in the text runs, by their name in a marker."""
-    resolver, scenarios = names.Names(), {}
-    for each in lessons:
-        commanded = [match["run"] for match in match_steps.COMMAND.finditer(each.source.text)]
-        for reference in [*EXPERIMENTS, *filter(None, commanded)]:
-            with contextlib.suppress(BadInput):  # It may be a made-up name, or `lab run NAME`.
-                name = resolver.resolve(reference, each.source.path.parent).scenario
-                scenarios[reference] = resolver.scenarios[name]
-    return saved_among(scenarios, source)

@@ -1,21 +1,22 @@
 """Deciding which step a lesson's output comes from. Pure.
 
-The evidence, strongest first: the nearest command; the values of the whole block; the order of the
-blocks in a section; the heading. Where two steps fit equally, neither is chosen.
+The nearest command, the values of the whole block, the order of the blocks in a section and its
+heading choose a step. Where two steps fit equally, neither is chosen. Equal values alone may be a
+coincidence, so `_tie` then asks for more.
 """
 
 import itertools
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
 from lab.core import i18n
-from lab.core.observation import RUN, SUMMARY
+from lab.core.observation import COUNTERS, RUN, SUMMARY
 from lab.lessons import names, numerals
-from lab.lessons.find_numbers import Finder, Spot
+from lab.lessons.find_numbers import TIMES, Finder, Spot
 from lab.lessons.page import Block, Page
 from lab.render import plays
 from lab.scenario.lines import sides
@@ -40,6 +41,7 @@ _TOPICS = {
 _FAMILIES = {"counter": "play", "status": "play", "count": "probe", "cell": "probe"}
 _TIMED = {"script": "script|скрипт", "playbook": "playbook|ansible|плейбук|описани"}
 MOST_WORDS_IN_OUTPUT = 9
+MOST_PARAGRAPHS_BETWEEN = 2
 
 
 class StepKey(NamedTuple):
@@ -51,23 +53,25 @@ class StepKey(NamedTuple):
 Fits = dict[StepKey, list[str]]
 
 
+def _wording(line: str) -> str:
+    return re.sub(r"\b\d[\d.,]*", "0", " ".join(line.lstrip("> \t").split()))
+
+
 class Measured:
     def __init__(self, runs: Mapping[str, ScenarioResult]) -> None:
         self.steps: dict[StepKey, StepResult] = {}
         self.names: set[str] = set()
-        self.probe_labels: dict[str, str] = {}
         self.titles = {name: run.scenario.definition.title for name, run in runs.items()}
+        hosts = set()
         for reference, run in runs.items():
             self.names.update(reference + rest for rest in names.targets(run.scenario))
             for place, result in enumerate(run.steps):
-                self.steps[StepKey(reference, place)] = result
-                self._add_labels(result)
-
-    def _add_labels(self, result: StepResult) -> None:
-        for language, name in product(i18n.LANGUAGES, result.observation.properties):
-            if probe := result.step.probe:
-                with i18n.speaking(language):
-                    self.probe_labels |= {name: name, probe.labels.get(name, name): name}
+                key = StepKey(reference, place)
+                self.steps[key] = result
+                for host, counter in product(result.observation.hosts, COUNTERS):
+                    self.names.add(self.name(key, counter, host))
+                    hosts.add(host)
+        self.finder = Finder([run.scenario for run in runs.values()], hosts)
 
     def name(self, key: StepKey, name: str, row: str = RUN) -> str:
         return key.scenario + names.value_name(self.steps[key].step.id, row, name)
@@ -78,12 +82,12 @@ class Measured:
         return any(text.casefold() in line.casefold() for text in texts)
 
     def prints(self, key: StepKey, lines: Sequence[str]) -> bool:
-        """Whether the lab itself prints just these lines for the step."""
-        wanted = {" ".join(line.lstrip("> \t").split()) for line in lines}
+        """Whether the lab itself prints these lines for the step, whatever their numbers."""
+        wanted = set(map(_wording, lines))
         for language in i18n.LANGUAGES:
             with i18n.speaking(language):
                 printed = sides(self.steps[key], WIDTH).actual
-            if wanted <= {" ".join(line.split()) for line in printed}:
+            if wanted <= set(map(_wording, printed)):
                 return True
         return False
 
@@ -105,8 +109,8 @@ class Measured:
         result = self.steps[key]
         if spot.kind == "status":
             return self._fit_status(key, spot, together, by_value)
-        if spot.kind == "ms":
-            return name if (name := self.name(key, "ms")) in self.names else None
+        if spot.kind in TIMES:
+            return name if (name := self.name(key, spot.kind)) in self.names else None
         value = result.observation.get(spot.row, spot.name)
         is_its_kind = bool(result.step.play) == (spot.kind == "counter")
         if value is None or not is_its_kind or (by_value and str(value) != spot.text):
@@ -155,15 +159,20 @@ class Measured:
         """For a spot in a sentence: every marker of its kind that has its value."""
         numeral, found = numerals.read(spot.text, language), []
         for key, result in self.steps.items():
-            if spot.kind in ("ms", "ratio"):
+            if spot.kind in (*TIMES, "ratio"):
                 is_adverb = numeral and numerals.ADVERB in numeral.forms
                 found.append((key, self.name(key, "times" if is_adverb else spot.kind)))
                 continue
             for row, values in result.observation.values.items():
-                is_count = spot.kind == "word" and (row == SUMMARY or result.step.play)
-                properties = [spot.name] if not is_count else ["drifted", "checked", "changed"]
+                if spot.row and row != spot.row:
+                    continue
+                properties = [spot.name]
+                if spot.kind == "word" and (row == SUMMARY or result.step.play):
+                    properties = ["drifted", "checked", "changed"]
+                if spot.kind == "number":
+                    properties = list(values)
                 for name in properties:
-                    if numeral and values.get(name) == numeral.amount:
+                    if numeral and str(values.get(name)) == f"{numeral.amount:.12g}":
                         found.append((key, self.name(key, name, row)))
         return [(key, name) for key, name in found if name in self.names]
 
@@ -178,51 +187,60 @@ class Part:
     chosen: StepKey | None = None
 
 
+class Command(NamedTuple):
+    scenarios: frozenset[str]  # Those that it may have run.
+    place: int
+    is_set_apart: bool
+
+
 @dataclass(eq=False)
 class Output:
     """The output in one block."""
 
     block: Block
     parts: list[Part]
-    commanded: frozenset[str] | None  # The scenarios that the nearest command may have run.
+    command: Command | None  # The nearest one above it in its section.
+    place: int  # Of its block in the section.
+    is_tied: bool = False  # To its steps, by more than equal values.
 
     @property
-    def is_identified(self) -> bool:
-        return all(part.chosen for part in self.parts)
+    def commanded(self) -> frozenset[str] | None:
+        return self.command.scenarios if self.command else None
 
 
 def identify(page: Page, measured: Measured) -> tuple[list[Output], list[tuple[Block, Spot]]]:
     """Also returns the spots that stand in sentences."""
-    finder, outputs, in_sentences = Finder(measured.probe_labels), [], []
+    outputs, in_sentences = [], []
     for _, blocks in itertools.groupby(page.blocks, lambda block: block.section):
-        in_section = []
-        for block, commanded in _with_commands(list(blocks), measured):
-            spots = finder.find(block)
-            printed = [spot for spot in spots if _is_output(block, spot)]
-            for spot in spots:
-                if spot not in printed:
+        in_section, command = [], None
+        for place, block in enumerate(blocks):
+            command = _nearest_command(block, place, command, measured)
+            printed = []
+            for spot in measured.finder.find(block):
+                if _is_output(block, spot):
+                    printed.append(spot)
+                else:
                     in_sentences.append((block, spot))
             if printed:
-                in_section.append(Output(block, _split(block, printed, measured), commanded))
-        _identify_section(in_section, measured)
+                in_section.append(Output(block, _split(block, printed, measured), command, place))
+        for _, group in itertools.groupby(in_section, lambda output: output.commanded):
+            _identify_together(list(group), measured)
         outputs += in_section
     return outputs, in_sentences
 
 
-def _with_commands(
-    blocks: Sequence[Block], measured: Measured
-) -> Iterator[tuple[Block, frozenset[str] | None]]:
+def _nearest_command(
+    block: Block, place: int, earlier: Command | None, measured: Measured
+) -> Command | None:
     """A command in a sentence may be only a mention, so one that is set apart comes first."""
-    commanded, is_set_apart = None, False
-    for block in blocks:
-        matches = list(COMMAND.finditer(block.text))
-        is_apart = block.is_code or any(_fills_its_line(block, each) for each in matches)
-        if matches and (is_apart or not is_set_apart):
-            scenarios: set[str] = set()
-            for match in matches:
-                scenarios |= _scenarios_run_by(match, measured)
-            commanded, is_set_apart = frozenset(scenarios), is_apart
-        yield block, commanded
+    matches = list(COMMAND.finditer(block.text))
+    is_set_apart = block.is_code or any(_fills_its_line(block, each) for each in matches)
+    if not matches or (earlier and earlier.is_set_apart and not is_set_apart):
+        return earlier
+    scenarios: set[str] = set()
+    for match in matches:
+        scenarios |= _scenarios_run_by(match, measured)
+    return Command(frozenset(scenarios), place, is_set_apart)
 
 
 def _fills_its_line(block: Block, match: re.Match[str]) -> bool:
@@ -242,12 +260,14 @@ def _scenarios_run_by(command: re.Match[str], measured: Measured) -> set[str]:
 
 def _is_output(block: Block, spot: Spot) -> bool:
     """Whether it is part of a line that the lab printed, and not of the author's sentence."""
-    if spot.kind in ("word", "ratio", "clean") or (spot.kind == "counter" and not spot.row):
+    if spot.kind in ("word", "number", "ratio", "clean") or (
+        spot.kind == "counter" and not spot.row
+    ):
         return False
     line = block.text[slice(*spot.line)].strip()
     words = re.findall(r"[^\W\d]{3,}(?![\w=])", line)
     is_sentence = len(words) > MOST_WORDS_IN_OUTPUT or line.endswith((".", "?", ",", ";"))
-    is_bare_time = spot.kind == "ms" and not re.search(
+    is_bare_time = spot.kind in TIMES and not re.search(
         "[:|]", block.text[spot.line[0] : spot.start]
     )
     return block.is_code or not (is_sentence or is_bare_time)
@@ -267,9 +287,9 @@ def _split(block: Block, spots: Sequence[Spot], measured: Measured) -> list[Part
         part.fits = measured.fits(part.spots)
         if labelled := [key for key in measured.steps if measured.has_label(key, part.lines[0])]:
             part.fits = {key: part.fits[key] for key in labelled if key in part.fits}
-        if part.spots[0].kind == "ms":
+        if part.spots[0].kind in TIMES:
             part.fits = _fit_time(part, bool(labelled), measured)
-    times = [part for part in parts if part.spots[0].kind == "ms"]
+    times = [part for part in parts if part.spots[0].kind in TIMES]
     if len(times) == 1:  # A time has no value to confirm it by, so it needs its partner.
         times[0].fits = {}
     return parts
@@ -297,22 +317,49 @@ def _fit_time(part: Part, has_label: bool, measured: Measured) -> Fits:
     return fits
 
 
-def _identify_section(outputs: Sequence[Output], measured: Measured) -> None:
-    for commanded, group in itertools.groupby(outputs, lambda output: output.commanded):
-        scenarios = list(measured.titles if commanded is None else commanded)
-        fitting = [each for each in group if _scenarios_in_order([each], scenarios)]
-        together = _scenarios_in_order(fitting, scenarios)
-        if len(together) > 1:
-            together = _narrow_by_heading(together, fitting, measured)
-        if len(together) == 1:
-            _choose_steps(fitting, together[0], measured)
-            continue
-        for output in fitting:
-            alone = _scenarios_in_order([output], scenarios)
-            if len(alone) > 1 and len(fitting) == 1:
-                alone = _narrow_by_heading(alone, [output], measured)
-            if len(alone) == 1:
-                _choose_steps([output], alone[0], measured)
+def _identify_together(outputs: Sequence[Output], measured: Measured) -> None:
+    """The outputs that follow one command. They must be one scenario's steps, in its order."""
+    commanded = outputs[0].commanded
+    scenarios = list(measured.titles if commanded is None else commanded)
+    fitting = [each for each in outputs if _scenarios_in_order([each], scenarios)]
+    scenarios = _scenarios_in_order(fitting, scenarios)
+    if len(scenarios) > 1:
+        scenarios = _narrow_by_heading(scenarios, fitting, measured)
+    if len(scenarios) == 1:
+        _choose_steps(fitting, scenarios[0], measured)
+        _tie([each for each in fitting if all(part.chosen for part in each.parts)], measured)
+
+
+def _tie(outputs: Sequence[Output], measured: Measured) -> None:
+    """Any playbook can print a recap, and any lesson can have a table.
+
+    So a block needs the lab's own words. Or else it must show all of its step's hosts, and stand
+    next to the command or to a block that is tied.
+    """
+    for output in outputs:
+        output.is_tied = any(_has_the_labs_words(part, measured) for part in output.parts)
+    for output in outputs:
+        anchors = [each.place for each in outputs if each.is_tied]
+        anchors += [output.command.place] if output.command else []
+        is_near = any(abs(output.place - each) <= MOST_PARAGRAPHS_BETWEEN + 1 for each in anchors)
+        if is_near and all(_shows_every_host(part, measured) for part in output.parts):
+            output.is_tied = True
+
+
+def _has_the_labs_words(part: Part, measured: Measured) -> bool:
+    assert part.chosen
+    if any(spot.kind in ("count", "stamp") for spot in part.spots):
+        return True
+    if measured.steps[part.chosen].step.probe:
+        return measured.prints(part.chosen, part.lines)
+    return measured.has_label(part.chosen, part.lines[0])
+
+
+def _shows_every_host(part: Part, measured: Measured) -> bool:
+    assert part.chosen
+    result = measured.steps[part.chosen]
+    hosts = result.observation.hosts if result.step.play else result.observation.nodes
+    return part.spots[0].kind in TIMES or set(hosts) <= {spot.row for spot in part.spots}
 
 
 def _parts_of(outputs: Sequence[Output]) -> list[Part]:

@@ -9,9 +9,10 @@ from typing import Literal
 from lab.core import assets
 from lab.core.errors import BadInput
 from lab.core.limits import MAX_NODES
-from lab.core.observation import RUN, SUMMARY
+from lab.core.observation import COUNTERS, RUN, SUMMARY
 from lab.core.suggest import nearest
 from lab.lessons.sweep import lesson_scenario
+from lab.nodes.names import is_numbered
 from lab.scenario import load
 from lab.scenario.fields import ALL
 from lab.scenario.load import Scenario
@@ -27,11 +28,15 @@ Kind = Literal[
     "seconds",
     "status",
     "ms",
+    "s",
     "ratio",
     "times",
 ]
 _SWEEP = re.compile(r"sweep\.([1-9]\d*)(\..*)")
-_TASK = re.compile(r"(.*?\.task\.)(?!0+$)(\S.*)")
+_OF_A_HOST = re.compile(
+    rf"\.(?P<step>[^.]+)\.(?P<host>\S+?)\."
+    rf"(?:task\.(?!0+$)(?P<task>\S.*)|(?P<counter>{'|'.join(COUNTERS)}))"
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class Target:
 
     @property
     def is_timing(self) -> bool:
-        return self.kind in ("ms", "ratio", "times")
+        return self.kind in ("ms", "s", "ratio", "times")
 
 
 GLOBAL_TARGETS = {"versions": Target("versions"), "clean": Target("clean")}
@@ -86,6 +91,7 @@ def targets(scenario: Scenario) -> dict[str, Target]:
                 by_name[task_name(step.id, node, "1")] = Target("status", name, alone, (node, "1"))
         if step.expect.slower_than or step.id in bases:
             by_name[f"{at}.ms"] = Target("ms", name, alone)
+            by_name[f"{at}.s"] = Target("s", name, alone)
         if step.expect.slower_than:
             by_name[f"{at}.ratio"] = Target("ratio", name, alone)
             by_name[f"{at}.times"] = Target("times", name, alone)
@@ -109,6 +115,23 @@ def _cells(step: Step, nodes: list[str]) -> list[tuple[str, str]]:
     return cells
 
 
+def _find_in_play(scenario: Scenario, rest: str) -> Target | None:
+    """A play's tasks, and the hosts of its own inventory, are known only once it has run."""
+    match = _OF_A_HOST.fullmatch(rest)
+    if not match or scenario.swept_nodes:
+        return None
+    step, host = match["step"], match["host"]
+    play = next((each.play for each in scenario.definition.steps if each.id == step), None)
+    if not play:
+        return None
+    may_be_its_own = play.inventory and not is_numbered(host)
+    if not (may_be_its_own or host in scenario.definition.nodes_by_step()[step]):
+        return None
+    if match["task"]:
+        return Target("status", scenario.name, (step,), (host, match["task"]))
+    return Target("value", scenario.name, (step,), (host, match["counter"]))
+
+
 def sweep_targets(scenario: Scenario) -> dict[str, Target]:
     return {rest: target for rest, target in targets(scenario).items() if target.is_timing}
 
@@ -118,23 +141,23 @@ class Names:
 
     def __init__(self) -> None:
         self.scenarios: dict[str, Scenario] = {}
-        self._targets: dict[tuple[str, Path], dict[str, Target]] = {}
+        self._loaded: dict[tuple[str, Path], tuple[Scenario, dict[str, Target]]] = {}
 
     def resolve(self, name: str, beside: Path) -> Target:
         if name in GLOBAL_TARGETS:
             return GLOBAL_TARGETS[name]
         reference, rest = _split(name, beside)
-        if (reference, beside) not in self._targets:
-            self._targets[reference, beside] = self._load(reference, rest, beside)
-        by_name = self._targets[reference, beside]
-        # How many tasks there are is known only once they have run.
-        if (task := _TASK.fullmatch(rest)) and (first := by_name.get(f"{task[1]}1")):
-            return Target("status", first.scenario, first.steps, (first.cell[0], task[2]))
-        if rest not in by_name:
+        if (reference, beside) not in self._loaded:
+            scenario = self._load(reference, rest, beside)
+            by_name = sweep_targets(scenario) if scenario.swept_nodes else targets(scenario)
+            self._loaded[reference, beside] = scenario, by_name
+        scenario, by_name = self._loaded[reference, beside]
+        target = by_name.get(rest) or _find_in_play(scenario, rest)
+        if not target:
             raise BadInput("lesson.unknown", name=name, nearest=reference + nearest(rest, by_name))
-        return by_name[rest]
+        return target
 
-    def _load(self, reference: str, rest: str, beside: Path) -> dict[str, Target]:
+    def _load(self, reference: str, rest: str, beside: Path) -> Scenario:
         # The lesson folder that holds the file, wherever the command is run from.
         home = assets.lesson_folder(beside.resolve()) or assets.lesson_folder()
         built_in = load.built_in("scenarios", home)
@@ -152,7 +175,7 @@ class Names:
             raise BadInput("lesson.unknown", name=reference + rest, nearest=suggestion)
         if self.scenarios.setdefault(scenario.name, scenario).folder != scenario.folder:
             raise BadInput("lesson.same_name", name=scenario.name)
-        return sweep_targets(scenario) if scenario.swept_nodes else targets(scenario)
+        return scenario
 
 
 def _is_scenario(folder: Path) -> bool:

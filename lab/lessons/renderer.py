@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from lab.core import i18n
 from lab.core.errors import BadLine
-from lab.core.i18n import counted, number, t
+from lab.core.i18n import counted, number, some_of, t
 from lab.core.limits import DEFAULT_STAND
 from lab.lessons import numerals, wording
 from lab.lessons.lesson import Mention
@@ -76,6 +76,14 @@ class Renderer:
         kind, step, (row, name) = mention.target.kind, result.step.id, mention.target.cell
         if kind == "ms":
             return Figure("ms", step, str(result.observation.milliseconds))
+        if kind == "s":
+            seconds = result.observation.milliseconds / 1000
+            return Figure("s", step, number(seconds), amount=seconds)
+        if row and row not in result.observation.values:
+            marker, hosts = mention.marker, some_of(sorted(result.observation.hosts))
+            raise BadLine(
+                mention.source.path, marker.line, "lesson.no_host", name=marker.name, hosts=hosts
+            )
         if kind == "status":
             return Figure("exact", step, _status(mention, result))
         if kind in ("ratio", "times"):
@@ -132,9 +140,9 @@ def is_exact(mention: Mention, measured: Figure) -> bool:
 def is_readable(mention: Mention, measured: Figure) -> bool:
     """For a figure that differs from run to run: whether what is printed is one at all."""
     printed = mention.content.strip()
-    if measured.kind == "ms":
+    if measured.kind in ("ms", "s"):
         numeral = numerals.read(printed, mention.language)
-        return bool(numeral and numeral.amount and not numeral.decimals)
+        return bool(numeral and numeral.amount and (measured.kind == "s" or not numeral.decimals))
     if measured.kind == "stamp":
         return bool(printed)
     return wording.read_ratio(printed, mention.place) is not None
@@ -145,6 +153,8 @@ def reword(mention: Mention, measured: Figure) -> str | None:
     old, place = mention.content.strip(), mention.place
     if measured.kind in ("ratio", "times"):
         return wording.ratio(old, measured.amount, measured.kind == "times", place)
+    if measured.kind == "s":
+        return wording.seconds(old or measured.text, measured.amount, place)
     if measured.kind == "stamp" and old.isdecimal():
         return measured.text.partition(".")[0]
     if measured.kind != "stamp" and (amount := _whole_number(measured.text)) is not None:

@@ -204,13 +204,19 @@ class Review:
 
 
 def _timings_hold(group: _Group, renderer: Renderer, tolerance: float) -> bool:
-    milliseconds: dict[str, float] = {}
+    # The least and the most milliseconds that every mention of a step's time allows.
+    times: dict[str, tuple[float, float]] = {}
     claims: dict[str, list[Ratio]] = {}
     for printed in group.printed:
         mention, step = printed.mention, printed.measured.step
-        if printed.measured.kind == "ms":
+        if printed.measured.kind in ("ms", "s"):
             numeral = numerals.read(printed.text, mention.language)
-            if not numeral or milliseconds.setdefault(step, numeral.amount) != numeral.amount:
+            if not numeral:
+                return False
+            low, high = _milliseconds(numeral, printed.measured.kind)
+            least, most = times.get(step, (low, high))
+            times[step] = max(least, low), min(most, high)
+            if times[step][0] > times[step][1]:
                 return False
             continue
         place = Place(mention.language) if mention.target.is_block else mention.place
@@ -220,12 +226,19 @@ def _timings_hold(group: _Group, renderer: Renderer, tolerance: float) -> bool:
         claims.setdefault(step, []).append(claim)
     for step, base in renderer.ratios(group.scenario).items():
         ratios = claims.get(step, [])
-        if step in milliseconds and base in milliseconds:
-            implied = milliseconds[step] / milliseconds[base]
-            ratios.append(Ratio(implied, implied))
+        if step in times and base in times:
+            ratios.append(Ratio(times[step][0] / times[base][1], times[step][1] / times[base][0]))
         if ratios and not _ratio_holds(ratios, renderer.ratio(group.scenario, step), tolerance):
             return False
     return True
+
+
+def _milliseconds(numeral: numerals.Numeral, unit: str) -> tuple[float, float]:
+    """Seconds stand for every time that rounds to them."""
+    if unit == "ms":
+        return numeral.amount, numeral.amount
+    exact, half = round(numeral.amount * 1000, 6), 500 / 10**numeral.decimals
+    return exact - half, exact + half
 
 
 def _ratio_holds(ratios: Sequence[Ratio], measured: float, tolerance: float) -> bool:

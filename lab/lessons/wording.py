@@ -71,6 +71,15 @@ def count(old: str, amount: int, place: Place) -> str | None:
     )
 
 
+def seconds(old: str, amount: float, place: Place) -> str | None:
+    """As roughly as the old one. None if that would make it zero."""
+    numeral = numerals.read(old, place.language)
+    if numeral and numeral.decimals:
+        is_shown = round(amount, numeral.decimals)
+        return numeral.like_this(amount, place.language) if is_shown else None
+    return count(old, round(amount), place) if round(amount) else None
+
+
 def _still_agrees(old: Numeral, amount: float, place: Place) -> bool:
     with i18n.speaking(place.language):
         forms = i18n.noun_form(old.amount), i18n.noun_form(amount)

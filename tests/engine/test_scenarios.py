@@ -4,16 +4,20 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import step, unavailable
+from support import ROOT, step, unavailable
 
 from lab.scenario import load
 from lab.scenario.commands import EXPERIMENTS
 
-LARGE = ("pull", "puppet")  # Each builds an image of its own.
-OTHERS = [name for name in load.built_in("scenarios") if name not in (*EXPERIMENTS, *LARGE)]
+LARGE = ("schedule", "cloud-init", "pull", "salt")  # Each installs packages into an image.
+ELSEWHERE = (*EXPERIMENTS, "puppet")
+NAMES = []
+for name in load.built_in("scenarios"):
+    if name not in ELSEWHERE:
+        NAMES.append(pytest.param(name, marks=[pytest.mark.slow] if name in LARGE else []))
 
 
-@pytest.mark.parametrize("name", [*OTHERS, pytest.param("pull", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("name", NAMES)
 def test_scenario_matches(lab, name):
     """The experiments run in test_screens.py."""
     # With the provider beside it, so that the test asks no registry.
@@ -66,6 +70,26 @@ def test_an_own_scenario_feeds_a_lesson_unless_the_lesson_is_edited_meanwhile(la
         "lesson", "update", "lesson.md", "--from", "saved.json", env={"DOCKER_HOST": "unix:///none"}
     )
     assert "node2 : ok=1  changed=1" in lesson.read_text("utf-8")
+
+
+def test_hosts_that_an_inventory_names_have_markers(lab):
+    shutil.copytree(ROOT / "tests/cases/lessons/aliases", lab.cwd, dirs_exist_ok=True)
+    value = lab.write("a.md", "It is <!-- lab: ./cache.first.db1.changed -->9<!-- /lab -->.")
+    lab("lesson", "update", value, "--save", "saved.json")
+    assert "-->2<" in value.read_text()
+
+    saved = ("--from", "saved.json")
+    marked = lab.json("lesson", "mark", "own.md", *saved)["marked"]
+    assert [each["markers"][0] for each in marked] == [
+        "./cache.first.web1.ok",
+        "./cache.second.web1.ok",
+    ]
+    lab("lesson", "check", "--unmarked", "own.md", *saved)
+    assert (
+        "./cache.first.db1.task.cache-config" in lab("lesson", "markers", "./cache", *saved).stdout
+    )
+    lab.edit("a.md", "db1", "db2")
+    assert "It had: db1, web1" in lab.error("lesson", "check", value, *saved, exit=2)["message"]
 
 
 def test_a_program_that_cannot_get_its_provider_is_not_a_verdict(lab):

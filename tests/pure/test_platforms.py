@@ -65,7 +65,11 @@ def test_an_error_in_either_field_of_a_stream_is_a_failure(last):
 
 
 def test_a_process_that_macos_cannot_read_does_not_stop_the_clean_up(tmp_path, monkeypatch):
-    ours = subprocess.Popen(["sleep", "60"], env=processes.clean_environment(tmp_path))
+    env = processes.clean_environment(tmp_path)
+    ours = subprocess.Popen(
+        ["sh", "-c", "echo; read line"], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
+    ours.stdout.readline()  # Until it runs, it has no command line to read.
     cmdline = psutil.Process.cmdline
 
     def as_on_macos(process):
@@ -77,7 +81,7 @@ def test_a_process_that_macos_cannot_read_does_not_stop_the_clean_up(tmp_path, m
     try:
         assert processes.end_all(tmp_path) == 1
     finally:
-        ours.kill()
+        ours.communicate(timeout=10)
 
 
 def test_ansible_gets_the_fork_setting_of_macos(offline):
