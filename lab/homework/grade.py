@@ -160,6 +160,7 @@ def run_steps(
     if stand.nodes:  # The check takes the Ansible that stands by for the first play.
         syntax.warm_up(stand, scenario, config)
     if wait_for_answer:
+        trial.snapshot()  # A node's first reading takes twice as long as the later ones.
         wait_for_answer()
     try:
         if error := syntax.find_error(stand, scenario, config, settings.timeout):
