@@ -22,6 +22,7 @@ from lab.homework.pool import Pool, Settings, Store
 from lab.homework.report import Report, requirement_lines
 from lab.nodes import access, image, systems
 from lab.nodes.sandbox import Sandbox
+from lab.nodes.snapshot.background import is_at_rest
 from lab.nodes.snapshot.reading import NoSnapshot
 from lab.nodes.stand import Stand, keepable_stand
 from lab.playbook import ansible_cfg, project_files
@@ -160,7 +161,9 @@ def run_steps(
     if stand.nodes:  # The check takes the Ansible that stands by for the first play.
         syntax.warm_up(stand, scenario, config)
     if wait_for_answer:
-        trial.snapshot()  # A node's first reading takes twice as long as the later ones.
+        snapshot = trial.snapshot()  # A node's first reading takes twice as long as later ones.
+        if all(map(is_at_rest, snapshot.values())):  # It holds however long the student reads.
+            trial.last_snapshot = snapshot
         wait_for_answer()
     try:
         if error := syntax.find_error(stand, scenario, config, settings.timeout):

@@ -51,6 +51,8 @@ class Trial:
     is_users_playbook: bool = True
     runs: list[Run] = field(default_factory=list)
     skipped_at_limit: list[TaskResult] = field(default_factory=list)
+    # For a scenario's next step. Empty once anything has run since.
+    last_snapshot: Snapshots = field(default_factory=dict)
 
     def snapshot(self) -> Snapshots:
         with terminal.activity(t("prove.snapshot")):

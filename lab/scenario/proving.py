@@ -41,5 +41,5 @@ class Prover:
             for run in recorder.record(CLAIMS[name].phases[-1]):
                 if run.observation.has_failed and run.phase is not Phase.INTERRUPTED:
                     break
-        context.nodes_are_blank, context.last_snapshot = False, {}
+        context.nodes_are_blank, context.trial.last_snapshot = False, {}
         return list(trial.runs)

@@ -41,7 +41,7 @@ def run(
         if step.play:
             warm_up()
         else:
-            context.last_snapshot = {}
+            trial.last_snapshot = {}
         deadline = time.monotonic() + stretched(step.probe.wait if step.probe else 0)
         with terminal.activity(str(step.title)):
             while True:

@@ -10,6 +10,11 @@ from homework import BAD, GOOD, GREETING, HANGING
 from learning import Terminal
 from support import wait_for
 
+from lab.nodes.container_options import Kind
+from lab.nodes.snapshot import reading
+from lab.nodes.snapshot.background import is_at_rest
+from lab.nodes.stand import Stand
+
 TAB = "- hosts: web\n\ttasks: []\n"
 
 
@@ -92,6 +97,17 @@ def test_prepared_nodes_that_are_gone_cost_no_attempt(student, api):
     terminal.wait_for("Passed.")
     terminal.press("q")
     terminal.wait_for_the_end()
+
+
+def test_a_snapshot_is_kept_for_the_next_save_only_if_nothing_runs(lab, monkeypatch):
+    monkeypatch.setenv("LAB_STATE_DIR", str(lab.state))
+    lab("up", "--light", "--nodes", "2")
+    lab.on("node2", "setsid --fork sleep 600 > /dev/null 2>&1")
+    stand = Stand(lab.stand)
+    stand.grow(["node3"], Kind.SYSTEMD)
+    resting = [name for name, snapshot in reading.take(stand).items() if is_at_rest(snapshot)]
+    stand.disconnect()
+    assert resting == ["node1"]
 
 
 def test_in_a_pipe_it_grades_once_and_records_a_pass(student):

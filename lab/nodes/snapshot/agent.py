@@ -1,4 +1,4 @@
-"""Runs on a node, as root, sent over SSH: prints its state as JSON. It writes nothing.
+"""Runs on a node, as root, sent over SSH: prints its state as JSON lines. It writes nothing.
 
 With paths and units as arguments it reads only those.
 
@@ -189,11 +189,10 @@ if __name__ == "__main__":
     show = f"systemctl show --all --timestamp=us+utc --property={UNIT_PROPERTIES} --"
     # systemd answers while the files are read.
     with os.popen(f"[ -d /run/systemd/system ] && {listing} | xargs -rd '\\n' {show}") as units:
-        state: dict[str, object] = {
-            "daemons": daemons(),
-            "entries": entries(paths),
-            "units": units.read(),
-        }
+        state: dict[str, object] = {"daemons": daemons()}
+        by_path = entries(paths)
+        state["units"] = units.read()
     if os.path.exists(BOOTS) and not paths:
         state["boot"] = state_of_this_boot()
-    print(json.dumps(state))
+    # A line for each file, so that the lab need not hold all of them parsed at once.
+    print("\n".join(map(json.dumps, [state, *by_path.items()])))

@@ -60,7 +60,7 @@ class Background:
                 self._accounts.add(daemon.uid)
         self._accounts -= {0, FIRST_LOGIN_UID}
         commands += _scheduled(after)
-        self._is_busy = bool(commands)
+        self.is_busy = bool(commands)
         scripts = [after.text(path) for path in _find_paths("\n".join(commands))]
         self._words = "\n".join([*commands, *scripts])
         self._mentioned = _find_paths(self._words)
@@ -82,13 +82,18 @@ class Background:
             path.endswith(".log") or _says_it_writes(self._words, path)
         ):
             return True
-        return self._is_busy and not (writer and writer.may_write)
+        return self.is_busy and not (writer and writer.may_write)
 
     def _is_mentioned(self, path: str) -> bool:
         """Whether a daemon or a job names the file, or the folder that it keeps files in."""
         folder = posixpath.dirname(path)
         is_shared = f"{folder}/" in _STATE_FOLDERS + _SCRATCH_FOLDERS
         return path in self._mentioned or (folder in self._mentioned and not is_shared)
+
+
+def is_at_rest(snapshot: Snapshot) -> bool:
+    """Whether nothing runs on the node that could change it. systemd always has timers."""
+    return not (snapshot.units or Background(snapshot, snapshot, []).is_busy)
 
 
 def _scheduled(snapshot: Snapshot) -> list[str]:

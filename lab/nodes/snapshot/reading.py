@@ -1,6 +1,7 @@
 """Taking a snapshot."""
 
 import functools
+import io
 import json
 import re
 import shlex
@@ -129,22 +130,28 @@ def take(stand: Stand, only: Mapping[str, Sequence[str]] | None = None) -> Snaps
     paths = only or dict.fromkeys(stand.nodes, ())
     with stand.watched():
         taken = in_parallel(lambda name: _read(stand.nodes[name], paths[name]), paths, stand.verify)
-    return dict(zip(paths, taken, strict=True))
+    # Parsed here, since each thread would keep the memory that it has once needed.
+    return {name: _parse(*reading) for name, reading in zip(paths, taken, strict=True)}
 
 
-def _read(node: Node, paths: Sequence[str]) -> Snapshot:
+def _read(node: Node, paths: Sequence[str]) -> tuple[bytes, float]:
+    """What the agent printed, and the offset of the node's clock."""
     agent = Path(__file__).with_name("agent.py").read_text("utf-8")
     python = ["sudo", "-n", "/usr/bin/python3", "-ISB", "-c", agent]
     output = node.run(shlex.join([*python, *paths]), SNAPSHOT_SECONDS)
     if output.exit:
         raise NoSnapshot("play.no_snapshot", output.stderr[-500:], node=node.name)
-    state = json.loads(output.stdout)
     asked = time.time()
     clock = float(node.run("date +%s.%N", SNAPSHOT_SECONDS).stdout)
     # The node read its clock between our two readings; if ours fits there, they are one clock.
-    offset = min(max(clock, asked), time.time()) - clock
-    entries = {}
-    for path, fields in state["entries"].items():
+    return output.raw_stdout, min(max(clock, asked), time.time()) - clock
+
+
+def _parse(printed: bytes, offset: float) -> Snapshot:
+    lines = io.BytesIO(printed)
+    state, entries = json.loads(next(lines)), {}
+    for line in lines:
+        path, fields = json.loads(line)
         entries[sys.intern(path)] = _shared_entry(*fields)
     daemons = {key: Daemon(*daemon) for key, daemon in state["daemons"].items()}
     return Snapshot(

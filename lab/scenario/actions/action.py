@@ -13,7 +13,6 @@ from lab.core.processes import Output
 from lab.nodes.access import NODES_VARIABLE, Sections
 from lab.nodes.image import Addition
 from lab.nodes.names import is_numbered
-from lab.nodes.snapshot.reading import Snapshots
 from lab.nodes.stand import Stand
 from lab.proof.trial import Trial
 from lab.scenario.document import Location
@@ -35,7 +34,6 @@ class Context:
     answer_settings: Sections = field(default_factory=dict)  # From a student's ansible.cfg.
     is_timed: bool = False  # Its times are compared, so nothing may run ahead or beside.
     nodes_are_blank: bool = True
-    last_snapshot: Snapshots = field(default_factory=dict)  # Empty once anything has run since.
 
     @property
     def stand(self) -> Stand:

@@ -124,9 +124,10 @@ class PlayAction(Action, Strict):
         on_stand.warm_up(context.stand, self._surroundings(context))
 
     def perform(self, context: Context, seconds: int) -> Observation:
-        before = (context.last_snapshot or context.trial.snapshot()) if self.snapshot else None
+        trial = context.trial
+        before = (trial.last_snapshot or trial.snapshot()) if self.snapshot else None
         run = self.record(context, seconds, before)
-        context.nodes_are_blank, context.last_snapshot = False, run.after
+        context.nodes_are_blank, trial.last_snapshot = False, run.after
         return run.observation
 
     def record(self, context: Context, seconds: int, before: Snapshots | None) -> Run:
