@@ -84,3 +84,26 @@ def test_a_file_that_the_zip_cannot_hold_is_named(author):
 def test_mistakes_in_an_exercise(author, old, new, code):
     author.edit("hw/scenario.yml", old, new)
     assert author.error("run", "--validate", "./hw", exit=2)["code"] == f"scenario.{code}"
+
+
+@pytest.mark.parametrize(("top", "in_step"), [("image: img", ""), ("", "image: img")])
+def test_an_image_is_packed_with_its_whole_folder(offline, top, in_step):
+    offline.write("own/img/Dockerfile", "ARG BASE\nFROM ${BASE}\nCOPY *.conf /etc/\n")
+    offline.write("own/img/a.conf", "a\n")
+    offline.write("own/starter/site.yml", "[]\n")
+    offline.write(
+        "own/scenario.yml",
+        f"""\
+        format: 1
+        title: {{en: a}}
+        exercise: {{task: {{en: a}}}}
+        {top}
+        steps:
+          - {{id: a, title: {{en: a}}, fresh: {{{in_step}}}}}
+          - id: b
+            title: {{en: a}}
+            play: {{playbook: starter/site.yml}}
+            expect: {{claims: [runs]}}
+        """,
+    )
+    assert "img/a.conf" in offline("exercise", "pack", "./own", "own.zip").stdout

@@ -57,7 +57,7 @@ class FreshAction(Action, Strict):
 
     @property
     def files(self) -> list[str]:
-        return [f"{self.image}/Dockerfile"] if self.image else []
+        return [self.image] if self.image else []
 
     def names(self) -> list[str]:
         return node_names(self.nodes)
