@@ -92,7 +92,7 @@ exercise:
       одного файла, отсюда `[0]`. В итоге печатается только путь: в полных результатах теряется
       нужная строка, а в журнал с ними может попасть пароль.
   hints:
-    - en: Give each of the two tasks a register of its own, indented as name is. Print both variables with debug, and run the playbook in the control shell.
+    - en: Give each of the two tasks a register of its own, indented as the task's own name is. Print both variables with debug, and run the playbook in the control shell.
       ru: Добавьте каждой из двух задач свой register, с тем же отступом, что у name самой задачи. Напечатайте обе переменные через debug и запустите плейбук в управляющей оболочке.
     - en: The number is a key at the top of the first result. The path lies deeper in the second, in the first item of the list files. One task with copy can write both lines.
       ru: Номер лежит на верхнем уровне первого результата. Путь спрятан глубже во втором, в первом элементе списка files. Обе строки запишет одна задача с copy.

@@ -69,22 +69,22 @@ exercise:
   why:
     en: >-
       `failed_when` replaces the usual rule and does not add to it, so the condition has to mention
-      `rc` again. It excuses one known message, and not the code 1, which a locked database gives as
-      well. So a failure that nobody has foreseen still stops the run. `ignore_errors` would excuse
+      `rc` again. It excuses the code 1 only with one known message, because a locked database gives
+      that code as well. So a failure that nobody has foreseen still stops the run. `ignore_errors` would excuse
       them all: the run would succeed, and the shop would go on selling at the old prices.
     ru: >-
       `failed_when` не дополняет обычное правило, а заменяет его, поэтому про `rc` в условии
-      приходится сказать заново. Прощается одно известное сообщение, а не код 1, ведь тот же код
-      даёт и заблокированная база. Поэтому сбой, которого никто не предвидел, всё равно остановит
+      приходится сказать заново. Код 1 прощается только с одним известным сообщением, ведь тот же
+      код даёт и заблокированная база. Поэтому сбой, которого никто не предвидел, всё равно остановит
       запуск. `ignore_errors` простил бы всё подряд: запуск был бы успешным, а магазин торговал бы
       по старым ценам.
   hints:
     - en: One task is enough. Give it register, and then changed_when and failed_when, which read stdout and rc from that variable.
       ru: Хватит одной задачи. Добавьте ей register, а затем changed_when и failed_when, которые читают stdout и rc из этой переменной.
-    - en: 'There are two kinds of failure, so join them with or. One is ERROR in the output. The other has two parts: the code is not 0, and the output is not the harmless message.'
-      ru: 'Сбои бывают двух видов, поэтому соедините их через or. Первый — ERROR в выводе. Второй состоит из двух частей: код не равен 0, и в выводе нет безобидного сообщения.'
-    - en: 'After register: result, write failed_when: "''ERROR'' in result.stdout or (result.rc != 0 and ''nothing to import'' not in result.stdout)". changed_when looks for the word imported.'
-      ru: 'После register: result напишите failed_when: "''ERROR'' in result.stdout or (result.rc != 0 and ''nothing to import'' not in result.stdout)". А changed_when ищет слово imported.'
+    - en: 'There are two kinds of failure, so join them with or. One is ERROR in the output. The other is any code but 0, except the code 1 together with the harmless message.'
+      ru: 'Сбои бывают двух видов, поэтому соедините их через or. Первый — ERROR в выводе. Второй — любой ненулевой код, кроме кода 1 вместе с безобидным сообщением.'
+    - en: 'After register: result, write failed_when: "''ERROR'' in result.stdout or (result.rc == 1 and ''nothing to import'' not in result.stdout) or result.rc not in [0, 1]". changed_when looks for the word imported.'
+      ru: 'После register: result напишите failed_when: "''ERROR'' in result.stdout or (result.rc == 1 and ''nothing to import'' not in result.stdout) or result.rc not in [0, 1]". А changed_when ищет слово imported.'
   wording:
     - {en: The shop has its new prices, ru: В магазине новые цены}
     - {en: Import the new prices, ru: Загружаем новые цены}
@@ -212,20 +212,20 @@ steps:
   - id: break
     title: {en: Let shop-import break at its very end, ru: Ломаем shop-import в самом конце}
     shell:
-      all: sudo rm /var/lib/shop/lock && echo 'exit 3' | sudo tee -a /usr/local/bin/shop-import
+      all: sudo rm /var/lib/shop/lock && echo 'exit 1' | sudo tee -a /usr/local/bin/shop-import
 
   - id: crashed
     title:
-      en: Another code fails the run, whatever is printed
-      ru: Другой код завершает запуск ошибкой при любом выводе
+      en: Code 1 after an import fails the run
+      ru: Код 1 после загрузки завершает запуск ошибкой
     play: {playbook: starter/site.yml}
     expect: *fails
     advice:
-      en: This time shop-import printed its usual "imported" line, and then returned 3 with no other message. Only rc shows such a failure, so the condition has to cover every code but 0.
-      ru: На этот раз shop-import напечатала обычную строку с «imported», а потом молча вернула 3. Такой сбой виден только по rc, поэтому условие должно охватывать любой код, кроме 0.
+      en: This time shop-import printed its usual "imported" line, and then returned 1 with no other message. Only rc shows such a failure. A list of known errors misses it, so let the condition fail every code but 0, and excuse the one harmless case.
+      ru: На этот раз shop-import напечатала обычную строку с «imported», а потом молча вернула 1. Такой сбой виден только по rc. Список известных ошибок его пропустит, поэтому пусть условие считает сбоем любой код, кроме 0, и прощает один безобидный случай.
 
   - id: break-again
-    title: {en: Let it break with nothing to import, ru: 'Ломаем его и тогда, когда загружать нечего'}
+    title: {en: Let it break with nothing to import, ru: 'Ломаем её и тогда, когда загружать нечего'}
     shell:
       all: rm -f /srv/shop/new.csv && sudo sed -i 's/exit 1$/exit 3/' /usr/local/bin/shop-import
 
@@ -237,4 +237,4 @@ steps:
     expect: *fails
     advice:
       en: This time shop-import printed "nothing to import", and returned 3. Those words excuse only the code 1, so the condition has to look at both.
-      ru: На этот раз shop-import напечатал «nothing to import» и вернул код 3. Эти слова оправдывают только код 1, поэтому в условии нужно проверять и то и другое.
+      ru: На этот раз shop-import напечатала «nothing to import» и вернула код 3. Эти слова оправдывают только код 1, поэтому в условии нужно проверять и то и другое.

@@ -193,7 +193,7 @@ steps:
           advice:
             en: The table needs the name and the price of each entry of shop_goods whose stock is above 0, in the list's order. The lab also tries other lists.
             ru: В таблице нужны название и цена каждого элемента shop_goods, у которого stock больше 0, в порядке списка. Лаборатория пробует и другие списки.
-          if_found:
+          if_found: &old-row
             'old=9*':
               en: The row old was in the table before, and has stayed. Whatever the list holds, the file has to start with DELETE FROM goods;
               ru: Строка old была в таблице раньше и осталась. При любом списке файл должен начинаться с команды DELETE FROM goods;
@@ -264,6 +264,7 @@ steps:
           advice:
             en: With no goods in stock, the file still has to be rendered, and may add no row.
             ru: Когда товаров в наличии нет, файл всё равно нужно собрать заново, и добавлять он ничего не должен.
+          if_found: *old-row
     expect:
       equals:
         all: {sql: valid, table: none}

@@ -111,7 +111,7 @@ steps:
     fresh: {nodes: 1}
 
   # No verdict may depend on the machine's speed. So the port is open by the time the service has
-  # started, and version 4 turns its first caller away however late that one comes.
+  # started, and version 4 counts its eight seconds from the first caller, however late that comes.
   - id: prepare
     title: {en: Start version 1 of the shop, ru: Запускаем версию 1 магазина}
     shell:
@@ -129,14 +129,13 @@ steps:
         version = sys.argv[1]
         if version == "5":
             sys.exit("version 5 has crashed")
-        ready_at = time.monotonic() + 8
-        was_asked = False
+        first_asked = None
 
         class Shop(BaseHTTPRequestHandler):
             def do_GET(self):
-                global was_asked
-                is_ready = version != "4" or (was_asked and time.monotonic() > ready_at)
-                was_asked = True
+                global first_asked
+                first_asked = first_asked or time.monotonic()
+                is_ready = version != "4" or time.monotonic() > first_asked + 8
                 self.send_response(200 if is_ready else 503)
                 self.end_headers()
                 if self.command == "GET":

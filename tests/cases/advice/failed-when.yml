@@ -6,3 +6,4 @@ next-hard-coded: may be typed
 refused-ignore-errors: ignore_errors lets a run succeed
 refused-list-means-and: only if all of them are
 idle-any-code: excuse only the code 1
+crashed-known-errors-listed: A list of known errors
