@@ -316,9 +316,9 @@ steps:
       ru: Когда обновлять нечего, ни одна задача не должна сообщать об изменении. Если о нём сообщает balancer или перезапуск, перенесите их в обработчики. Если shop-migrate, ей нужен changed_when из заготовки.
 
   - id: forget
-    title: {en: Forget the migrations so far, ru: Забываем прошлые миграции}
+    title: &forget {en: Empty the balancer's log, ru: Очищаем журнал балансировщика}
     shell:
-      node1: grep -v shop-migrate /var/log/balancer.log > /tmp/kept; sudo cp /tmp/kept /var/log/balancer.log
+      node1: sudo truncate -s 0 /var/log/balancer.log
 
   - id: other
     title: {en: Update only node3, ru: Обновляем только node3}
@@ -355,7 +355,7 @@ steps:
 
   # changed_when: false hides a trip out of the pool from Ansible, but not from the balancer.
   - id: forget-all
-    title: {en: Empty the balancer's log, ru: Очищаем журнал балансировщика}
+    title: *forget
     shell:
       node1: sudo truncate -s 0 /var/log/balancer.log
 

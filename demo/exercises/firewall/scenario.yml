@@ -9,7 +9,7 @@ exercise:
 
       1. Other nodes reach only two of its TCP ports: 22 for SSH, and `shop_port`. The rest are
          closed, also those on which a program starts to listen later.
-      2. `node1` itself still reaches its database at `127.0.0.1:6379`, and other nodes too.
+      2. `node1` itself still reaches its database at `127.0.0.1:6379`, and can connect to other nodes.
       3. A second run changes nothing.
       4. With another `shop_port`, one run opens that port and closes the old one.
       5. After a reboot the same ports are open, with no further run.
@@ -252,7 +252,7 @@ steps:
           command: *scan
           label: *open
           advice:
-            en: The lab changed shop_port to 8081. The port may be typed into the rules, or no handler may reload them.
+            en: The lab changed shop_port to 8081. The port may be typed into the rules, or there may be no handler that reloads them.
             ru: Лаборатория заменила shop_port на 8081. Возможно, порт вписан прямо в правила или нет обработчика, который их перечитывает.
           if_found:
             22 8080 8081:
@@ -270,6 +270,7 @@ steps:
 
   - id: back
     title: {en: The same ports are open after the reboot, ru: После перезагрузки открыты те же порты}
+    points: 0
     probe:
       nodes: [node2]
       read:
@@ -277,8 +278,7 @@ steps:
           command: *scan
           label: *open
     expect:
-      equals:
-        node2: {ports: 22 8081}
+      same_as: {step: followed}
     advice:
       en: 'The lab has just rebooted the node. The rules come back only if they are in /etc/nftables.conf, and the service nftables has enabled: true.'
       ru: 'Лаборатория только что перезагрузила узел. Правила вернутся, только если они записаны в /etc/nftables.conf, а у службы nftables есть enabled: true.'

@@ -15,7 +15,7 @@ exercise:
       5. It changes nothing on any node, and so repairs nothing.
 
       The lab runs it on a healthy node, on that node broken in each of the three ways in turn, and
-      after another release, where it also tries another mode of the key.
+      after another release, where it also tries another `shop_version` and another mode of the key.
 
       ## A playbook that only looks
 
@@ -61,7 +61,7 @@ exercise:
       5. Он ничего не меняет ни на каком узле, а значит, ничего и не чинит.
 
       Лаборатория запустит его на исправном узле, затем по очереди с каждой из трёх поломок и,
-      наконец, после нового выпуска, в том числе с другими правами ключа.
+      наконец, после нового выпуска, в том числе с другой `shop_version` и другими правами ключа.
 
       ## Плейбук, который только смотрит
 
@@ -241,6 +241,16 @@ steps:
     play: &test-next {playbook: starter/verify.yml, args: [-e, shop_version=3.0.2], snapshot: true}
     expect: *passes
     advice: *looks
+
+  - id: longer
+    title:
+      en: With shop_version=3.0.21 the same shop fails the test
+      ru: С shop_version=3.0.21 на том же магазине тест падает
+    play: {playbook: starter/verify.yml, args: [-e, shop_version=3.0.21], snapshot: true}
+    expect: *fails
+    advice:
+      en: /version answered 3.0.2, which is only the beginning of 3.0.21. The test has to fail unless the two are equal, with no change to the node.
+      ru: /version ответил 3.0.2, а это лишь начало строки 3.0.21. Если они не равны, тест должен упасть, ничего не меняя на узле.
 
   # This mode exposes nothing, so only a comparison of the whole mode notices it.
   - id: narrow-key
