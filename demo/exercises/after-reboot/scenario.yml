@@ -96,8 +96,8 @@ exercise:
       ru: Прочитайте /root/NOTES.ru и скрипт рядом с ним. Всё, что скрипту приходится делать, — это то, чего перезагрузка не сделала или что она уничтожила. Причина не одна.
     - en: The service is not enabled. And data= in /etc/shop.conf names a folder in /tmp, which a reboot empties. Today's orders are only there, and that folder has another name on each server.
       ru: Служба не включена. А data= в /etc/shop.conf указывает на каталог в /tmp, который очищается при перезагрузке. Сегодняшние заказы есть только там, и на каждом сервере этот каталог называется по-своему.
-    - en: 'Read data= with a command, and register it. When it is not /var/lib/shop yet, stop the shop, copy the file orders there with remote_src: true, and change the line. Last, keep the service started and enabled.'
-      ru: 'Прочитайте data= командой и сохраните через register. Если там ещё не /var/lib/shop, остановите магазин, скопируйте туда файл orders с remote_src: true и замените строку. В конце держите службу запущенной и включённой.'
+    - en: 'Read data= with a command, and register it. When it is not /var/lib/shop yet, stop the shop, copy the file orders there with remote_src: true and owner: shop, and change the line. Last, keep the service started and enabled.'
+      ru: 'Прочитайте data= командой и сохраните через register. Если там ещё не /var/lib/shop, остановите магазин, скопируйте туда файл orders с remote_src: true и owner: shop и замените строку. Последней задачей запустите службу и включите её автозапуск.'
   wording:
     - {en: The shop outlives a reboot, ru: Магазин переживает перезагрузку}
     - {en: Ask the config where the orders are, ru: 'Узнать из конфигурации, где лежат заказы'}

@@ -53,7 +53,7 @@ exercise:
 
       ## Как осмотреться
 
-      Сначала убедитесь в жалобе сами. Потом выясните, что на самом деле сделала каждая задача: с
+      Сначала проверьте жалобу сами. Потом выясните, что на самом деле сделала каждая задача: с
       `-v` Ansible печатает всё, что она вернула, даже если она зелёная.
 
       ```sh
@@ -75,7 +75,7 @@ exercise:
       `changed_when: false` alters the report and nothing else. It is true only of a task that
       reads, such as the trial order, and that task is of use only if it can fail.
     ru: >-
-      `ok` значит лишь то, что задача не пожаловалась. `force: false` устраивает любой файл, `sed`
+      `ok` значит лишь то, что задача не пожаловалась. Для `force: false` годится любой файл, `sed`
       доволен, даже когда ничего не нашёл, а `failed_when: false` скрывал неверный путь. Модули,
       описывающие состояние, сравнивают его с узлом, поэтому исправляют любую правку и знают, было ли
       что исправлять. `changed_when: false` меняет только отчёт. Правду он говорит лишь о задаче,
@@ -319,10 +319,10 @@ steps:
   - id: red
     title: {en: A shop that cannot take an order fails the run, ru: 'Если заказ не проходит, запуск завершается ошибкой'}
     points: 2
-    play: {playbook: starter/site.yml, args: [--limit, node1]}
+    play: {playbook: starter/site.yml, args: [--limit, node1, -e, tea_price=350 pay_host=pay2]}
     expect:
       equals:
         run: {exit: 2}
     advice:
-      en: The lab took away the till's number, so shop-try refuses the order. The playbook may not try an order, or may hide the failure, as failed_when and ignore_errors can.
-      ru: Лаборатория удалила номер кассы, и shop-try отклоняет заказ. Возможно, плейбук не делает пробного заказа или скрывает ошибку, например через failed_when или ignore_errors.
+      en: The lab took away the till's number, so shop-try refuses the order. The playbook may not try an order, may try one only after a change, or may hide the failure, as failed_when and ignore_errors can.
+      ru: Лаборатория удалила номер кассы, и shop-try отклоняет заказ. Возможно, плейбук не делает пробного заказа, делает его только после изменений или скрывает ошибку, например через failed_when или ignore_errors.

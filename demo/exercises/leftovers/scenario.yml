@@ -203,26 +203,26 @@ steps:
     title: {en: Nothing that is needed is lost, ru: Ничего нужного не пропало}
     points: 0
     probe:
-      read: &needed
-        system:
+      read:
+        system: &system
           command: cut -d':' -f1 /etc/passwd | grep -vxFf - /var/lib/lab-checks/system | xargs | grep . || echo none
           label: {en: lost system accounts, ru: пропавшие системные записи}
           advice:
             en: These accounts are not people. See in getent passwd how their uids differ from those of people, at both ends of the range.
             ru: Это не люди. Посмотрите в getent passwd, чем их uid отличаются от uid людей, причём с обоих концов диапазона.
-        bank:
+        bank: &bank
           command: shop-offers 2> /dev/null | grep -qxFf /var/lib/lab-checks/cashback && echo kept || echo gone
           label: {en: the bank's offer, ru: акция банка}
           advice:
             en: The bank's offer is in no list, and has to stay as it is. Find out on a practice node which file holds it.
             ru: Акции банка нет ни в одном списке, но она должна остаться как есть. Выясните на учебном узле, в каком она файле.
         renewal:
-          command: sudo sha256sum --status -c /var/lib/lab-checks/renewal 2> /dev/null && sudo setpriv --reuid exchange test -x /home/exchange/renew -a -w /etc/shop/offers.d/cashback.conf 2> /dev/null && echo yes || echo no
-          label: {en: the bank's offer can be renewed, ru: акция банка сможет обновиться}
+          command: &renewal sudo sha256sum --status -c /var/lib/lab-checks/renewal 2> /dev/null && sudo setpriv --reuid exchange test -x /home/exchange/renew -a -w /etc/shop/offers.d/cashback.conf 2> /dev/null && echo yes || echo no
+          label: &renewed {en: the bank's offer can be renewed, ru: акция банка сможет обновиться}
           advice:
             en: Something that renews the bank's offer at night is gone or changed. Find out on a practice node what writes its file, and under which account.
             ru: Пропало или изменилось что-то, без чего акция банка ночью не обновится. Выясните на учебном узле, что записывает её файл и под какой учётной записью.
-        homes:
+        homes: &homes
           command: sudo sha256sum --status -c /var/lib/lab-checks/homes 2> /dev/null && echo kept || echo gone
           label: {en: files in home folders, ru: файлы в домашних каталогах}
           advice:
@@ -318,7 +318,16 @@ steps:
     points: 0
     probe:
       nodes: [node1]
-      read: *needed
+      read:
+        system: *system
+        bank: *bank
+        renewal:
+          command: *renewal
+          label: *renewed
+          advice:
+            en: The lab replaced both lists, and something that renews the bank's offer is now gone or changed. It has to be kept whatever the lists say, so adding it to a list is not enough.
+            ru: Лаборатория заменила оба списка, и пропало или изменилось что-то, без чего акция банка не обновится. Это нужно сохранять при любых списках, поэтому просто дописать его в список недостаточно.
+        homes: *homes
     expect:
       equals:
         node1: *nothing-lost

@@ -76,8 +76,8 @@ exercise:
       ru: Найдите узел, который отвечает не так, как остальные. Отличается ли его конфигурация? Затем прочитайте на нём NOTES.txt и /var/log/shop.log и сравните журнал с журналом соседа.
     - en: The shop reads its config only at its start. A run failed after the file was written and before the handler, and now nothing notifies that handler. The playbook has to notice by itself that a running shop lags behind its file.
       ru: Магазин читает конфигурацию только при старте. Запуск упал после записи файла, но до обработчика, и теперь этот обработчик никто не вызывает. Плейбук должен сам замечать, что работающий магазин отстал от своего файла.
-    - en: 'Under post_tasks, fetch the page with uri, return_content: true and register. Give that task notify, and a changed_when that compares the content with the config. lookup(''template'', ...) gives the config''s text.'
-      ru: 'В post_tasks запросите страницу: uri с return_content: true и register. Дайте этой задаче notify и changed_when, который сравнивает content с конфигурацией. Её текст вернёт lookup(''template'', ...).'
+    - en: 'Under post_tasks, fetch the page with uri, return_content: true and register. Give that task notify, and a changed_when that compares the content with the config. lookup(''template'', ''roles/shop/templates/shop.conf.j2'') gives the config''s text.'
+      ru: 'В post_tasks запросите страницу: uri с return_content: true и register. Дайте этой задаче notify и changed_when, который сравнивает content с конфигурацией. Её текст вернёт lookup(''template'', ''roles/shop/templates/shop.conf.j2'').'
   wording:
     - {en: The shop runs with the agreed settings, ru: Магазин работает с нужными настройками}
     - {en: The config is written, ru: Конфигурация записана}
@@ -144,7 +144,7 @@ steps:
         means: {en: RESTARTED, ru: ПЕРЕЗАПУЩЕН}
     advice:
       en: This shop had the right settings already. A restart may run with no condition, or with one that is always true. Any change to the config's file, even a comment, also notifies the handler.
-      ru: У этого магазина настройки и так были верными. Возможно, перезапуск идёт без условия или условие всегда истинно. Обработчик вызывает и любое изменение файла конфигурации, даже комментарий.
+      ru: У этого магазина настройки и так были верными. Возможно, перезапуск идёт без условия или условие всегда истинно. Обработчик срабатывает и при любом изменении файла конфигурации, даже комментария.
 
   # node1 is left as by a run that lost its connection, which force_handlers cannot make up for.
   - id: trouble
@@ -193,3 +193,19 @@ steps:
     play: {playbook: starter/site.yml, args: [-e, '{"shop_discount": 15}'], snapshot: true}
     expect:
       claims: [idempotent, runs]
+
+  - id: spoil
+    title: {en: Make the self-test fail on node2, ru: 'Делаем так, что самопроверка на node2 не проходит'}
+    shell:
+      node2: sudo mv /var/lib/shop/orders.csv /var/lib/shop/orders.away || true
+
+  - id: tested
+    title: {en: The self-test also runs when nothing changes, ru: Самопроверка выполняется и без изменений}
+    points: 0
+    play: *sale
+    expect:
+      equals:
+        run: {exit: 2}
+    advice:
+      en: The lab made shop-selftest fail on node2, where no setting had to change. The self-test has to run every time, so it cannot be a handler or wait for a change.
+      ru: Лаборатория сделала так, что shop-selftest не проходит на node2, где настройки менять не нужно. Самопроверка должна выполняться при каждом запуске, поэтому она не может быть обработчиком или ждать изменений.
