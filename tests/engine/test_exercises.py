@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from answers import ANSWERS, EXERCISES, SCENARIOS, find
+from answers import ANSWERS, SCENARIOS, find
 from homework import GOOD, GREETING, SOLUTION, write_files
 from released import unpack
 from support import ROOT, playbook, run, step, too_wide
@@ -50,19 +50,13 @@ def test_a_step_finds_that_an_answer_does_not_heal(lab):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", EXERCISES)
+@pytest.mark.parametrize("name", SCENARIOS)
 def test_a_built_in_exercise_passes_its_own_test_with_no_survivor(lab, api, name):
-    running = lab.start("exercise", "test", name, "--thorough", "--json")
+    running = lab.start("exercise", "test", find(name).folder, "--thorough", "--json")
     document = json.loads(lab.finish(running, seconds=3 * 3600).stdout)
-    assert len(document["answers"]) >= 6
+    assert len(document["answers"]) >= 4
     assert {"caught"} <= {each["status"] for each in document["mutants"]} <= {"caught", "allowed"}
     assert lab.leftovers(api) == []
-
-
-@pytest.mark.slow
-def test_the_exam_passes_its_own_test(lab):
-    running = lab.start("exercise", "test", "exam", "--json")
-    assert len(json.loads(lab.finish(running, seconds=3600).stdout)["answers"]) >= 30
 
 
 @pytest.mark.slow

@@ -220,7 +220,7 @@ steps:
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
-    points: 1
+    points: 0
     play: {playbook: starter/site.yml, inventory: [inventory.ini], snapshot: true}
     expect:
       claims: [idempotent, runs]
@@ -234,7 +234,7 @@ steps:
 
   - id: version
     title: {en: Another version is unpacked, ru: Другая версия распакована}
-    points: 1
+    points: 2
     probe:
       nodes: [node1, node2]
       read:

@@ -182,7 +182,7 @@ steps:
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
-    points: 1
+    points: 0
     play: {playbook: starter/site.yml, inventory: [inventory.ini], snapshot: true}
     expect:
       claims: [idempotent, runs]
@@ -224,7 +224,7 @@ steps:
     title:
       en: The config and the flag follow the groups
       ru: Настройки и флаг следуют за группами
-    points: 2
+    points: 3
     probe:
       read:
         role:

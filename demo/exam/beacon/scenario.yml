@@ -8,8 +8,9 @@ exercise:
 
       1. The role writes `/srv/beacon/index.html`, with the one line `TEXT from HOST`. TEXT is
          `beacon_text`, and HOST is the host's name in the inventory.
-      2. It keeps the systemd service `beacon` running as `www-data`, also after a reboot. The
-         service serves that page, with this command and `beacon_port` for PORT:
+      2. It keeps the systemd service `beacon` running as `www-data`, also after a reboot. If
+         someone stops it, the next run starts it. The service serves that page, with this command
+         and `beacon_port` for PORT:
          `/usr/bin/python3 -m http.server PORT -d /srv/beacon`
       3. The role has its own values, `8090` for `beacon_port` and `Alive` for `beacon_text`. An
          inventory can override each.
@@ -28,7 +29,8 @@ exercise:
       1. Роль записывает `/srv/beacon/index.html` с одной строкой `TEXT from HOST`, где TEXT —
          значение `beacon_text`, а HOST — имя узла в инвентаре.
       2. Она держит службу systemd `beacon` запущенной от `www-data`, в том числе после
-         перезагрузки. Служба отдаёт эту страницу такой командой, с `beacon_port` вместо PORT:
+         перезагрузки. Если службу остановят, следующий запуск плейбука запускает её снова. Служба
+         отдаёт эту страницу такой командой, с `beacon_port` вместо PORT:
          `/usr/bin/python3 -m http.server PORT -d /srv/beacon`
       3. У роли есть свои значения: `8090` для `beacon_port` и `Alive` для `beacon_text`. Каждое
          можно переопределить в инвентаре.
@@ -200,10 +202,14 @@ steps:
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
-    points: 1
+    points: 0
     play: {playbook: starter/site.yml, inventory: [inventory.ini], snapshot: true}
     expect:
       claims: [idempotent, runs]
+
+  - id: stop
+    title: {en: Stop one service by hand, ru: Вручную останавливаем одну службу}
+    shell: {node2: sudo systemctl stop beacon || true}
 
   - id: other
     title:
@@ -236,7 +242,7 @@ steps:
       ru: Значения из инвентаря вступают в силу за один запуск
     points: 2
     probe:
-      nodes: [node1, node2]
+      nodes: [node1]
       wait: 10
       read:
         page:
@@ -245,7 +251,23 @@ steps:
     expect:
       equals:
         node1: {page: Open from node1}
-        node2: {page: Alive from node2}
     advice:
-      en: The lab's inventory set beacon_port for web, and beacon_text for node1. It wins over defaults/, but not over vars/. A changed unit needs a restart with daemon_reload.
-      ru: Инвентарь лаборатории задал beacon_port для web и beacon_text для node1. Он сильнее defaults/, но слабее vars/. После изменения юнита нужен перезапуск с daemon_reload.
+      en: The lab's inventory set beacon_port for a group of node1, and beacon_text for that host. It wins over defaults/, but not over vars/. A changed unit needs a restart with daemon_reload.
+      ru: Инвентарь лаборатории задал beacon_port для группы с node1 и beacon_text для самого узла. Он сильнее defaults/, но слабее vars/. После изменения юнита нужен перезапуск с daemon_reload.
+
+  - id: started
+    title: {en: A stopped service is started, ru: Остановленная служба запущена}
+    points: 1
+    probe:
+      nodes: [node2]
+      read:
+        running:
+          service: beacon
+          get: is_running
+          label: {en: beacon runs, ru: beacon работает}
+    expect:
+      equals:
+        node2: {running: 'yes'}
+    advice:
+      en: 'The lab stopped the service on node2 and left its unit as it was, so no handler ran. That takes a task with state: started.'
+      ru: 'Лаборатория остановила службу на node2, а юнит не меняла, поэтому обработчик не сработал. Здесь нужна задача со state: started.'

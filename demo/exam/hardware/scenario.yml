@@ -9,10 +9,10 @@ exercise:
 
       1. Every host has `/etc/shop/hardware.txt`, with the owner root, the group `adm` and the mode
          `0640`.
-      2. It has five lines of the form `key=value`, in any order. Besides these it may have only
+      2. It has four lines of the form `key=value`, in any order. Besides these it may have only
          blank lines, and lines that start with `#`.
-      3. `name` is the host's name in the inventory. `memory_mb` is its total memory in megabytes,
-         as the facts give it. `arch` is its architecture, as `uname -m` prints it.
+      3. `name` is the host's name in the inventory. `machine` is its machine ID, which is in
+         `/etc/machine-id` and among the facts.
       4. `tag` is the asset's tag, or `NONE` if there is none.
       5. `watts` is the sum of `watts` over its supplies, a whole number, or `0` if it has none.
       6. A second run changes nothing.
@@ -28,10 +28,10 @@ exercise:
 
       1. На каждом узле есть `/etc/shop/hardware.txt` с владельцем root, группой `adm` и правами
          `0640`.
-      2. В нём пять строк вида `ключ=значение`, в любом порядке. Кроме них допустимы только пустые
+      2. В нём четыре строки вида `ключ=значение`, в любом порядке. Кроме них допустимы только пустые
          строки и строки, которые начинаются с `#`.
-      3. `name` — имя узла в инвентаре. `memory_mb` — вся его память в мегабайтах, как её сообщают
-         факты. `arch` — архитектура, как её печатает `uname -m`.
+      3. `name` — имя узла в инвентаре. `machine` — идентификатор машины: он есть в
+         `/etc/machine-id` и среди фактов.
       4. `tag` — инвентарный номер или `NONE`, если его нет.
       5. `watts` — сумма `watts` по блокам питания, целое число, или `0`, если их нет.
       6. Второй запуск ничего не меняет.
@@ -137,21 +137,16 @@ steps:
           advice:
             en: The report needs one line with name= and inventory_hostname.
             ru: В отчёте нужна одна строка с name= и inventory_hostname.
-        memory:
-          command: sudo sed -n 's/^ *memory_mb *= *//p' /etc/shop/hardware.txt 2> /dev/null | xargs | sed "s/^$(awk '/^MemTotal:/ { print int($2 / 1024) }' /proc/meminfo)$/(its own)/" | grep . || echo absent
-          label: {en: memory_mb, ru: memory_mb}
+        # All nodes share one kernel, so a typed memory size or architecture could not be caught.
+        machine:
+          command: sudo sed -n 's/^ *machine *= *//p' /etc/shop/hardware.txt 2> /dev/null | xargs | sed "s/^$(cat /etc/machine-id)$/(its own)/" | grep . || echo absent
+          label: {en: machine, ru: machine}
           advice:
-            en: The report needs one line with memory_mb= and the fact ansible_facts.memtotal_mb, with no unit.
-            ru: В отчёте нужна одна строка с memory_mb= и фактом ansible_facts.memtotal_mb, без единицы измерения.
-        arch:
-          command: sudo sed -n 's/^ *arch *= *//p' /etc/shop/hardware.txt 2> /dev/null | xargs | sed "s/^$(uname -m)$/(its own)/" | grep . || echo absent
-          label: {en: arch, ru: arch}
-          advice:
-            en: The report needs one line with arch= and the fact ansible_facts.architecture.
-            ru: В отчёте нужна одна строка с arch= и фактом ansible_facts.architecture.
+            en: The report needs one line with machine= and the fact ansible_facts.machine_id, which differs on every node.
+            ru: В отчёте нужна одна строка с machine= и фактом ansible_facts.machine_id, который на каждом узле свой.
     expect:
       equals:
-        all: {memory: (its own), arch: (its own)}
+        all: {machine: (its own)}
         node1: {name: node1}
         node2: {name: node2}
         node3: {name: node3}
@@ -209,11 +204,11 @@ steps:
           get: mode
           label: {en: mode, ru: права}
         others:
-          command: sudo grep -svE '^ *((name|memory_mb|arch|tag|watts) *=|#|$)' /etc/shop/hardware.txt | head -n 3 | paste -sd ' ' | grep . || echo none
+          command: sudo grep -svE '^ *((name|machine|tag|watts) *=|#|$)' /etc/shop/hardware.txt | head -n 3 | paste -sd ' ' | grep . || echo none
           label: {en: other lines, ru: прочие строки}
           advice:
-            en: The report has only the five keys that the task names.
-            ru: В отчёте только пять ключей, названных в задании.
+            en: The report has only the four keys that the task names.
+            ru: В отчёте только четыре ключа, названные в задании.
     expect:
       equals:
         all: {owner: root, group: adm, mode: 640, others: none}
@@ -223,7 +218,7 @@ steps:
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
-    points: 1
+    points: 0
     play: {playbook: starter/site.yml, inventory: [inventory.ini], snapshot: true}
     expect:
       claims: [idempotent, runs]
@@ -247,7 +242,7 @@ steps:
 
   - id: followed
     title: {en: The reports follow the changes, ru: Отчёты следуют за изменениями}
-    points: 2
+    points: 3
     probe:
       read:
         name:

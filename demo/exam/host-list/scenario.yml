@@ -11,7 +11,7 @@ exercise:
       2. The file has one line for each host of the inventory, in any order. Besides these it may
          have only comments, after `#`, and blank lines.
       3. A line has three fields, with spaces between them: the host's IPv4 address on its default
-         route, the short name that the host calls itself, and its name in the inventory.
+         route, its own name, as `hostname` prints it there, and its name in the inventory.
       4. A second run changes nothing.
       5. With another inventory, one more run makes the file right for that one. It may have other
          names, other groups and fewer hosts.
@@ -28,8 +28,8 @@ exercise:
          `0644`.
       2. В файле по одной строке на каждый узел инвентаря, в любом порядке. Кроме них допустимы
          только комментарии после `#` и пустые строки.
-      3. В строке три поля через пробел: IPv4-адрес узла на маршруте по умолчанию, короткое имя,
-         которым узел называет себя сам, и его имя в инвентаре.
+      3. В строке три поля через пробел: IPv4-адрес узла на маршруте по умолчанию, его собственное
+         имя, как его печатает на нём `hostname`, и его имя в инвентаре.
       4. Второй запуск ничего не меняет.
       5. С другим инвентарём один следующий запуск приводит файл в соответствие с ним. Там могут
          быть другие имена, другие группы и меньше узлов.
@@ -123,7 +123,7 @@ steps:
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
-    points: 1
+    points: 0
     play: {playbook: starter/site.yml, inventory: [inventory.ini], snapshot: true}
     expect:
       claims: [idempotent, runs]
@@ -142,7 +142,7 @@ steps:
     title:
       en: The file has a line for each host
       ru: В файле есть строка для каждого узла
-    points: 2
+    points: 3
     probe:
       read:
         names:

@@ -9,7 +9,8 @@ exercise:
       1. The hosts of `web` have every package in the list `web_packages`. The hosts of `db` do not
          get them.
       2. Only the hosts of `db` have the package `redis-server`. Its service, of the same name, runs
-         and starts at boot. If someone takes it out of the boot, the next run puts it back.
+         and starts at boot. If someone stops it or takes it out of the boot, the next run puts that
+         right.
       3. The running Redis is limited to `cache_mb` megabytes. It reads `/etc/redis/redis.conf` when
          it starts, where a limit of 10 would be the line `maxmemory 10mb`.
       4. On every host, the service `old-agent` is stopped by the run, and does not start at boot.
@@ -25,8 +26,8 @@ exercise:
       1. На узлах `web` установлены все пакеты из списка `web_packages`. На узлы `db` они не
          ставятся.
       2. Пакет `redis-server` установлен только на узлах `db`. Его одноимённая служба работает и
-         запускается при загрузке. Если кто-то отключит её автозапуск, следующий запуск плейбука
-         включит его снова.
+         запускается при загрузке. Если кто-то остановит её или отключит автозапуск, следующий
+         запуск плейбука это исправляет.
       3. Память работающего Redis ограничена `cache_mb` мегабайтами. При старте он читает
          `/etc/redis/redis.conf`, где предел 10 задавала бы строка `maxmemory 10mb`.
       4. На всех узлах плейбук останавливает службу `old-agent`, и при загрузке она не запускается.
@@ -203,17 +204,11 @@ steps:
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
-    points: 1
+    points: 0
     play: {playbook: starter/site.yml, inventory: [inventory.ini], snapshot: true}
     expect:
       claims: [idempotent, runs]
     timeout: 600
-
-  - id: disable
-    title:
-      en: Take Redis out of the boot by hand
-      ru: Вручную отключаем автозапуск Redis
-    shell: {node3: sudo systemctl disable redis-server || true}
 
   - id: other
     title: {en: Run it with other values, ru: Запускаем с другими значениями}
@@ -227,7 +222,7 @@ steps:
     title:
       en: Other values take effect in one run
       ru: Другие значения вступают в силу за один запуск
-    points: 1
+    points: 2
     probe:
       wait: 5
       read:
@@ -248,22 +243,6 @@ steps:
         node1: {added: bc}
         node2: {added: bc}
         node3: {limit: 32}
-
-  - id: enabled
-    title: {en: Redis is put back into the boot, ru: Автозапуск Redis включается снова}
-    points: 1
-    probe:
-      nodes: [node3]
-      read:
-        enabled:
-          command: systemctl is-enabled --quiet redis-server 2> /dev/null && echo yes || echo no
-          label: {en: redis-server starts at boot, ru: redis-server запускается при загрузке}
-    expect:
-      equals:
-        node3: {enabled: 'yes'}
-    advice:
-      en: 'The package enables its service only as it is installed. After that it takes a task with enabled: true.'
-      ru: 'Пакет включает автозапуск своей службы только при установке. Дальше для этого нужна задача с enabled: true.'
 
   - id: back
     title: {en: Run it with the first values again, ru: Снова запускаем с первыми значениями}
@@ -286,3 +265,31 @@ steps:
     advice:
       en: The lab changed cache_mb back. Each value may have added its own line, and of two lines the later counts, or Redis may not be restarted.
       ru: Лаборатория вернула прежнее cache_mb. Возможно, каждое значение добавило свою строку, а из двух строк действует последняя, или Redis не перезапускается.
+
+  - id: disable
+    title: {en: Stop and disable Redis by hand, ru: Вручную останавливаем Redis и убираем из автозапуска}
+    shell: {node3: sudo systemctl disable --now redis-server || true}
+
+  - id: repair
+    title: {en: Run it once more, ru: Запускаем ещё раз}
+    play: {playbook: starter/site.yml, inventory: [inventory.ini]}
+    timeout: 600
+
+  - id: enabled
+    title: {en: Redis is started and enabled again, ru: Redis снова запущен и в автозапуске}
+    points: 1
+    probe:
+      nodes: [node3]
+      read:
+        enabled:
+          command: systemctl is-enabled --quiet redis-server 2> /dev/null && echo yes || echo no
+          label: {en: redis-server starts at boot, ru: redis-server в автозапуске}
+        running:
+          command: systemctl is-active --quiet redis-server && echo yes || echo no
+          label: {en: redis-server runs, ru: redis-server работает}
+    expect:
+      equals:
+        node3: {enabled: 'yes', running: 'yes'}
+    advice:
+      en: 'The package starts and enables its service only as it is installed. After that it takes a task with state: started and enabled: true.'
+      ru: 'Пакет запускает службу и включает её в автозапуск только при установке. Дальше для этого нужна задача со state: started и enabled: true.'

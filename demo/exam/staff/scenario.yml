@@ -223,7 +223,7 @@ steps:
 
   - id: passwords
     title: {en: Each account has its password, ru: У каждой учётной записи свой пароль}
-    points: 1
+    points: 2
     probe:
       read:
         right:
@@ -254,7 +254,7 @@ steps:
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
-    points: 1
+    points: 0
     play: {playbook: starter/site.yml, inventory: [inventory.ini], snapshot: true}
     expect:
       claims: [idempotent, runs]

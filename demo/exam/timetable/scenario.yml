@@ -240,7 +240,7 @@ steps:
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}
-    points: 1
+    points: 0
     play: {playbook: starter/site.yml, inventory: [inventory.ini], snapshot: true}
     expect:
       claims: [idempotent, runs]
@@ -256,7 +256,7 @@ steps:
     title:
       en: Another interval changes the one job
       ru: Другой интервал меняет то же задание
-    points: 2
+    points: 3
     probe:
       nodes: [node1, node2]
       read:

@@ -1,0 +1,2 @@
+beacon_text: Alive
+beacon_port: "8090"

@@ -1,0 +1,5 @@
+- hosts: web
+  become: true
+  vars: {beacon_text: Shop}
+  tasks:
+    - include_role: name=beacon
