@@ -14,6 +14,7 @@ from lab.homework import authoring, exercise, progress
 from lab.learn import commands, exam, loop, opening, records
 from lab.learn.course import Course
 from lab.learn.exam_watch import ExamWatch
+from lab.render import layout
 
 
 @command("learn")
@@ -34,7 +35,7 @@ def learn_command(session: Session, folder: Path | None, course: str | None) -> 
             progress.record_as_own(path)
     remarks: list[str] = []
     opened = opening.make_or_reopen(folder, source, remarks.append)
-    if opened.is_exam_open and not opened.read_progress().exam:
+    if opened.awaits_the_clock:
         _wait_for_the_start(session, opened)
     watch = loop.run(opened, session, remarks)
     if isinstance(watch, ExamWatch) and watch.is_handing_in:
@@ -44,6 +45,7 @@ def learn_command(session: Session, folder: Path | None, course: str | None) -> 
 
 def _wait_for_the_start(session: Session, opened: Course) -> None:
     """Download all that the exam needs, so that it costs none of its time, and ask to begin."""
+    session.show([*layout.wrap(exam.word_rules(opened), terminal.width()), ""])
     authoring.build_images(session, opened.exercises.values())
-    if not terminal.confirm(f"{exam.word_rules(opened)}\n\n{t('exam.confirm_start')}"):
-        raise BadInput("exam.not_started")
+    if not terminal.confirm(t("exam.confirm_start")):
+        raise BadInput("exam.put_off")

@@ -141,14 +141,14 @@ def take_leave(session: Session, opened: Course) -> InCourse:
     sitting = opened.read_progress().exam
     if sitting and not sitting.handed_in:
         lines += layout.wrap(t("exam.clock_runs", clock=word_clock(sitting)), width)
-    if control.find_practised(session.stand, opened.folder):
+    if control.has_nodes_for_course(session.stand, opened.folder):
         lines += layout.wrap(t("learn.practice_left", option=session.stand_option), width)
     return InCourse(opened.current, opened.folder / opened.current, lines)
 
 
 def hand_in(session: Session, place: Path) -> Marks:
     opened = _require(place, opening.EXAM_FOLDER)
-    is_running = opened.is_exam_open and opened.read_progress().exam
+    is_running = opened.is_exam_open and not opened.awaits_the_clock
     if is_running and terminal.can_ask() and not session.json:
         question = f"{exam.word_question(opened)} {t('exam.confirm_hand_in')}"
         if not terminal.confirm(question):
@@ -158,7 +158,7 @@ def hand_in(session: Session, place: Path) -> Marks:
 
 def finish_exam(session: Session, opened: Course) -> Marks:
     marks = exam.hand_in(session, opened)
-    if control.find_practised(session.stand, opened.folder):
+    if control.has_nodes_for_course(session.stand, opened.folder):
         control.remove_nodes(session.stand)
     return marks
 
@@ -189,7 +189,7 @@ def go_on(session: Session, place: Path) -> InCourse:
         if opened.standings()[opened.current].state == "passed":
             lines = screen.ending_lines(opened, terminal.width())
         return InCourse(opened.current, opened.folder / opened.current, lines)
-    if control.find_practised(session.stand, opened.folder):
+    if control.has_nodes_for_course(session.stand, opened.folder):
         control.remove_nodes(session.stand)
     return InCourse(name, opened.go_to(name), _introduce(opened, name))
 

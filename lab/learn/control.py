@@ -38,6 +38,9 @@ def visit(session: Session, scenario: Scenario) -> None:
     words = t(
         "learn.control_kept" if are_kept else "learn.control_new", nodes=", ".join(stand.nodes)
     )
+    found = practice.find(stand.folder)
+    if found and len(found.shared_with) > 1:
+        words += f" {t('exam.shared_nodes')}"
     terminal.show(["", *layout.wrap(f"{words}\n{t('learn.control_how')}", terminal.width())])
     with tempfile.TemporaryDirectory(prefix="cm-lab-") as scratch:
         start_up = _write_start_up(Path(scratch), stand.folder)
@@ -45,10 +48,10 @@ def visit(session: Session, scenario: Scenario) -> None:
         subprocess.run([bash, "--rcfile", start_up, "-i"], cwd=folder, env=environment, check=False)
 
 
-def find_practised(stand: str, course_folder: Path) -> str | None:
-    """Name the exercise of this course that the stand's nodes are set up for, if any."""
+def has_nodes_for_course(stand: str, course_folder: Path) -> bool:
+    """Tell whether the stand's nodes are set up for any exercise of this course."""
     found = practice.find(StandFolder(stand))
-    return found.answer.name if found and found.answer.parent == course_folder else None
+    return found is not None and found.answer.parent == course_folder
 
 
 def has_nodes_for(stand: str, folder: Path) -> bool:
@@ -74,7 +77,7 @@ def _attach_if_kept(stand: Stand, folder: Path) -> bool:
 
 
 def _set_up(session: Session, scenario: Scenario) -> None:
-    is_this_courses = find_practised(session.stand, scenario.places.workdir.parent)
+    is_this_courses = has_nodes_for_course(session.stand, scenario.places.workdir.parent)
     with locked_stand(session.stand) as stand:
         if not is_this_courses:
             confirm_replacing(session, stand)

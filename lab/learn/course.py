@@ -72,6 +72,10 @@ class Course:
         sitting = self.read_progress().exam
         return bool(self.outline.exam_minutes) and not (sitting and sitting.handed_in)
 
+    @property
+    def awaits_the_clock(self) -> bool:
+        return self.is_exam_open and not self.read_progress().exam
+
     def require_no_open_exam(self) -> None:
         if self.is_exam_open:
             raise BadInput("exam.not_before_hand_in")

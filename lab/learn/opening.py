@@ -65,7 +65,8 @@ def make_or_reopen(folder: Path, source: Path | None, tell: Tell = terminal.note
     course = _take_source(folder, source, tell) if source else reopen(folder, tell)
     if course.read_progress().course:
         _follow_the_instructor(course)
-    course.go_to(course.current)
+    if not course.awaits_the_clock:  # No task may be read on free time.
+        course.go_to(course.current)
     if source:
         for scenario in course.exercises.values():
             trust.forget_refusal(scenario)

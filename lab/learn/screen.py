@@ -63,7 +63,10 @@ def key_lines(keys: str, width: int) -> list[str]:
 
 
 def heading(course: Course, name: str, tally: str, width: int) -> str:
-    place = f"{list(course.exercises).index(name) + 1}/{len(course.exercises)}"
+    number = list(course.exercises).index(name) + 1
+    place = f"{number}/{len(course.exercises)}"
+    if course.outline.exam_minutes:  # There, 7/10 would be read as a score.
+        place = t("exam.place", number=number, count=len(course.exercises))
     room = width - len(tally) - 2
     title = layout.shorten(f"{place} {name}: {course.exercises[name].definition.title}", room)
     return Styled(f"{layout.pad(title, room)}  {tally}", "bold reverse")
@@ -140,10 +143,14 @@ def output_lines(plays: Sequence[Played], width: int) -> list[str]:
 
 
 def list_lines(course: Course, standings: Standings, chosen: str, width: int) -> list[str]:
+    sitting = course.read_progress().exam
     rows = []
     for number, (name, scenario) in enumerate(course.exercises.items(), 1):
         start = f"{'>' if name == chosen else ' '}{number:3}"
         state = t(f"learn.state_{standings[name].state}")
+        mark = sitting.marks.get(name) if sitting else None
+        if mark and mark.grade and standings[name].state == "started":
+            state = t("exam.state_points", points=mark.points, most=mark.max_points)
         rows.append([start, state, name, str(scenario.definition.title)])
     titles = {chapter.starts_with: str(chapter.title) for chapter in course.outline.chapters}
     lines: list[str] = []

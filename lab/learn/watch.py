@@ -456,7 +456,7 @@ class Watch:
 
     def remove_practice_nodes(self) -> None:
         stand = self.session.stand
-        if control.find_practised(stand, self.course.folder):
+        if control.has_nodes_for_course(stand, self.course.folder):
             self._wait_for_removal()
             self._removal = threading.Thread(target=control.remove_nodes, args=[stand], daemon=True)
             self._removal.start()

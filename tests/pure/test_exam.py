@@ -13,7 +13,7 @@ from lab.core import i18n
 from lab.core.verdict import Verdict
 from lab.homework.course_progress import Sitting, TaskMark
 from lab.homework.points import Grade
-from lab.learn import opening
+from lab.learn import exam, opening, screen
 from lab.learn.exam_result import Marks
 
 CHAPTERS = """\
@@ -101,6 +101,14 @@ def test_an_exam_gives_every_task_at_once_and_no_help_until_it_is_handed_in(cand
     assert candidate.json("exercise", "hint", "exam/a")["hints"] == ["first"]
 
 
+def test_no_task_is_given_before_the_clock_starts(author, in_process):
+    author.write("source/lab-course.yml", "exam_minutes: 90\n")
+    course = opening.make_or_reopen(in_process / "exam", author.cwd / "source")
+    assert list(course.folder.glob("*/TASK.md")) == []
+    exam.start(course)
+    assert len(list(course.folder.glob("*/TASK.md"))) == 3
+
+
 def test_a_packed_exam_of_one_task_is_still_an_exam(author):
     for name in "bc":
         shutil.rmtree(author.cwd / "source" / name)
@@ -143,7 +151,7 @@ def test_the_exams_screen_has_a_clock_grades_no_save_and_hands_in(candidate):
     candidate.write("exam/a/notes.yml", "# Mine.")
     for keys, words in [
         ("\n", "no hints or verdicts"),
-        ("n", "2/3 b"),
+        ("n", "Task 2 of 3, b"),
         ("h", "no hints or verdicts"),
         ("l", "1 edited a"),
         ("p", "This is an exam: 3 tasks, 1 h 30 min."),
@@ -181,3 +189,9 @@ def test_the_built_in_exams_result_fits_a_terminal(in_process, language):
         lines = Marks(course, sitting).lines(80)
     assert too_wide(lines) == []
     assert len(lines) <= 23
+    exam.start(course)
+    with course.changing() as saved:
+        saved.exam = sitting
+    with i18n.speaking(language):
+        listed = screen.list_lines(course, course.standings(), course.current, 80)
+    assert [line for line in listed if " 0/10 " not in line] == []
