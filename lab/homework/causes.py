@@ -20,7 +20,7 @@ from lab.proof.claims.claim import Judgement
 from lab.proof.claims.idempotent import Idempotent
 from lab.proof.diagnosis import diagnose, mistakes
 from lab.proof.diagnosis.modes import find_decimal_modes
-from lab.render import layout, plays
+from lab.render import layout, plays, properties
 from lab.scenario import screen
 from lab.scenario.actions.probe import Reading
 from lab.scenario.result import StepResult
@@ -251,6 +251,10 @@ def _list_wrong_values(unmet: StepResult) -> list[str]:
             lines.append(t("cause.printed", where=check.actual).removesuffix(": "))
         elif is_search and check.expected in ("", "none") and check.kind == "equals":
             lines.append(t("cause.found", what=", ".join(str(check.actual).splitlines())))
+        elif is_search and check.kind == "equals":
+            if check.expected != "yes":  # A bare "no" adds nothing to the requirement's title.
+                found = t("cause.found", what=properties.brief(check.actual))
+                lines.append(f"{found}   {t('result.wanted', value=check.expected)}")
         elif unmet.step.play and check.name == "exit" and check.actual == 0:
             lines.append(t("cause.not_failed"))
         else:

@@ -78,7 +78,11 @@ def plan(scenario: Scenario) -> ScenarioResult:
 
 
 def _list_preparing_steps(scenario: Scenario) -> list[Step]:
-    return list(takewhile(lambda step: not step.action.uses_answer, scenario.definition.steps))
+    steps = list(takewhile(lambda step: not step.action.uses_answer, scenario.definition.steps))
+    # A last reading is there for grading to compare with, and may show what is to be found.
+    while steps[-1].probe and scenario.definition.is_compared_with(steps[-1]):
+        steps.pop()
+    return steps
 
 
 def set_up(

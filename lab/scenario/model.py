@@ -239,6 +239,14 @@ class Definition(Strict):
                 bases.add(step.expect.slower_than.step)
         return bases
 
+    def is_compared_with(self, step: Step) -> bool:
+        """Tell whether another step expects the same values as this one has, or different ones."""
+        for other in self.steps:
+            for comparison in other.expect.comparisons.values():
+                if comparison.step == step.id:
+                    return True
+        return False
+
     @property
     def most_nodes(self) -> int:
         return max(step.fresh.nodes for step in self.steps if step.fresh)

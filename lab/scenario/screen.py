@@ -78,11 +78,7 @@ def only_prepares(result: StepResult) -> bool:
     if has_result or not result.matches:
         return False
     # A probe that no later step compares with is there to be looked at.
-    for later in definition.steps:
-        for comparison in later.expect.comparisons.values():
-            if comparison.step == step.id:
-                return True
-    return not step.probe
+    return not step.probe or definition.is_compared_with(step)
 
 
 def _tasks(result: StepResult, width: int, in_full: bool, has_evidence: bool) -> list[str]:
@@ -144,6 +140,8 @@ def unmet_checks(result: StepResult) -> list[str]:
         actual, expected = _format_values(check)
         if check.kind == "differs_from":
             expected = t("result.other_than", value=expected)
+        elif check.kind == "same_as" and check.actual is not None:
+            expected = t("result.as_before", value=expected)
         elif is_search:
             key = "result.text_with" if check.kind == "contains" else "result.text_without"
             expected = t(key, text=expected)

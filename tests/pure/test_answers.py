@@ -53,7 +53,20 @@ def test_it_passes_its_own_test_and_each_wrong_answer_ends_on_its_mistake(
     assert [f"{case.name}: {case.words}" for case in cases if not case.holds] == []
 
 
-@pytest.mark.parametrize("name", EXERCISES)
+@pytest.mark.parametrize(
+    ("recording", "finding"),
+    [
+        ("config.starter", "The lab's check found: none   <- expected node1 node2"),
+        ("config.wrong-root-wrong-section", "is not met.\nAnsible does not find become"),
+        ("adopt.wrong-calm-zero-discount-everywhere", ", as before\n"),
+    ],
+)
+def test_a_finding_says_what_its_value_is(in_process, monkeypatch, recording, finding):
+    report = replay_grade(recording, in_process / recording, monkeypatch)
+    assert finding in make_grade(report.outcome).cause
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
 def test_each_allowed_change_is_one_that_the_lab_makes(name):
     changes = solution.read(find(name))[0].changes
     assert allowed.read(find(name).folder).keys() < {change.name for change in changes}
@@ -91,7 +104,12 @@ def test_an_exams_task_has_the_same_fleet_a_reboot_and_exercises_to_take_again(n
     section = exercise.section(scenario)
     assert section.revise
     assert set(section.revise) <= set(EXERCISES)
-    assert len(list_own_answers(name)) >= 3
+    assert f"{name}.also-right" in list_own_answers(name)
+    assert len(list_own_answers(name)) >= 4
+    assert sum(step.points for step in scenario.definition.graded_steps) == 10
+    for step in scenario.definition.graded_steps:
+        # A playbook that does nothing runs, and is idempotent.
+        assert not (step.expect.claims and step.points), step.id
     for task in (section.task.en, section.task.ru):
         assert "```yaml" not in task
         assert too_wide(markdown.reflow(task, 80)) == []
