@@ -233,7 +233,7 @@ steps:
       args: [-e, '{"manual_version": 2, "ledger_label": "may"}']
 
   - id: version
-    title: {en: Another version is unpacked, ru: Другая версия распакована}
+    title: {en: Another version is unpacked for www-data, ru: Другая версия распакована для www-data}
     points: 2
     probe:
       nodes: [node1, node2]
@@ -253,8 +253,8 @@ steps:
 
   - id: label
     title:
-      en: Another label gets an archive of its own
-      ru: Для другой метки создаётся свой архив
+      en: Another label gets a private archive of its own
+      ru: Для другой метки создаётся свой закрытый архив
     points: 2
     probe:
       nodes: [node3]

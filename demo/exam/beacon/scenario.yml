@@ -135,6 +135,26 @@ steps:
       en: The work has to be done by tasks of the role beacon, which site.yml applies.
       ru: Работу должны выполнять задачи роли beacon, которую применяет site.yml.
 
+  - id: account
+    title: {en: The service runs as www-data, ru: Служба работает от www-data}
+    points: 1
+    probe:
+      nodes: [node1, node2]
+      read:
+        user:
+          command: ps -o user= -p "$(systemctl show -P MainPID beacon)" 2> /dev/null | xargs | grep . || echo none
+          label: {en: user of beacon, ru: пользователь службы beacon}
+          if_found:
+            none:
+              en: No service named beacon runs.
+              ru: Служба с именем beacon не работает.
+    expect:
+      equals:
+        all: {user: www-data}
+    advice:
+      en: The unit needs User=www-data under [Service].
+      ru: В юните нужна строка User=www-data в разделе [Service].
+
   - id: reboot
     title: {en: Reboot the nodes, ru: Перезагружаем узлы}
     fresh: {nodes: 3, systemd: true, keep: true, restart: true}
@@ -179,26 +199,6 @@ steps:
     advice:
       en: The service has to serve /srv/beacon, with the page that the task describes.
       ru: Служба должна отдавать каталог /srv/beacon со страницей, описанной в задании.
-
-  - id: account
-    title: {en: The service runs as www-data, ru: Служба работает от www-data}
-    points: 1
-    probe:
-      nodes: [node1, node2]
-      read:
-        user:
-          command: ps -o user= -p "$(systemctl show -P MainPID beacon)" 2> /dev/null | xargs | grep . || echo none
-          label: {en: user of beacon, ru: пользователь службы beacon}
-          if_found:
-            none:
-              en: No service named beacon runs after the reboot.
-              ru: После перезагрузки служба с именем beacon не работает.
-    expect:
-      equals:
-        all: {user: www-data}
-    advice:
-      en: The unit needs User=www-data under [Service].
-      ru: В юните нужна строка User=www-data в разделе [Service].
 
   - id: again
     title: {en: A second run changes nothing, ru: Второй запуск ничего не меняет}

@@ -10,8 +10,8 @@ exercise:
 
       1. On a host that has the file `frozen`, neither program runs. On any other, each run calls
          `shop-upgrade VERSION` once.
-      2. Where that exits with any code but 0, `shop-rollback` runs once, with no arguments. The run
-         still ends with no failed host.
+      2. Where that exits with any code but 0, `shop-rollback` runs once. It needs no arguments.
+         The run still ends with no failed host.
       3. The file `maintenance` exists whenever one of the programs runs, and on no host after the
          run.
       4. After the run, the file `status` has one line: `frozen`, `upgraded to VERSION` or
@@ -33,8 +33,8 @@ exercise:
 
       1. На узле, где есть файл `frozen`, ни одна из программ не запускается. На любом другом каждый
          запуск один раз вызывает `shop-upgrade VERSION`.
-      2. Там, где она вернула любой код, кроме 0, один раз выполняется `shop-rollback`, без
-         аргументов. Запуск при этом завершается без отказавших узлов.
+      2. Там, где она вернула любой код, кроме 0, один раз выполняется `shop-rollback`.
+         Аргументы ей не нужны. Запуск при этом завершается без отказавших узлов.
       3. Файл `maintenance` существует всё время, пока работает любая из программ, а после запуска
          его нет ни на одном узле.
       4. После запуска в файле `status` одна строка: `frozen`, `upgraded to VERSION` или
@@ -282,5 +282,5 @@ steps:
         run: {exit: 2}
         all: {files_changed: 0}
     advice:
-      en: The lab set shop_version to 7.5. The filter int turns that into 7, so a check on its result lets it through.
-      ru: Лаборатория задала shop_version равной 7.5. Фильтр int превращает её в 7, поэтому проверка его результата такое значение пропускает.
+      en: The lab set shop_version to 7.5. The test "is number" accepts it, and the filter int turns that into 7, so neither is enough.
+      ru: Лаборатория задала shop_version равной 7.5. Проверку «is number» такое значение проходит, а фильтр int превращает его в 7, поэтому ни того ни другого недостаточно.

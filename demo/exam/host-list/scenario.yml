@@ -166,9 +166,9 @@ steps:
         count:
           command: sudo sed 's/#.*//' /etc/shop/hosts 2> /dev/null | awk 'NF { print $1 }' | sort -u | wc -l
           label: {en: different addresses, ru: разных адресов}
-        pairs:
-          command: sudo sed 's/#.*//' /etc/shop/hosts 2> /dev/null | awk 'NF { print $1, $2 }' | sort | paste -sd , | grep . || echo none
-          label: {en: addresses and names, ru: адреса и имена}
+        listed:
+          command: sudo sed 's/#.*//' /etc/shop/hosts 2> /dev/null | awk 'NF { print $1 }' | sort | paste -sd , | grep . || echo none
+          label: {en: addresses, ru: адреса}
           varies: true
     expect:
       equals:

@@ -14,7 +14,7 @@ exercise:
       2. Only the hosts of `db` have one job for `shop-vacuum`, which runs as root, on Sundays at
          03:15.
       3. On every host, someone has written two jobs into `/etc/cron.d/shop`. The one for
-         `shop-sync` no longer runs. The other stays as it is.
+         `shop-sync` must no longer run. The other stays as it is.
       4. A second run changes nothing.
       5. `report_minutes` is in `group_vars/all.yml`. Another value takes effect in one more run,
          and there is still one job. The value divides 60, and is at most 30.
@@ -33,7 +33,7 @@ exercise:
       2. Только на узлах `db` есть одно задание для `shop-vacuum`, от имени root, по воскресеньям в
          03:15.
       3. На каждом узле кто-то вписал два задания в `/etc/cron.d/shop`. Задание с `shop-sync` больше
-         не выполняется. Второе остаётся как есть.
+         не должно выполняться. Второе остаётся как есть.
       4. Второй запуск ничего не меняет.
       5. Переменная `report_minutes` задана в `group_vars/all.yml`. Другое значение вступает в силу
          за один следующий запуск, и задание остаётся одно. Значение — делитель 60, не больше 30.
@@ -163,11 +163,22 @@ steps:
                 return f"{values[0]}-{values[-1]}"
             return ",".join(map(str, values))
 
+        def is_read_by_cron(path):
+            if not os.path.isfile(path):
+                return False
+            last_line = open(path, errors="replace").read().rpartition("\n")[2].strip()
+            if last_line and not last_line.startswith("#"):
+                return False
+            if not path.startswith("/etc/"):
+                return True
+            status = os.stat(path)
+            is_only_roots = status.st_uid == 0 and not status.st_mode & 0o022
+            return is_only_roots and re.fullmatch(r"[\w-]+", os.path.basename(path))
+
         jobs = []
         for path in ["/etc/crontab", *glob.glob("/etc/cron.d/*"), *glob.glob("/var/spool/cron/crontabs/*")]:
             name, is_shared = os.path.basename(path), path.startswith("/etc/")
-            # cron skips a file whose name has a dot.
-            if not os.path.isfile(path) or (is_shared and not re.fullmatch(r"[\w-]+", name)):
+            if not is_read_by_cron(path):
                 continue
             for line in open(path, errors="replace"):
                 if re.match(rf"[^#]*/usr/local/bin/{sys.argv[1]}(?![\w./-])", line):
@@ -194,8 +205,8 @@ steps:
         all: {jobs: 'reports: 0,20,40 9-17 * * 1-5'}
         node3: {jobs: none}
     advice:
-      en: 'Only web gets this one job, with user: reports and the full path. A range of hours includes its last hour whole. cron skips a file in /etc/cron.d whose name has a dot.'
-      ru: 'Это одно задание нужно только на web, с user: reports и полным путём. Диапазон часов включает последний час целиком. Файл с точкой в имени cron в /etc/cron.d пропускает.'
+      en: 'Only web gets this one job, with user: reports and the full path. A range of hours includes its last hour whole. cron skips a file in /etc/cron.d whose name has a dot, whose last line has no line break, or that anyone but root may write.'
+      ru: 'Это одно задание нужно только на web, с user: reports и полным путём. Диапазон часов включает последний час целиком. cron пропускает файл в /etc/cron.d, если в его имени есть точка, в конце нет перевода строки или писать в него может не только root.'
 
   - id: vacuum
     title:
@@ -212,8 +223,8 @@ steps:
         all: {jobs: none}
         node3: {jobs: 'root: 15 3 * * 0'}
     advice:
-      en: Only db gets this one job, as root and with the full path. It needs a minute, an hour and a day of the week, where Sunday is 0.
-      ru: Это одно задание нужно только на db, от root и с полным путём. У него должны быть минута, час и день недели; воскресенье — это 0.
+      en: Only db gets this one job, as root and with the full path. It needs a minute, an hour and a day of the week, where Sunday is 0. cron skips a file in /etc/cron.d whose name has a dot, whose last line has no line break, or that anyone but root may write.
+      ru: Это одно задание нужно только на db, от root и с полным путём. У него должны быть минута, час и день недели; воскресенье — это 0. cron пропускает файл в /etc/cron.d, если в его имени есть точка, в конце нет перевода строки или писать в него может не только root.
 
   - id: old
     title:

@@ -1,1 +1,2 @@
 report-an-hour-too-long: includes its last hour whole
+vacuum-no-line-break: has no line break
