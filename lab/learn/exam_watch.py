@@ -68,6 +68,4 @@ class ExamWatch(Watch):
             self.is_handing_in = True
             self.has_quit = True
 
-        words = exam.word_question(self.course)
-        self.show(lambda width: layout.wrap(words, width, style="yellow"))
-        self.confirm("exam.ask_hand_in", leave)
+        self.warn_and_confirm(exam.word_question(self.course), "exam.ask_hand_in", leave)

@@ -39,7 +39,8 @@ def run(opened: Course, session: Session, remarks: list[str]) -> Watch:
             while not watch.has_quit and _is_in_place(opened.folder, handle):
                 _show_until_left(watch, handle)
                 watch.run_errand()
-            terminal.note(t("learn.leaving"))
+            if kind is Watch:  # An exam's screen starts no nodes to grade on.
+                terminal.note(t("learn.leaving"))
         if watch.has_quit:
             return watch
         folder = _find_moved_folder(opened.folder, handle)

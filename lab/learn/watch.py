@@ -380,6 +380,12 @@ class Watch:
         self.notice = t(message)
         self.question = lambda key: action() if key == "enter" else None
 
+    def warn_and_confirm(self, warning: str, message: str, action: Callable[[], None]) -> None:
+        """Ask for Enter under a warning, which any other key takes off the screen."""
+        self.show(lambda width: layout.wrap(warning, width, style="yellow"))
+        self.notice = t(message)
+        self.question = lambda key: action() if key == "enter" else self.go_back()
+
     def go_back(self) -> None:
         self.show(self.attempt_lines if self.attempt else self.task_lines)
 
@@ -448,9 +454,7 @@ class Watch:
             self.errand = visit
 
         if self.find_sandbox_reason():
-            words = t("learn.shell_has_no_sandbox")
-            self.show(lambda width: layout.wrap(words, width, style="yellow"))
-            self.confirm("learn.ask_shell", step_aside)
+            self.warn_and_confirm(t("learn.shell_has_no_sandbox"), "learn.ask_shell", step_aside)
         else:
             step_aside()
 

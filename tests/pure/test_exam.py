@@ -156,12 +156,15 @@ def test_the_exams_screen_has_a_clock_grades_no_save_and_hands_in(candidate):
         ("l", "1 edited a"),
         ("p", "This is an exam: 3 tasks, 1 h 30 min."),
         ("s", "worked on 1 of the 3 tasks"),
+        ("y", "Make /etc/motd say welcome."),
+        ("s", "worked on 1 of the 3 tasks"),
     ]:
         terminal.press(keys)
         assert "Grading" not in terminal.wait_for(words)
     terminal.press("\n")
     assert terminal.wait_for_the_end() == 3  # There is no engine to grade with.
     assert "You took 0 h 30 min" in terminal.text
+    assert "Removing the nodes" not in terminal.text
 
 
 def test_the_instructor_reads_of_time_over_and_of_a_later_edit(candidate):
