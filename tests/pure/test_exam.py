@@ -164,6 +164,14 @@ def test_the_exams_screen_has_a_clock_grades_no_save_and_hands_in(candidate):
     terminal.press("\n")
     assert terminal.wait_for_the_end() == 3  # There is no engine to grade with.
     assert "You took 0 h 30 min" in terminal.text
+
+
+def test_quitting_an_exam_tells_of_the_clock_and_of_no_removal(candidate):
+    terminal = Terminal([*candidate.command, "learn", "exam"], candidate.cwd, candidate.env)
+    terminal.wait_for("q quit")
+    terminal.press("q")
+    assert terminal.wait_for_the_end() == 0
+    assert "clock runs on" in terminal.text
     assert "Removing the nodes" not in terminal.text
 
 
