@@ -70,7 +70,7 @@ MISTAKES = {
     "misspelt_keyword": (playbook("- ping:", becom=True), 2, "valid", "Did you mean become?"),
     "task_as_play": ("- name: a\n  ping:\n", 2, "valid", "p.yml:2: ping belongs to a task"),
     "role": (playbook("- ping:", roles=["wbe"]), 2, "not found", "Ansible found no role wbe"),
-    "module": (playbook("- mkdir: {}"), 2, "resolve", "p.yml:5: There is no module mkdir. This"),
+    "module": (playbook("- mkdir: {}"), 2, "resolve", "p.yml:5: Ansible finds no module mkdir"),
     "misspelt_module": (playbook("- cpoy: {}"), 2, "resolve", "no module cpoy. Did you mean copy?"),
     "argument": (
         playbook("- file: {path: /a, colour: 1}"),

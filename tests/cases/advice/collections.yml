@@ -1,3 +1,4 @@
+apply-short-name: needs its full name
 apply-written-with-copy: another module does not count
 follows-hard-coded: and not a number
 listed-by-name: the path of the archive
