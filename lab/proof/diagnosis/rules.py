@@ -42,7 +42,9 @@ _KERNEL_WORDS = (
     r"|Error while fetching server API version|::1\b.*Cannot assign requested address"
 )
 _NOT_RESOLVED = (
-    r"Temporary failure (resolving|in name resolution)|Could not resolve"
+    r"Temporary failure (resolving|in name resolution)"
+    # nft says the same of a word that is no port or protocol.
+    r"|Could not resolve(?! service| protocol)"
     r"|Name or service not known|No address associated with hostname"
     r"|Failed to fetch http|Failed to update apt cache( after \d+ retries)?: (unknown reason|$)"
 )
@@ -491,6 +493,7 @@ RULES = (
         ],
         counterexamples=[
             example("uri", "urlopen error [Errno 111] Connection refused"),
+            example("template", "Error: Could not resolve service: Servname not supported"),
             command_error("curl localhost", "Failed to connect to localhost port 80"),
             command_error("curl a", "Failed to connect to a port 80", stand_addresses=["a"]),
             example("apt", "Could not connect to a:3142", stand_addresses=["a"]),
