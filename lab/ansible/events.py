@@ -241,7 +241,21 @@ def _error_message(part: Mapping[str, Any]) -> str:
     for key in ("msg", "reason", "stderr", "module_stderr", "censored"):
         if part.get(key):
             lines.append(without_colour(str(part[key])).strip())
-    return "\n".join(lines)
+    return "\n".join([*lines, *_list_failed_conditions(part)])
+
+
+def _list_failed_conditions(part: Mapping[str, Any]) -> list[str]:
+    """Tell of a condition that failed a task, since the module's own message may be just "OK"."""
+    lines = []
+    for keyword in ("changed_when", "failed_when"):
+        error = part.get(f"{keyword}_result")
+        if isinstance(error, str) and error not in str(part.get("msg")):
+            lines.append(f"{keyword}: {error}")
+    if part.get("msg") == "Assertion failed":
+        lines.append(f"assertion: {part.get('assertion')}")
+    if part.get("attempts") and not part.get("failed_when_result"):
+        lines.append(f"attempts: {part['attempts']}")
+    return lines
 
 
 def _add_cause(message: str, console: str) -> str:

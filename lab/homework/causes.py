@@ -139,7 +139,7 @@ def _explain_failed_run(unmet: StepResult) -> Finding:
     fatal = sorted(observation.fatal_tasks, key=lambda task: task.status == "unreachable")
     first = fatal[0]
     evidence = _describe_failure(unmet, [task for task in fatal if task.key == first.key])
-    if first.status == "unreachable":
+    if first.status == "unreachable" and not first.delegate:
         return Finding(evidence, inventories.advise_on_host(unmet, first.host))
     advice = diagnose.advise_on_task(first, observation)
     if not advice:  # An included file is read only when its task runs.
@@ -171,7 +171,7 @@ def _describe_failure(unmet: StepResult, results: Sequence[TaskResult]) -> list[
     for task in plays.group_by_task(results)[0]:
         hosts_by_error.setdefault(task.message, []).append(task.host)
     task = results[0]
-    if task.status == "unreachable":
+    if task.status == "unreachable" and not task.delegate:
         key = "cause.unreachable"
     elif not _is_students(unmet, task.source):
         key = "cause.failed"
@@ -192,7 +192,9 @@ def _explain_idle_run(unmet: StepResult) -> Finding:
     if unmet.step.play and unmet.step.play.commands:
         return Finding([t("cause.no_commands")], unmet.authors_advice)
     if all(task.short_module == "gather_facts" for task in observation.tasks):
-        return Finding([t("cause.no_tasks")], unmet.authors_advice)
+        # A play may have tasks, and --limit may have left them no host.
+        key = "cause.none_ran" if observation.left_out else "cause.no_tasks"
+        return Finding([t(key)], unmet.authors_advice)
     skipped = {task.short_module for task in observation.tasks if task.status == "skipped"}
     if observation.is_dry_run and skipped & {"shell", "command"}:
         return Finding([t("exercise.nothing_real")], t("cause.skipped_in_check"))

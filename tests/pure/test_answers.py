@@ -66,6 +66,14 @@ def test_a_finding_says_what_its_value_is(in_process, monkeypatch, recording, fi
     assert finding in make_grade(report.outcome).cause
 
 
+def test_a_play_that_limit_leaves_no_host_is_not_said_to_be_empty(in_process, monkeypatch):
+    report = replay_grade("packages.starter", in_process / "answer", monkeypatch)
+    assert "there are none yet" in make_grade(report.outcome).cause
+    for step in report.outcome.run.steps:
+        step.observation.left_out = ["web"]
+    assert "No task ran on any node." in "\n".join(report.explain(80))
+
+
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_each_allowed_change_is_one_that_the_lab_makes(name):
     changes = solution.read(find(name))[0].changes

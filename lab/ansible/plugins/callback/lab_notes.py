@@ -150,6 +150,11 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
                 groups.append(name)
         return groups or sorted(owners)
 
+    def v2_runner_on_unreachable(self, result: Any) -> None:
+        """Note a delegate, since it is the one that was not reached."""
+        if result.task.delegate_to:
+            self._note_item(result)
+
     def v2_runner_on_ok(self, result: Any, **_: object) -> None:
         task = result.task
         if not (task.loop or task.loop_with):  # In a loop, each item has its own note.
