@@ -164,6 +164,42 @@ MISTAKES = {
         "denied",
         "p.yml:5: This task needs root",
     ),
+    "return_content": (
+        playbook("- {uri: {url: 'file:///etc/issue'}, register: a, failed_when: a.content == ''}"),
+        1,
+        "has no attribute 'content'",
+        "p.yml:5: The result of uri has",
+    ),
+    "field_of_a_list": (
+        playbook("- ping: {data: '{{ [1].path }}'}"),
+        1,
+        "has no attribute",
+        "as in [0].path",
+    ),
+    "text_and_number": (
+        playbook("- {ping: , when: inventory_hostname > 5}"),
+        1,
+        "not supported between",
+        "p.yml:5: This compares a text",
+    ),
+    "until": (
+        playbook("- {ping: , until: false, retries: 1, delay: 0}"),
+        1,
+        "attempts: 1",
+        "p.yml:5: The module itself succeeded",
+    ),
+    "delegate": (
+        playbook("- {ping: , delegate_to: web}"),
+        1,
+        "not a running node",
+        "p.yml:5: delegate_to names web",
+    ),
+    "remote_source": (
+        playbook("- copy: {src: /srv/no-orders, dest: /srv/a}"),
+        1,
+        "Could not find",
+        "p.yml:5: Ansible looked for /srv/no-orders",
+    ),
     "program": (playbook("- command: tre"), 1, "No such file", "p.yml:5: The node has no program"),
     "archive": (
         playbook("- unarchive: {src: /a.zip, dest: /srv, remote_src: true}", pre_tasks=[ZIP]),
@@ -212,6 +248,23 @@ def test_ansibles_words_stand_above_our_hint(node, name):
     ended = node("play", "p.yml", exit=exit)
     screen = " ".join((ended.stdout + ended.stderr).split())
     assert screen.index(theirs) < screen.index(ours)
+
+
+@pytest.mark.internals
+def test_a_condition_that_fails_a_task_is_shown(node):
+    checks = """\
+- shell: setsid -f timeout 60 python3 -m http.server 8123 -d /srv > /dev/null 2>&1
+- wait_for: {port: 8123}
+- uri: {url: "http://127.0.0.1:8123/"}
+  register: page
+  changed_when: page.stdout == ''
+  ignore_errors: true
+- assert: {that: [1 == 1, 2 == 3]}
+"""
+    node.write("p.yml", playbook(checks))
+    screen = " ".join(node("play", "p.yml", exit=1).stdout.split())
+    assert "has no attribute 'stdout'" in screen
+    assert "assertion: 2 == 3" in screen
 
 
 def test_root_is_not_advised_to_a_task_that_has_it(node):

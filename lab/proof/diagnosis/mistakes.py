@@ -54,6 +54,10 @@ _NOT_A_KEYWORD = r"'(?P<name>[^']+)' is not a valid attribute for a (?P<owner>\w
 _TWO_ACTIONS = r"conflicting action statements: (?P<first>[\w.-]+), (?P<second>[\w.-]+)"
 _BAD_YAML = r"YAML parsing failed"
 _NO_FACT = r"'dict' has no attribute '(?P<name>default_ipv4|all_ipv4_addresses|os_family|nodename)'"
+_NO_CONTENT = "object of type 'dict' has no attribute 'content'"
+_NOT_A_NODE = "not a running node of the stand"
+_TEXT = r"'\w*[Ss]tr'"
+_NUMBER = r"'\w*([Ii]nt|[Ff]loat)'"
 _USUAL_FACTS = r"hostname|fqdn|kernel|distribution\w*|architecture|date_time|mem\w+_mb|local"
 MISSING = {
     "user": r"failed to look up user (?P<name>[\w.-]+)",
@@ -267,6 +271,11 @@ def _confirm_waiting_handler(problem: Problem, _: Values) -> Values | None:
             if earlier.changed:
                 waiting += earlier.notifies
     return {"name": some_of(waiting)} if waiting and not task.answers_to else None
+
+
+def _follows_uri_without_content(problem: Problem) -> bool:
+    modules = {task.short_module for task in [*problem.earlier_tasks, problem.task]}
+    return "uri" in modules and bool(problem.text) and "return_content" not in problem.text
 
 
 def _lacks_root(problem: Problem) -> bool:
@@ -537,6 +546,61 @@ OTHERS = (
         [example("user", "must resolve to a 'list', not 'str'", text="- user:\n  loop: a", line=1)],
         [example("user", "must resolve to a 'list', not 'str'", text="  loop: '{{ a }}'")],
         confirm=_confirm_bare_list,
+    ),
+    _mistake(
+        "mistake.return_content",
+        _NO_CONTENT,
+        [example("assert", _NO_CONTENT, after="uri", text="- uri:")],
+        [
+            example("assert", _NO_CONTENT, after="slurp", text="- slurp:"),
+            example("assert", _NO_CONTENT, after="uri", text="- uri: return_content=true"),
+        ],
+        when=_follows_uri_without_content,
+    ),
+    _mistake(
+        "mistake.field_of_a_list",
+        r"object of type 'list' has no attribute '(?P<name>[a-z_]\w*)'",
+        ["object of type 'list' has no attribute 'path'"],
+        ["object of type 'list' has no attribute 0"],
+    ),
+    _mistake(
+        "mistake.text_and_number",
+        rf"not supported between instances of ({_TEXT} and {_NUMBER}|{_NUMBER} and {_TEXT})",
+        [
+            "'>=' not supported between instances of 'str' and 'int'",
+            "'<' not supported between instances of '_AnsibleTaggedInt' and '_AnsibleTaggedStr'",
+        ],
+        [
+            "'>=' not supported between instances of 'list' and 'int'",
+            command_error("./a.py", "'>=' not supported between instances of 'str' and 'int'"),
+        ],
+        when=lambda problem: not problem.task.command,
+    ),
+    _mistake(
+        "mistake.until",
+        r"\A(OK \(.*\)\n)?attempts: \d+\Z",
+        [example("uri", "OK (5 bytes)\nattempts: 3"), command_error("true", "attempts: 3")],
+        [example("uri", "Status code was 503 and not [200]\nattempts: 3")],
+        depends_on_earlier_tasks=True,
+    ),
+    _mistake(
+        "mistake.delegate",
+        _NOT_A_NODE,
+        [example("command", _NOT_A_NODE, delegate="balancers")],
+        [_NOT_A_NODE],
+        when=lambda problem: problem.task.delegate,
+        confirm=lambda problem, _: {"name": problem.task.delegate},
+    ),
+    _mistake(
+        "mistake.remote_source",
+        r"Could not find or access '(?P<name>/[^']*)'",
+        ["Could not find or access '/tmp/orders' on the Ansible Controller."],
+        [
+            "Could not find or access 'shop.conf'",
+            example("template", "Could not find or access '/tmp/a' on the Ansible Controller."),
+        ],
+        when=lambda problem: problem.task.short_module in ("copy", "unarchive"),
+        depends_on_earlier_tasks=True,
     ),
     _mistake(
         "mistake.field",
