@@ -295,8 +295,8 @@ steps:
           command: &migrations grep -c shop-migrate /var/log/balancer.log || true
           label: &runs {en: runs of shop-migrate, ru: запусков shop-migrate}
           advice:
-            en: 'The task needs run_once: true. Under serial it still runs once in each batch, so give it a play of its own, without serial.'
-            ru: 'Задаче нужен run_once: true. При serial она всё равно выполняется в каждой партии, поэтому вынесите её в отдельный play без serial.'
+            en: 'A task runs on every node, unless it has run_once: true. Even with that, it runs once in each batch of serial, so give it a play of its own, without serial.'
+            ru: 'Без run_once: true задача выполняется на каждом узле. Но и с ним она выполняется в каждой партии serial, поэтому вынесите её в отдельный play без serial.'
           if_found:
             '0':
               en: shop-migrate never ran. Its task may be missing or skipped.

@@ -191,8 +191,8 @@ steps:
       equals:
         run: {exit: 2}
     advice:
-      en: 'shop-import printed "ERROR: line 2 has no price" to stdout, with code 0. That alone has to make failed_when true, and a list of conditions is true only if all of them are. ignore_errors lets a run succeed even then.'
-      ru: 'shop-import напечатала в stdout «ERROR: line 2 has no price» и вернула 0. Одного этого должно хватать, чтобы failed_when стало истинным, а список условий истинен, лишь когда верны все. С ignore_errors запуск успешен даже тогда.'
+      en: 'shop-import printed "ERROR: line 2 has no price" to stdout, with code 0. That alone has to make failed_when true. Check that it reads stdout, and not stderr. If it is a list of conditions, it is true only if all of them are. Check too that ignore_errors does not hide the failure.'
+      ru: 'shop-import напечатала в stdout «ERROR: line 2 has no price» и вернула 0. Одного этого должно хватать, чтобы failed_when стало истинным. Проверьте, что условие читает stdout, а не stderr. Если это список условий, он истинен, лишь когда верны все. Проверьте и то, что ошибку не скрывает ignore_errors.'
 
   - id: lock
     title: {en: Lock the database, ru: Блокируем базу}

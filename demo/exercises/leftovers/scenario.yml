@@ -196,7 +196,7 @@ steps:
         END
 
   - id: apply
-    title: {en: Run the playbook, ru: Запускаем плейбук}
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
     play: {playbook: starter/site.yml}
 
   - id: kept

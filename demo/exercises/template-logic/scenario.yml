@@ -164,7 +164,7 @@ steps:
         sudo chmod 755 /usr/local/bin/check-goods
 
   - id: apply
-    title: {en: Run the playbook, ru: Запускаем плейбук}
+    title: {en: The playbook succeeds, ru: Плейбук выполняется без ошибок}
     play: {playbook: starter/site.yml}
 
   - id: state

@@ -4,3 +4,4 @@ root-wrong-section: only under [privilege_escalation]
 shop-no-children: under its children
 state-port-for-all: give it to web alone
 yaml-ini-inside: as a YAML inventory
+shop-groups-under-hosts: 'under its children:'

@@ -5,3 +5,4 @@ once-in-each-batch: a play of its own
 once-on-every-node: 'run_once: true'
 served-hard-coded: that very node
 served-no-serial: 'serial: 1'
+apply-delegated-to-a-group: and not of a group

@@ -1,0 +1,4 @@
+shop:
+  hosts:
+    web:
+    db:
