@@ -578,7 +578,8 @@ OTHERS = (
     ),
     _mistake(
         "mistake.until",
-        r"\A(OK \(.*\)\n)?attempts: \d+\Z",
+        # For a result with no message, ansible-core 2.19 makes one up.
+        r"\A(OK \(.*\)\n|.*Unknown error\.\n)?attempts: \d+\Z",
         [example("uri", "OK (5 bytes)\nattempts: 3"), command_error("true", "attempts: 3")],
         [example("uri", "Status code was 503 and not [200]\nattempts: 3")],
         depends_on_earlier_tasks=True,
