@@ -19,6 +19,7 @@ from lab.proof.diagnosis.problem import (
     Values,
     command_error,
     example,
+    is_ansibles_error,
     load_error,
 )
 from lab.proof.diagnosis.vocabulary import PLAY_KEYWORDS, TASK_KEYWORDS, find_meant
@@ -536,7 +537,7 @@ OTHERS = (
             example("apt", "No package matching 'net-tools'", bare_variables=["tools"]),
             example("service", "Unable to start service nginx", bare_variables=["nginx"]),
         ],
-        when=lambda problem: not problem.task.command,
+        when=is_ansibles_error,
         confirm=_confirm_bare_variable,
         depends_on_earlier_tasks=True,
     ),
@@ -574,7 +575,7 @@ OTHERS = (
             "'>=' not supported between instances of 'list' and 'int'",
             command_error("./a.py", "'>=' not supported between instances of 'str' and 'int'"),
         ],
-        when=lambda problem: not problem.task.command,
+        when=is_ansibles_error,
     ),
     _mistake(
         "mistake.until",

@@ -100,6 +100,11 @@ def match(rule: Rule, problem: Problem) -> Values | None:
     return rule.confirm(problem, values) if rule.confirm else values
 
 
+def is_ansibles_error(problem: Problem) -> bool:
+    """Tell whether the error comes from Ansible. A command's own output may say anything."""
+    return not problem.task.command
+
+
 def example(
     module: str, error: str = "", symptom: Symptom = Symptom.FAILED, **facts: Any
 ) -> Problem:

@@ -19,6 +19,7 @@ from lab.proof.diagnosis.problem import (
     Values,
     command_error,
     example,
+    is_ansibles_error,
     load_error,
     lock_out,
 )
@@ -54,11 +55,6 @@ _HOST_SERVICES = re.compile(
     r"|nfs-(kernel-)?server|snapd|systemd-(sysctl|modules-load))(\.service)?"
 )
 _NO_ROUTE: dict[str, Any] = {"on_controller": True, "unreachable_addresses": ["10.0.0.2"]}
-
-
-def _is_ansibles_error(problem: Problem) -> bool:
-    """Tell whether the error comes from Ansible. A command's own output may say anything."""
-    return not problem.task.command
 
 
 def _was_denied_as_a_user(problem: Problem) -> bool:
@@ -169,7 +165,7 @@ RULES = (
         Fault.NOT_INSTALLED,
         symptoms=ANY_ERROR,
         words=r"[Tt]he role '(?P<name>[^']+)' was not found",
-        when=_is_ansibles_error,
+        when=is_ansibles_error,
         confirm=requirements.confirm_role,
         examples=[load_error("The role 'someone.nginx' was not found in")],
         counterexamples=[load_error("The role 'ngnix' was not found in")],
@@ -182,7 +178,7 @@ RULES = (
         r"|No filter named '(?P<filter>[\w.]+)'|No test named '(?P<test>[\w.]+)'"
         r"|lookup plugin '(?P<lookup>[\w.]+)' was not found"
         r"|[Tt]he role '(?P<role>[^']+)' was not found",
-        when=_is_ansibles_error,
+        when=is_ansibles_error,
         confirm=requirements.confirm_collection,
         examples=[
             load_error("couldn't resolve module/action 'acme.tools.shop'"),
@@ -201,7 +197,7 @@ RULES = (
         words=r"(?:install|import|requires?)\W[^\n]{0,60}?\b(?P<name>passlib|jmespath|netaddr)\b",
         # A library that a node lacks is the playbook's to install.
         when=lambda problem: (
-            _is_ansibles_error(problem) and "Python /usr/bin/" not in problem.task.message
+            is_ansibles_error(problem) and "Python /usr/bin/" not in problem.task.message
         ),
         examples=[example("user", "Unable to hash, you must install passlib")],
         counterexamples=[
@@ -226,9 +222,7 @@ RULES = (
         Fault.INPUT,
         symptoms=ANY_ERROR,
         words=console.VAULT_WORDS,
-        when=lambda problem: (
-            _is_ansibles_error(problem) and problem.project.password_files_with_bom
-        ),
+        when=lambda problem: is_ansibles_error(problem) and problem.project.password_files_with_bom,
         confirm=lambda problem, _: {"path": problem.project.password_files_with_bom[0]},
         examples=[load_error("Decryption failed", password_files_with_bom=["password"])],
         counterexamples=[load_error("Decryption failed")],
@@ -238,7 +232,7 @@ RULES = (
         Fault.INPUT,
         symptoms=ANY_ERROR,
         words=console.VAULT_WORDS,
-        when=_is_ansibles_error,
+        when=is_ansibles_error,
         examples=[load_error("Attempting to decrypt but no vault secrets found")],
         counterexamples=[load_error("YAML parsing failed\n5 name: Decryption failed")],
     ),
