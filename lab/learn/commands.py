@@ -148,7 +148,7 @@ def take_leave(session: Session, opened: Course) -> InCourse:
 
 def hand_in(session: Session, place: Path) -> Marks:
     opened = _require(place, opening.EXAM_FOLDER)
-    is_running = opened.is_exam_open and not opened.awaits_the_clock
+    is_running = opened.is_exam_open and opened.read_progress().exam
     if is_running and terminal.can_ask() and not session.json:
         question = f"{exam.word_question(opened)} {t('exam.confirm_hand_in')}"
         if not terminal.confirm(question):

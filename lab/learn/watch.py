@@ -375,16 +375,17 @@ class Watch:
             "\x1b": self.go_back,
         }
 
-    def confirm(self, message: str, action: Callable[[], None]) -> None:
+    def confirm(
+        self, message: str, action: Callable[[], None], otherwise: Callable[[], None] = lambda: None
+    ) -> None:
         """Ask for Enter, because the key of y has the first letter of the Russian "no"."""
         self.notice = t(message)
-        self.question = lambda key: action() if key == "enter" else None
+        self.question = lambda key: action() if key == "enter" else otherwise()
 
     def warn_and_confirm(self, warning: str, message: str, action: Callable[[], None]) -> None:
         """Ask for Enter under a warning, which any other key takes off the screen."""
         self.show(lambda width: layout.wrap(warning, width, style="yellow"))
-        self.notice = t(message)
-        self.question = lambda key: action() if key == "enter" else self.go_back()
+        self.confirm(message, action, otherwise=self.go_back)
 
     def go_back(self) -> None:
         self.show(self.attempt_lines if self.attempt else self.task_lines)
