@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from answers import ANSWERS, SCENARIOS, find
+from answers import ANSWERS, EXERCISES, SCENARIOS, find
 from homework import GOOD, GREETING, SOLUTION, write_files
 from released import unpack
 from support import ROOT, playbook, run, step, too_wide
@@ -54,7 +54,7 @@ def test_a_step_finds_that_an_answer_does_not_heal(lab):
 def test_a_built_in_exercise_passes_its_own_test_with_no_survivor(lab, api, name):
     running = lab.start("exercise", "test", find(name).folder, "--thorough", "--json")
     document = json.loads(lab.finish(running, seconds=3 * 3600).stdout)
-    assert len(document["answers"]) >= 4
+    assert len(document["answers"]) >= (6 if name in EXERCISES else 4)
     assert {"caught"} <= {each["status"] for each in document["mutants"]} <= {"caught", "allowed"}
     assert lab.leftovers(api) == []
 
